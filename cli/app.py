@@ -1,0 +1,64 @@
+"""The typer application, built from a table so that a command loads only its own module."""
+
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from cli import output
+
+# command: (module in cli.commands, its function or typer group, heading in `ox --help`)
+COMMANDS = {
+    "init": ("init", "init", "Set up"),
+    "leave": ("init", "leave", "Set up"),
+    "config": ("config", "app", "Set up"),
+    "timer": ("timer", "app", "Set up"),
+    "daemon": ("timer", "daemon", "Set up"),
+    "memory": ("memory", "app", "Record and recall"),
+    "sync": ("sync", "sync", "Keep in step"),
+    "status": ("status", "status", "Keep in step"),
+    "conflicts": ("conflicts", "app", "Keep in step"),
+}
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        output.result(f"ox {version('ox-memory')}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """One memory for a team and its coding agents, kept in plain git repositories."""
+
+
+def build(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        callback=_root,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    for name in names:
+        module, attribute, heading = COMMANDS[name]
+        command = getattr(import_module(f"cli.commands.{module}"), attribute)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name, rich_help_panel=heading)
+        else:
+            app.command(name, rich_help_panel=heading)(command)
+    return app
+
+
+def run(arguments: list[str]) -> int:
+    names = arguments[:1] if arguments and arguments[0] in COMMANDS else list(COMMANDS)
+    try:
+        build(names)(arguments, prog_name="ox")
+    except SystemExit as ending:
+        return int(ending.code or 0)
+    return 0

@@ -1,0 +1,56 @@
+"""Runs one command line, and is the one place that turns an error into output and an exit status."""
+
+import os
+import sys
+
+from cli import fast
+from core.errors import OxError
+
+
+def run(arguments: list[str]) -> int:
+    if len(arguments) > 1 and arguments[0] == "--json":
+        arguments = [*arguments[1:], "--json"]
+    try:
+        status = fast.run(arguments)
+        if status is None:
+            from cli import app
+
+            status = app.run(arguments)
+        sys.stdout.flush()
+        return status
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has seen enough. Point stdout elsewhere so that Python's last flush is quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except Exception as error:
+        if os.environ.get("OX_DEBUG"):
+            raise
+        return _report(_explained(error), "--json" in arguments)
+
+
+def _explained(error: Exception) -> OxError:
+    if isinstance(error, OxError):
+        return error
+    if isinstance(error, OSError):
+        place = f"{error.filename}: " if error.filename else ""
+        return OxError(
+            f"{place}{error.strerror or error}.",
+            "What ox acknowledged before is safe. Check the disk's space and permissions, then try again.",
+        )
+    return OxError(
+        f"Unexpected {type(error).__name__}: {error}",
+        "Run `ox doctor`. For a traceback, run this again with OX_DEBUG=1.",
+    )
+
+
+def _report(error: OxError, as_json: bool) -> int:
+    from cli import output
+
+    output.message(f"error: {error.message}", "red")
+    if error.hint:
+        output.message(f"hint: {error.hint}")
+    if as_json:
+        output.document({"error": error.message, "hint": error.hint})
+    return error.exit_status

@@ -1,0 +1,50 @@
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.team import Team
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=5000)
+settings.load_profile("long" if os.environ.get("OX_TEST_LONG") else "quick")
+
+KEPT = ("PATH", "CI", "TMPDIR", "OX_TEST_", "PYTEST_")
+
+
+@pytest.fixture(autouse=True)
+def sealed(tmp_path, monkeypatch):
+    """No test sees the real HOME, git settings, editor or keys."""
+    for name in list(os.environ):
+        if not name.startswith(KEPT):
+            monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("EDITOR", "false")
+    monkeypatch.chdir(home)
+
+
+@pytest.fixture
+def team(tmp_path):
+    return Team(tmp_path)
+
+
+@pytest.fixture
+def ana(team):
+    return team.member("ana")
+
+
+@pytest.fixture
+def ben(team):
+    return team.member("ben")
+
+
+@pytest.fixture
+def solo(team):
+    """Someone with a code repository, who has not run `ox init`."""
+    return team.member("solo", bound=False)
