@@ -1,0 +1,202 @@
+"""The user's settings: one table of what exists, and typed reads of `config.toml`.
+
+Every put and sync reads a setting, so this module imports little, and tomllib only when there is a file.
+Names that it does not know are left alone, since a newer ox may share the file. `settings_edit` writes.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from core import folders
+from core.errors import BadInput
+
+Value = bool | int | str
+Keys = tuple[str, ...]
+
+
+class Setting(NamedTuple):
+    name: str
+    default: Value  # its type is the setting's type
+    help: str
+    choices: tuple[str, ...] = ()
+    bounds: tuple[int, int] | None = None
+
+    def accepts(self, value: object) -> bool:
+        if type(value) is not type(self.default):
+            return False
+        if self.bounds and isinstance(value, int):
+            return self.bounds[0] <= value <= self.bounds[1]
+        return not self.choices or value in self.choices
+
+    def expected(self) -> str:
+        if isinstance(self.default, bool):
+            return "true or false"
+        if isinstance(self.default, int):
+            return "a whole number" + (" from {} to {}".format(*self.bounds) if self.bounds else "")
+        return f"one of {', '.join(self.choices)}" if self.choices else "text"
+
+
+_ROWS = (
+    Setting("sync.park", True, "Park a conflict that no tier settles; false aborts the whole sync."),
+    Setting(
+        "sync.timeout_seconds",
+        30,
+        "How long git may stay silent on the network before a run with no terminal gives up.",
+        bounds=(1, 3600),
+    ),
+    Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
+)
+SETTINGS = {row.name: row for row in _ROWS}
+
+
+class Reading(NamedTuple):
+    value: Value
+    source: str  # "project", "user" or "default"
+
+
+def flag(name: str, project: str | None = None) -> bool:
+    value = read(name, project).value
+    assert isinstance(value, bool), name
+    return value
+
+
+def number(name: str, project: str | None = None) -> int:
+    value = read(name, project).value
+    assert type(value) is int, name
+    return value
+
+
+def text(name: str, project: str | None = None) -> str:
+    value = read(name, project).value
+    assert isinstance(value, str), name
+    return value
+
+
+def read(name: str, project: str | None = None) -> Reading:
+    """The value in force for the project with this key, and where it comes from."""
+    setting, source = known(name), content()
+    tables = parse(source)
+    for scope in (project, None) if project else (None,):
+        place = keys(name, scope)
+        depth, value = walk(tables, place)
+        if value is None:
+            continue
+        if depth < len(place):
+            raise not_a_table(source, place[:depth])
+        if not setting.accepts(value):
+            raise BadInput(
+                f"{_where(source, place)}: {name} must be {setting.expected()}, not {spelled(value)}.",
+                f"Correct that line, or run `ox config unset {name}{' --project' if scope else ''}`.",
+            )
+        return Reading(value, "project" if scope else "user")
+    return Reading(setting.default, "default")
+
+
+def known(name: str) -> Setting:
+    if name in SETTINGS:
+        return SETTINGS[name]
+    guess = nearest(name)
+    raise BadInput(
+        f"There is no setting named {name}.",
+        (f"Did you mean {guess}? " if guess else "") + "`ox config list` shows them all.",
+    )
+
+
+def nearest(name: str) -> str | None:
+    from difflib import get_close_matches
+
+    spellings = {short: full for full in SETTINGS for short in (full, full.partition(".")[2])}
+    return next((spellings[close] for close in get_close_matches(name.lower(), spellings, 1)), None)
+
+
+def strangers() -> list[str]:
+    """The names in the file that are no setting, and so have no effect."""
+    general = parse(content())
+    projects = general.pop("projects") if isinstance(general.get("projects"), dict) else {}
+    scopes = [general, *(table for table in projects.values() if isinstance(table, dict))]
+    return sorted({name for scope in scopes for name in _names(scope)} - SETTINGS.keys())
+
+
+def _names(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in table.items():
+        name = prefix + (f'"{key}"' if "." in key else key)
+        yield from _names(value, f"{name}.") if isinstance(value, dict) else [name]
+
+
+def spelled(value: object) -> str:
+    """A value as the file spells it."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f'"{value}"' if isinstance(value, str) else str(value)
+
+
+def path() -> Path:
+    return folders.config() / "config.toml"
+
+
+def content() -> str:
+    """The file's text; empty when there is no file."""
+    try:
+        data = path().read_bytes()
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise BadInput(
+            f"Cannot read {path()}: {error.strerror}.",
+            "Make it readable, or move it away to use the defaults.",
+        ) from None
+    try:
+        return data.decode().removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise BadInput(f"{path()}, line {line}: this is not UTF-8.", "Save the file as UTF-8.") from None
+
+
+def parse(source: str) -> dict[str, Any]:
+    if not source:
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(source)
+    except tomllib.TOMLDecodeError as error:
+        reason, _, position = str(error).rpartition(" (at ")
+        line = found[1] if (found := re.match(r"line (\d+)", position)) else source.rstrip().count("\n") + 1
+        raise BadInput(
+            f"{path()}, line {line}: this is not valid TOML ({reason}).",
+            "Correct that line, or move the file away to use the defaults.",
+        ) from None
+
+
+def keys(name: str, project: str | None) -> Keys:
+    """Where a setting lies in the file."""
+    return (*(("projects", project) if project else ()), *name.split("."))
+
+
+def walk(tables: Any, place: Keys) -> tuple[int, Any]:
+    """Follows `place` as far as there are tables: how many keys that took, and the value there or None."""
+    depth = 0
+    while depth < len(place) and isinstance(tables, dict):
+        tables, depth = tables.get(place[depth]), depth + 1
+    return depth, tables
+
+
+def not_a_table(source: str, place: Keys) -> BadInput:
+    return BadInput(
+        f"{_where(source, place)}: {place[-1]} is a group of settings, and cannot have a value itself.",
+        "Remove that line. `ox config list` shows the settings.",
+    )
+
+
+def _where(source: str, place: Keys) -> str:
+    """The file and line of a value. tomllib keeps no positions, so this reads ever longer beginnings."""
+    lines = source.split("\n")
+    for count in range(1, len(lines) + 1):
+        try:
+            if walk(parse("\n".join(lines[:count]) + "\n"), place)[1] is not None:
+                return f"{path()}, line {count}"
+        except BadInput:
+            continue
+    return str(path())
