@@ -1,0 +1,44 @@
+"""`ox memory`: what the team and its agents record."""
+
+from typing import Annotated
+
+import typer
+
+from cli.options import Json
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def memory() -> None:
+    """Record what the team and its agents learn."""
+
+
+@app.command()
+def put(
+    text: Annotated[
+        str | None, typer.Argument(metavar="[TEXT|JSON]", help="What to record.", show_default=False)
+    ] = None,
+    file: Annotated[
+        str | None, typer.Option("--file", metavar="PATH", help="Read it from a file; `-` is stdin.")
+    ] = None,
+    sync: Annotated[
+        bool, typer.Option("--sync", help="Push before returning, and exit 1 if that fails.")
+    ] = False,
+    as_json: Json = False,
+) -> None:
+    """Record observations, from the argument, a file or stdin.
+
+    The input is plain text, a JSON object, an array of objects, or JSONL. An object has `content`, and may
+    have `category`, `summary`, `rationale`, `who`, `timestamp`, `source_type`, `source_ref`, `source_url`
+    and `source_title`. A batch is all or nothing, and secrets are refused.
+
+    ```
+    ox memory put "The staging printer accepts eight connections"
+    ox memory put '{"content": "We use UTC everywhere", "category": "decision"}'
+    ox memory put --file findings.jsonl --sync
+    ```
+    """
+    from cli.actions import put as action
+
+    raise typer.Exit(action.run(text, file, sync, as_json))

@@ -1,0 +1,317 @@
+"""Turns what is given to `ox memory put` into facts: plain text, a JSON object, an array, or JSONL.
+
+A record is for good, so anything doubtful fails the whole batch with its line. Input that sets out to be JSON
+and is not is an error too: stored as plain text, a damaged batch would become one useless observation.
+No message repeats a value that could be a secret.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+
+from core import clock, secrets, words
+from core.errors import BadInput
+from teamctx.observations import CATEGORIES, DETAILS, SOURCE_TYPES, Fact
+
+MAX_OBSERVATION_BYTES = 20_480
+MAX_OBSERVATIONS = 200_000
+MAX_INPUT_BYTES = 64 * 1024 * 1024
+
+# field in the input: field of a Fact. `headline` is the stored name, so that a stored file can be put again.
+_FIELDS = {"content": "text", "headline": "text", "timestamp": "time", "source_type": "source_type"} | {
+    name: name for name in DETAILS
+}
+_CHOICES = {"category": CATEGORIES, "source_type": SOURCE_TYPES}
+_SHAPE = 'An observation is plain text, or an object such as {"content": "..."}.'
+
+_GAP = r"[\s\ufeff]*+"
+_OPENS_LIKE_JSON = rf"""(?ix)
+    \{{ \s*+ (?: \\?["“”] | ['‘][^'’\n]*+['’]\s*+: | (?:{"|".join(_FIELDS)})"?\s*+: | \}} | \Z | // | /\* )
+  | \[ [\s\[]*+ (?: \{{ | " | \Z )
+  | \[ [\s\d,]*+ \] \Z
+"""
+_HOLDS_A_JSON_LINE = r'(?im)^[ \t]*+\[?\{\s*+"content"\s*+:'
+
+_MONTHS = "january february march april may june july august september october november december"
+_TIME_OF_DAY = r"""(?x)
+    (?<![\d:+]) (\d{1,2}):(\d\d) (?::(\d\d)(?:[.,]\d+)?)? \s?([ap]m)? \s?(?:utc|gmt|z)? \s?([+-]\d\d(?::?\d\d)?)?
+"""
+
+
+class _Object(tuple[tuple[str, object], ...]):
+    """A JSON object's pairs as they were written, repeated keys included."""
+
+
+class _Refused(Exception):
+    """What is wrong with one observation, and the way out. The caller knows its line."""
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_Object)
+
+
+def parse(text: str, warn: Callable[[str], None] = lambda message: None) -> list[Fact]:
+    """The facts in `text`, in order, or BadInput. `warn` hears about fields that are left out."""
+    start = _skip(text, 0)
+    if start == len(text):
+        raise _error("The input is empty.", _SHAPE)
+    if not _is_json(text[start:].rstrip()):
+        return [_plain(text, start)]
+    facts: list[Fact] = []
+    ignored: dict[str, None] = {}
+    for offset, value in _values(text):
+        try:
+            if not _is_header(value):
+                facts.append(_fact(value, ignored))
+        except _Refused as refusal:
+            problem, hint = refusal.args
+            place = f"{_line_at(text, offset)} (observation {len(facts) + 1})"
+            raise _error(f"The input, line {place}: {problem}.", hint) from None
+        if len(facts) > MAX_OBSERVATIONS:
+            raise _error(f"The input has more than {MAX_OBSERVATIONS:,} observations.", "Split it.")
+    if not facts:
+        raise _error("The input holds no observations.", _SHAPE)
+    if ignored:
+        names = words.some([_quoted(name) for name in ignored])
+        warn(f"Left out {names}: an observation takes {', '.join(_FIELDS)}.")
+    return facts
+
+
+def _error(message: str, hint: str) -> BadInput:
+    return BadInput(message, f"Nothing was recorded. {hint}")
+
+
+def _skip(text: str, at: int) -> int:
+    gap = re.compile(_GAP).match(text, at)
+    return gap.end() if gap else at
+
+
+def _line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
+
+
+def _quoted(value: str) -> str:
+    return json.dumps(secrets.redact(value)[:40], ensure_ascii=False)
+
+
+def _is_json(text: str) -> bool:
+    if text[0] not in "{[" or not re.match(_OPENS_LIKE_JSON, text):
+        return False
+    # A sentence may start with a scrap of JSON: `{"retries": 3} is the default`.
+    with suppress(ValueError, RecursionError):
+        end = _DECODER.raw_decode(text)[1]
+        if re.match(r"[ ,:]+[^\W\d]", text[end : end + 20]):
+            return '"content"' in text[:end].lower()
+    return True
+
+
+def _plain(text: str, start: int) -> Fact:
+    if "{" in text and (found := re.search(_HOLDS_A_JSON_LINE, text)):
+        raise _error(
+            f"The input, line {_line_at(text, start)}: this is not JSON, "
+            f"but line {_line_at(text, found.start())} is.",
+            'Leave only the JSON, or put all of the text inside {"content": "..."}.',
+        )
+    content = text[start:].rstrip()
+    try:
+        _check_characters("the text", content)
+        _check_size(len(content.encode()))
+    except _Refused as refusal:
+        raise _error(f"The input: {refusal.args[0]}.", refusal.args[1]) from None
+    secrets.refuse(text, "The observation")
+    return Fact(text=content)
+
+
+def _values(text: str) -> Iterator[tuple[int, object]]:
+    """Each top-level value and where it starts. An array gives its items, so that each has a line."""
+    at = _skip(text, 0)
+    while at < len(text):
+        if text[at] != "[":
+            value, end = _decode(text, at)
+            yield at, value
+            at = _skip(text, end)
+            continue
+        at = _skip(text, at + 1)
+        closed = text.startswith("]", at)
+        while not closed:
+            value, end = _decode(text, at)
+            yield at, value
+            at = _skip(text, end)
+            if text.startswith(",", at):
+                at = _skip(text, at + 1)
+            elif not (closed := text.startswith("]", at)):
+                raise _broken(text, at, at, "expecting ',' or ']'")
+        at = _skip(text, at + 1)
+
+
+def _decode(text: str, at: int) -> tuple[object, int]:
+    try:
+        return _DECODER.raw_decode(text, at)
+    except json.JSONDecodeError as error:
+        reason = re.sub(r"( starting)? at$", "", error.msg[0].lower() + error.msg[1:])
+        if "control character" in reason:
+            reason = "a string is not closed, or holds an unescaped line break or tab"
+        raise _broken(text, at, error.pos, reason) from None
+    except RecursionError:
+        raise _broken(text, at, at, "it is nested too deeply") from None
+    except ValueError:
+        raise _broken(text, at, at, "a number is too long") from None
+
+
+def _broken(text: str, start: int, at: int, reason: str) -> BadInput:
+    # A line that is cut short is noticed only at the start of the next one, or at the end of the input.
+    last = len(text[:at].rstrip())
+    if at > start and (at == len(text) or (text[at] == "{" and "\n" in text[last:at])):
+        at = last
+    column = at - text.rfind("\n", 0, at)
+    return _error(
+        f"The input, line {_line_at(text, at)}, column {column}: broken JSON ({reason}).",
+        'Mend it. If it was meant as plain text, put it inside {"content": "..."}.',
+    )
+
+
+def _is_header(value: object) -> bool:
+    keys = {key for key, _ in value} if isinstance(value, _Object) else set()
+    return keys in ({"_meta"}, {"schema_version", "recorded_at"})
+
+
+def _fact(value: object, ignored: dict[str, None]) -> Fact:
+    if not isinstance(value, _Object):
+        raise _Refused("this is not a JSON object", _SHAPE)
+    given: dict[str, str] = {}
+    for key, item in value:
+        name = key if key in _FIELDS else _field_name(key)
+        if name is None:
+            _check_unknown(key, item, ignored)
+        elif _FIELDS[name] in given:
+            raise _Refused(f'"{name}" is given twice', "Keep one.")
+        else:
+            given[_FIELDS[name]] = _field(name, item)
+    if not given.get("text"):
+        raise _Refused(f'"content" is {"empty" if "text" in given else "missing"}', _SHAPE)
+    _check_size(sum(len(text.encode()) for key, text in given.items() if key not in ("time", *_CHOICES)))
+    return Fact(**{key: text for key, text in given.items() if text})
+
+
+def _folded(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name).lower()
+
+
+def _field_name(key: str) -> str | None:
+    folded = _folded(key)
+    return next((name for name in _FIELDS if name.replace("_", "") == folded), None)
+
+
+def _check_unknown(key: str, item: object, ignored: dict[str, None]) -> None:
+    """A field of some other tool's is left out. A misspelt one would lose what it holds, so it is refused."""
+    if key not in ignored:
+        from difflib import get_close_matches
+
+        if close := get_close_matches(key.lower()[:40], _FIELDS, n=1, cutoff=0.85):
+            raise _Refused(f"there is no field {_quoted(key)}", f'Did you mean "{close[0]}"?')
+        ignored[key] = None
+    pairs = [(key, item)]
+    while pairs:
+        name, inner = pairs.pop()
+        if isinstance(inner, _Object):
+            pairs += inner
+        elif isinstance(inner, list):
+            pairs += [(name, each) for each in inner]
+        elif isinstance(inner, str):
+            _check_secrets("an extra field", f"{name}: {json.dumps(inner)}")
+
+
+def _field(name: str, item: object) -> str:
+    if name in ("timestamp", "source_ref") and type(item) in (int, float):
+        item = str(item)
+    if item is None:
+        return ""
+    if not isinstance(item, str):
+        raise _Refused(f'"{name}" must be a string', "Put its value in double quotes.")
+    if not item.strip():
+        return ""
+    _check_characters(f'"{name}"', item)
+    if name == "timestamp":
+        return _timestamp(item)
+    if name in _CHOICES:
+        folded = _folded(item)
+        for choice in _CHOICES[name]:
+            if choice.replace("_", "") == folded:
+                return choice
+        raise _Refused(f"there is no {name} {_quoted(item)}", f"Use one of {', '.join(_CHOICES[name])}.")
+    _check_secrets(f'"{name}"', item)
+    return item
+
+
+def _check_characters(what: str, text: str) -> None:
+    if "\0" in text:
+        raise _Refused(f"{what} holds a NUL character", "Take it out.")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise _Refused(f"{what} is not valid Unicode", "Give it as UTF-8, with no half characters.") from None
+
+
+def _check_size(size: int) -> None:
+    if size > MAX_OBSERVATION_BYTES:
+        raise _Refused(
+            f"the observation is {size:,} bytes, and the limit is {MAX_OBSERVATION_BYTES:,}",
+            "Shorten it, or split it into several.",
+        )
+
+
+def _check_secrets(what: str, text: str) -> None:
+    if secret := secrets.find(text):
+        raise _Refused(
+            f"{what} holds {secret.kind}",
+            "Leave the secret out, or put a placeholder such as $NAME in its place.",
+        )
+
+
+def _timestamp(text: str) -> str:
+    spelt = " ".join(text.lower().split())
+    with suppress(ValueError, OverflowError):
+        if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", spelt):
+            return clock.stamp(datetime.fromtimestamp(int(spelt[:10]), UTC))
+        if len(spelt) <= 80 and (moment := clock.parse(spelt) or clock.parse(_as_iso(spelt))):
+            return clock.stamp(moment)
+    raise _Refused(f'"timestamp" {_quoted(text)} is not a time', "Write it as 2026-03-04T09:15:00Z.")
+
+
+def _as_iso(spelt: str) -> str:
+    """A date and time as people and other programs spell them. ValueError if it is neither."""
+    time = "00:00"
+    if found := re.search(_TIME_OF_DAY, spelt):
+        hour, minute, second, half, zone = found.groups("")
+        if half and int(hour) > 12:
+            raise ValueError(spelt)
+        hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour)
+        time = f"{hours:02}:{minute}:{second or '00'}{zone}"
+        spelt = f"{spelt[: found.start()]} {spelt[found.end() :]}"
+    noise = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|utc|gmt)\b|(?<=\d)(?:st|nd|rd|th|t)\b"
+    parts = re.findall(r"[^\s,./-]+", re.sub(noise, " ", spelt))
+    year, month, day = _date(parts, dotted=bool(re.match(r"\d+\.", spelt)))
+    return f"{year}-{month:02}-{day:02}T{time}"
+
+
+def _date(parts: list[str], dotted: bool) -> tuple[str, int, int]:
+    year_first = bool(parts) and len(parts[0]) == 4 and parts[0].isdigit()
+    year, first, second = parts if year_first else parts[-1:] + parts[:-1]
+    if len(year) != 4:
+        raise ValueError(year)
+    for number, month in enumerate(_MONTHS.split(), 1):
+        for name, day in ((first, second), (second, first)):
+            if len(name) >= 3 and month.startswith(name):
+                return year, number, int(day)
+    one, two = int(first), int(second)
+    if year_first:
+        return year, one, two
+    if one == two or one > 12 or (dotted and two <= 12):
+        return year, two, one
+    if two > 12:
+        return year, one, two
+    raise _Refused(
+        f'"timestamp" {first}/{second}/{year} could have the day or the month first',
+        f"Write it as {year}-{two:02}-{one:02} or {year}-{one:02}-{two:02}.",
+    )
