@@ -23,7 +23,8 @@ class Secret:
     end: int
 
 
-_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt]))"
+# A word also starts after a JSON escape, or the colour code of a pasted log.
+_WORD_START = r"(?:(?<![A-Za-z0-9_-])|(?<=\\[nrt])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 _PLACEHOLDER = r"""(?x)
     [<{\[(%] | \$[{(] | \$env: | \$[A-Za-z_]+$ | \$[A-Z_][A-Z0-9_]*$ | \$\d$ | \#\{ | \W*$ | :[a-z_]+$
   | (?:~|\.{1,2})?/[\w.-]+/ | [a-z]+:// | (?:env|vault|file|ssm|arn|secret): | ENC[\[(] | ![A-Za-z]+$
@@ -39,15 +40,15 @@ _EXPRESSION = r"""(?x)
 """
 # What follows `password:` in schemas, settings and notes.
 _ORDINARY = r"""(?ix)(?:
-    none|null|nil|undefined|true|false|yes|off|all|str|string|secretstr|text|bytes|varchar|required|optional
-  | empty|blank|unset|hidden|masked|unknown|unchanged|same|default|todo|tbd|n/a|invalid|incorrect|wrong|missing
-  | expired|rotated|changed|reset|hashed|encrypted|enabled|disabled|prompt|ask|stdin|include|write|read
-  | 1password|bitwarden|lastpass|keychain|vault|bcrypt|scrypt|argon2i?d?|pbkdf2|sha-?\d+|base64|scram-sha-256
-  | \d+\+?-?(?:char|digit|byte|bit|day)[a-z]*
+    none|null|nil|undefined|true|false|yes|off|all|str|string|secretstr|text|bytes|varchar|required
+  | empty|blank|unset|hidden|masked|unknown|unchanged|same|default|todo|tbd|n/a|invalid|incorrect|wrong
+  | optional|missing|expired|rotated|changed|reset|hashed|encrypted|enabled|disabled|prompt|ask|stdin
+  | include|write|read|1password|bitwarden|lastpass|keychain|vault|bcrypt|scrypt|argon2i?d?|pbkdf2|base64
+  | sha-?\d+|scram-sha-256|\d+\+?-?(?:char|digit|byte|bit|day)[a-z]*
 )$"""
 _ASSIGNED = r"""(?x)
-    (?P<label>(?i: pass(?:word|wd|phrase) | pwd | (?:api|access|secret|private|client|auth)[-_]?(?:key|secret|token)
-      | token | secret ))
+    (?P<label>(?i: pass(?:word|wd|phrase) | pwd
+      | (?:api|access|secret|private|client|auth)[-_]?(?:key|secret|token) | token | secret ))
     (?:\\{0,7}["'])?
     (?P<sign>[ \t]{0,40}(?::=|=>|=(?!=)|:(?!:))[ \t]{0,40})
     (?: (?P<quote>\\{0,7}["']) (?P<quoted>[^\s"'\\,}\])][^\n"'\\]{0,4095}+)
@@ -125,7 +126,9 @@ def _password(found: re.Match[str]) -> bool:
 
 def _key(found: re.Match[str]) -> bool:
     value = _text(found)
-    return _literal(found) and (_unlike_a_word(value) or bool(found["quoted"] and re.fullmatch(r"\S{6,}", value)))
+    return _literal(found) and (
+        _unlike_a_word(value) or bool(found["quoted"] and re.fullmatch(r"\S{6,}", value))
+    )
 
 
 def _token(found: re.Match[str]) -> bool:

@@ -36,7 +36,8 @@ _HOLDS_A_JSON_LINE = r'(?im)^[ \t]*+\[?\{\s*+"content"\s*+:'
 
 _MONTHS = "january february march april may june july august september october november december"
 _TIME_OF_DAY = r"""(?x)
-    (?<![\d:+]) (\d{1,2}):(\d\d) (?::(\d\d)(?:[.,]\d+)?)? \s?([ap]m)? \s?(?:utc|gmt|z)? \s?([+-]\d\d(?::?\d\d)?)?
+    (?<![\d:+]) (\d{1,2}):(\d\d) (?::(\d\d)(?:[.,]\d+)?)? \s?([ap]m)?
+    \s?(?:utc|gmt|z)? \s?([+-]\d\d(?::?\d\d)?)?
 """
 
 
@@ -53,6 +54,7 @@ _DECODER = json.JSONDecoder(object_pairs_hook=_Object)
 
 def parse(text: str, warn: Callable[[str], None] = lambda message: None) -> list[Fact]:
     """The facts in `text`, in order, or BadInput. `warn` hears about fields that are left out."""
+    text = _unfenced(text)
     start = _skip(text, 0)
     if start == len(text):
         raise _error("The input is empty.", _SHAPE)
@@ -93,6 +95,12 @@ def _line_at(text: str, offset: int) -> int:
 
 def _quoted(value: str) -> str:
     return json.dumps(secrets.redact(value)[:40], ensure_ascii=False)
+
+
+def _unfenced(text: str) -> str:
+    """A batch without the Markdown fence that a model put around it. Lines keep their numbers."""
+    fenced = re.fullmatch(r"(?is)(\s*+)```(?:jsonl?|ndjson)?[ \t]*+(\n\s*+[{\[].*\n)```\s*+", text)
+    return fenced[1] + fenced[2] if fenced and '"content"' in fenced[2] else text
 
 
 def _is_json(text: str) -> bool:
@@ -164,6 +172,8 @@ def _broken(text: str, start: int, at: int, reason: str) -> BadInput:
     last = len(text[:at].rstrip())
     if at > start and (at == len(text) or (text[at] == "{" and "\n" in text[last:at])):
         at = last
+    elif text[last - 1 : last] == "," and text[at : at + 1] in ("]", "}"):
+        at, reason = last - 1, "a comma with nothing after it"
     column = at - text.rfind("\n", 0, at)
     return _error(
         f"The input, line {_line_at(text, at)}, column {column}: broken JSON ({reason}).",
@@ -241,7 +251,7 @@ def _field(name: str, item: object) -> str:
                 return choice
         raise _Refused(f"there is no {name} {_quoted(item)}", f"Use one of {', '.join(_CHOICES[name])}.")
     _check_secrets(f'"{name}"', item)
-    return item
+    return item if _FIELDS[name] == "text" else item.strip()
 
 
 def _check_characters(what: str, text: str) -> None:
@@ -282,6 +292,8 @@ def _timestamp(text: str) -> str:
 def _as_iso(spelt: str) -> str:
     """A date and time as people and other programs spell them. ValueError if it is neither."""
     time = "00:00"
+    # git prints the year between the time and its zone.
+    spelt = re.sub(r"( [\d:]{8})( \d{4})( [+-]\d{4})$", r"\2\1\3", spelt)
     if found := re.search(_TIME_OF_DAY, spelt):
         hour, minute, second, half, zone = found.groups("")
         if half and int(hour) > 12:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from cli import output
@@ -42,12 +43,15 @@ def _input(text: str | None, file: str | None) -> str:
     if text not in (None, "-") and file is not None:
         output.message(f"Recording the argument: --file {file} is not read.", "yellow")
     if text is not None and text != "-":
+        # Under an ASCII locale, Python hands over the bytes of a UTF-8 argument undecoded.
+        with suppress(UnicodeError):
+            text = text.encode(errors="surrogateescape").decode()
         return normalise(text)
     if file is not None and file != "-":
         return read(Path(os.path.expanduser(file)), put_input.MAX_INPUT_BYTES)
     if sys.stdin is None or (sys.stdin.isatty() and "-" not in (text, file)):
         raise BadInput(
             "There is nothing to record.",
-            'Give the text, as in `ox memory put "The staging cache is cold on Mondays"`, or --file, or a pipe.',
+            'Give the text, as in `ox memory put "The cache is cold on Mondays"`, or --file, or a pipe.',
         )
     return read_stream(sys.stdin.buffer, put_input.MAX_INPUT_BYTES, "The input")
