@@ -126,9 +126,7 @@ def _password(found: re.Match[str]) -> bool:
 
 def _key(found: re.Match[str]) -> bool:
     value = _text(found)
-    return _literal(found) and (
-        _unlike_a_word(value) or bool(found["quoted"] and re.fullmatch(r"\S{6,}", value))
-    )
+    return _literal(found) and (_unlike_a_word(value) or bool(found["quoted"] and re.fullmatch(r"\S{6,}", value)))
 
 
 def _token(found: re.Match[str]) -> bool:

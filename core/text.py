@@ -49,9 +49,13 @@ def normalise(text: str) -> str:
 
 def read(path: Path, limit: int) -> str:
     """The text of a file, pipe or device of at most `limit` bytes."""
+    return decode(read_bytes(path, limit), str(path))
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as stream:
-            return read_stream(stream, limit, str(path))
+            return _bounded(stream, limit, str(path))
     except IsADirectoryError:
         raise BadInput(f"{path} is a folder.", "Name a file.") from None
     except FileNotFoundError:
@@ -62,12 +66,16 @@ def read(path: Path, limit: int) -> str:
 
 def read_stream(stream: BinaryIO, limit: int, source: str) -> str:
     """The text of an open stream. It stops at the limit, so an endless stream ends too."""
+    return decode(_bounded(stream, limit, source), source)
+
+
+def _bounded(stream: BinaryIO, limit: int, source: str) -> bytes:
     data = bytearray()
     while chunk := stream.read(1 << 20):
         data += chunk
         if len(data) > limit:
             raise BadInput(f"{source} is larger than {limit:,} bytes.", "Split it into smaller parts.")
-    return decode(bytes(data), source)
+    return bytes(data)
 
 
 def _unmarked(data: bytes) -> str:

@@ -117,8 +117,7 @@ def _is_json(text: str) -> bool:
 def _plain(text: str, start: int) -> Fact:
     if "{" in text and (found := re.search(_HOLDS_A_JSON_LINE, text)):
         raise _error(
-            f"The input, line {_line_at(text, start)}: this is not JSON, "
-            f"but line {_line_at(text, found.start())} is.",
+            f"The input, line {_line_at(text, start)}: this is not JSON, but line {_line_at(text, found.start())} is.",
             'Leave only the JSON, or put all of the text inside {"content": "..."}.',
         )
     content = text[start:].rstrip()

@@ -22,9 +22,7 @@ def put(
     file: Annotated[
         str | None, typer.Option("--file", metavar="PATH", help="Read it from a file; `-` is stdin.")
     ] = None,
-    sync: Annotated[
-        bool, typer.Option("--sync", help="Push before returning, and exit 1 if that fails.")
-    ] = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Push before returning, and exit 1 if that fails.")] = False,
     as_json: Json = False,
 ) -> None:
     """Record observations, from the argument, a file or stdin.

@@ -1,0 +1,84 @@
+"""`ox init` and `ox leave`."""
+
+import shlex
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.actions import sync
+from cli.commands import status
+from cli.options import Json, Yes
+from core import project, words
+from flows import health
+from flows import init as flow
+
+
+def init(
+    team: Annotated[str | None, typer.Option(metavar="URL", help="The team context: a git URL, or URL#branch.")] = None,
+    ledger: Annotated[
+        str | None, typer.Option(metavar="URL", help="This project's ledger: a git URL, or URL#branch.")
+    ] = None,
+    yes: Yes = False,
+    as_json: Json = False,
+) -> None:
+    """Bind this project to a team context and a ledger.
+
+    With no URL it follows the project's `.ox.toml`, or keeps everything on this machine.
+
+    Example: `ox init --team git@example.com:acme/memory.git`
+    """
+    with output.showing_progress():
+        bound = flow.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
+    here = bound.here
+    say = output.message if as_json else output.result
+    say(f"Bound {here.key}")
+    for checkout in here.checkouts():
+        say(f"  {checkout.kind:<7} {checkout.remote or 'on this machine only'}")
+        if carried := bound.carried[checkout.kind]:
+            say(f"          Carried {words.count(carried, 'record')} over to {checkout.remote or checkout.path}")
+    for warning in bound.left_behind:
+        output.message(f"warning: {warning}", "yellow")
+    if here.binding.team and not here.binding.ledger:
+        say("The ledger (sessions, plans and murmurs) stays on this machine.")
+        say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(flow.ledger_branch(here)))}")
+    say("Next:")
+    for command, purpose in _next_steps(bound):
+        say(f"  {command:<24} {purpose}")
+    if as_json:
+        output.document(status.document([health.of(checkout) for checkout in here.checkouts()]))
+
+
+def _next_steps(bound: flow.Bound) -> list[tuple[str, str]]:
+    shared = bool(bound.here.binding.team or bound.here.binding.ledger)
+    steps = (
+        (
+            shared and bound.wrote_file,
+            f"git add {project.FILE}",
+            "commit it, and a teammate needs only `ox init`",
+        ),
+        (True, 'ox memory put "…"', "record something"),
+        (shared, "ox sync", "exchange records with the team"),
+        (shared, "ox timer install", "do that every five minutes"),
+        (not shared, "ox init --team URL", "share with a team, whenever you like"),
+    )
+    return [(command, purpose) for applies, command, purpose in steps if applies]
+
+
+def leave(as_json: Json = False) -> None:
+    """Unbind this project on this machine. No record is deleted.
+
+    Example: `ox leave`
+    """
+    left = flow.leave()
+    warnings = left[1] if left else []
+    if as_json:
+        output.document({"left": left[0].key if left else None, "warnings": warnings})
+    elif left:
+        output.result(f"Left {left[0].key}. New records stay on this machine until you run `ox init` again.")
+    else:
+        output.result("This project is not bound.")
+    for warning in warnings:
+        output.message(f"warning: {warning}", "yellow")
+    if warnings:
+        output.message("To push them: `ox init`, `ox sync`, then `ox leave` again.")

@@ -1,0 +1,81 @@
+"""`ox status`."""
+
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.options import Everything, Json
+from core import clock, words
+from flows import health, workspace
+from flows.health import Health
+
+_MOST_LINES = 10
+
+
+def status(
+    everything: Everything = False,
+    check: Annotated[bool, typer.Option("--check", help="Exit 3 while anything needs a person.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show how each repository stands, without using the network.
+
+    Example: `ox status --check`
+    """
+    repositories = workspace.repositories(everything)
+    states = [health.of(checkout) for checkout, _ in repositories]
+    if as_json:
+        output.document(document(states))
+    else:
+        for state, (_, users) in zip(states, repositories, strict=True):
+            _show(state, ", ".join(each.key for each in users) if everything else "")
+    if not repositories:
+        output.message("No project on this machine is bound yet. Run `ox init` in one.")
+    elif not everything and not (here := repositories[0][1][0]).binding.team:
+        output.message(here.notice or "To share this project's memory, run `ox init --team URL`.")
+    raise typer.Exit(3 if check and any(state.needs_person for state in states) else 0)
+
+
+def document(states: list[Health]) -> dict[str, object]:
+    return {"repos": [_as_json(state) for state in states]}
+
+
+def _as_json(state: Health) -> dict[str, object]:
+    checkout = state.checkout
+    return {
+        "kind": checkout.kind,
+        "path": str(checkout.path),
+        "remote": str(checkout.remote) if checkout.remote else None,
+        "branch": checkout.branch,
+        "ahead": state.ahead,
+        "behind": state.behind,
+        "waiting": state.waiting,
+        "edited": state.edited,
+        "conflicts": len(state.conflicts),
+        "oldest_conflict": min((each.since for each in state.conflicts), default=None),
+        "last_sync": state.sync.last_sync,
+        "last_error": state.sync.error,
+        "problems": [problem.message for problem in state.problems],
+    }
+
+
+def _show(state: Health, projects: str) -> None:
+    checkout = state.checkout
+    output.result(f"{checkout.kind:<7} {checkout.remote or 'on this machine only'}", "bold")
+    facts = [f"{state.ahead} ahead, {state.behind} behind"] if checkout.remote else []
+    if checkout.remote:
+        facts.append(f"synced {clock.ago(state.sync.last_sync)}" if state.sync.last_sync else "never synced")
+    facts += [f"{words.count(state.waiting, 'write')} waiting"] if state.waiting else []
+    facts += [f"{words.count(state.edited, 'file')} edited by hand"] if state.edited else []
+    place = str(checkout.path) if checkout.exists else "nothing here yet"
+    for line in filter(None, (projects, ", ".join(facts), place)):
+        output.result(f"        {line}")
+    for conflict in state.conflicts[:_MOST_LINES]:
+        how = "parked" if conflict.parked else "stopped the sync"
+        output.result(f"        conflict in {conflict.path}, {how} {clock.ago(conflict.since)}", "yellow")
+    if state.conflicts:
+        output.result(f"        {words.count(len(state.conflicts), 'conflict')} to decide: run `ox conflicts list`")
+    for problem in state.problems[:_MOST_LINES]:
+        output.result(f"        {problem.message}", "red" if problem.needs_person else "dim")
+    if (more := len(state.problems) - _MOST_LINES) > 0:
+        output.result(f"        and {more:,} more: run `ox doctor`")

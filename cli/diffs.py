@@ -1,0 +1,57 @@
+"""Shows versions of a file to a person."""
+
+from cli import output
+from merge import lines
+from merge.lines import Clash, Lines
+from merge.versions import Versions
+
+_CONTEXT = 2
+_MOST_LINES = 200
+
+
+def _block(prefix: str, block: Lines, style: str) -> None:
+    for line in block[:_MOST_LINES]:
+        output.result(prefix + line.decode(errors="replace").rstrip("\r\n"), style)
+    if len(block) > _MOST_LINES:
+        output.result(f"{prefix}… {len(block) - _MOST_LINES:,} more lines", "dim")
+
+
+def _describe(name: str, data: bytes | None) -> str:
+    return f"{name}: " + ("not there" if data is None else f"{len(data):,} bytes")
+
+
+def change(old: bytes | None, new: bytes | None) -> None:
+    """The lines that go, and those that come."""
+    if b"\0" in (old or b"") + (new or b""):
+        output.result(f"  {_describe('before', old)}; {_describe('after', new)}")
+        return
+    before = lines.split(old or b"")
+    for edit in lines.edits(before, lines.split(new or b"")):
+        output.result(f"@@ line {edit.start + 1}", "cyan")
+        _block("  ", before[max(0, edit.start - _CONTEXT) : edit.start], "dim")
+        _block("- ", before[edit.start : edit.end], "red")
+        _block("+ ", edit.lines, "green")
+
+
+def clashes(versions: Versions) -> None:
+    """Only the parts on which the two sides disagree."""
+    if lines.unfit(versions):
+        for name, side in (("remote", versions.remote), ("local", versions.local)):
+            output.result(_describe(name, side), "bold")
+            if side is not None:
+                change(versions.base, side)
+        return
+    base, remote, local, _ = lines.plain(versions)
+    found = [part for part in lines.compare(base, remote, local) if isinstance(part, Clash)]
+    for clash in found:
+        start, end = clash.line - 1, clash.line - 1 + len(clash.base)
+        output.result(f"@@ line {clash.line}", "cyan")
+        _block("         ", base[max(0, start - _CONTEXT) : start], "dim")
+        _block("base   - ", clash.base, "red")
+        _block("remote + ", clash.side("remote") or [b"(nothing)"], "green")
+        _block("local  + ", clash.side("local") or [b"(nothing)"], "yellow")
+        _block("         ", base[end : end + _CONTEXT], "dim")
+    if not found:
+        for name, data in (("remote", versions.remote), ("local", versions.local)):
+            output.result(f"The {name} side's change:", "bold")
+            change(versions.base, data)

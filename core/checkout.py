@@ -1,0 +1,117 @@
+"""A checkout: an ordinary git repository that ox writes to, and that a person may run git in too."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from core import durable, git, identity, urls
+from core.errors import OxError
+
+if TYPE_CHECKING:
+    import pygit2
+
+BASE_REF = "refs/ox/base"  # the last upstream commit that the branch is known to hold
+
+
+@dataclass(frozen=True)
+class Checkout:
+    kind: str  # team, ledger or personal
+    path: Path
+    remote: urls.Remote | None = None
+
+    @property
+    def git_dir(self) -> Path:
+        return self.path / ".git"
+
+    @property
+    def own(self) -> Path:
+        """ox's own folder, for what waits, the journal, the locks and rescued files."""
+        return self.git_dir / "ox"
+
+    @property
+    def exists(self) -> bool:
+        return self.git_dir.is_dir()
+
+    def _branch(self, which: str) -> str:
+        named = durable.read_state(self.own / "branches.json").get(which)
+        return str(named or (self.remote and self.remote.branch) or "main")
+
+    @property
+    def branch(self) -> str:
+        """The branch on the remote."""
+        return self._branch("remote")
+
+    @property
+    def ref(self) -> str:
+        """The branch in the checkout. It keeps its name should the remote's default turn out to differ."""
+        return f"refs/heads/{self._branch('local')}"
+
+    @property
+    def tracking_ref(self) -> str:
+        return f"refs/remotes/origin/{self.branch}"
+
+    @cached_property
+    def repository(self) -> "pygit2.Repository":
+        import pygit2
+
+        pygit2.settings.cache_max_size(32 * 2**20)
+        try:
+            return pygit2.Repository(self.git_dir, pygit2.enums.RepositoryOpenFlag.NO_SEARCH)
+        except pygit2.GitError as error:
+            raise OxError(f"{self.path} cannot be opened: {error}", "Run `ox doctor`.") from None
+
+    def resolve(self, ref: str) -> str | None:
+        done = git.attempt(self.path, "rev-parse", "--verify", "--quiet", ref)
+        # A ref that is there but unreadable must not pass for a branch with no commits.
+        if done.returncode > 1 or (done.returncode and (self.git_dir / ref).is_file()):
+            raise git.GitFailed(f"{ref} cannot be read in {self.path}.", "Run `ox doctor --fix`.")
+        return done.stdout.decode().strip() or None
+
+    def head(self) -> str | None:
+        return self.resolve(self.ref)
+
+    def refs(self, prefix: str) -> dict[str, str]:
+        listed = git.text(self.path, "for-each-ref", "--format=%(refname) %(objectname)", prefix)
+        return dict(line.split(" ") for line in listed.splitlines())
+
+    def set_refs(self, refs: dict[str, str | None]) -> None:
+        lines = (f"update {ref} {target}\n" if target else f"delete {ref}\n" for ref, target in refs.items())
+        git.run(self.path, "update-ref", "-m", "ox", "--stdin", stdin=os.fsencode("".join(lines)))
+
+    def author(self) -> identity.Author:
+        return identity.read(self.path).author
+
+    def url(self) -> str:
+        """The spelling that git uses."""
+        return os.fsdecode(git.attempt(self.path, "config", "remote.origin.url").stdout).strip()
+
+    def follow(self, branch: str) -> None:
+        """Names the remote's branch, for ox and for a person's own `git pull`."""
+        local = self._branch("local")
+        for name, value in (
+            ("remote.origin.fetch", f"+refs/heads/{branch}:refs/remotes/origin/{branch}"),
+            (f"branch.{local}.remote", "origin"),
+            (f"branch.{local}.merge", f"refs/heads/{branch}"),
+        ):
+            git.run(self.path, "config", "--replace-all", name, value)
+        durable.write_json(self.own / "branches.json", {"local": local, "remote": branch})
+
+    def start_on(self, branch: str) -> None:
+        """Chooses the branch of a checkout that has no commit yet."""
+        git.run(self.path, "symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        durable.write_json(self.own / "branches.json", {"local": branch, "remote": branch})
+        if self.remote:
+            self.follow(branch)
+
+    def adopt(self, settings: identity.GitSettings) -> None:
+        """Takes the URL's spelling, and the identity and SSH command of the code repository."""
+        for name, value in (
+            ("user.name", settings.author.name),
+            ("user.email", settings.author.email),
+            ("core.sshCommand", settings.ssh_command),
+            ("remote.origin.url", self.remote and self.remote.url),
+        ):
+            if value:
+                git.run(self.path, "config", "--replace-all", "--", name, value)

@@ -1,0 +1,139 @@
+"""What a person changed in a checkout without committing it: committed, held back, or undone."""
+
+import os
+import re
+import stat
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+
+from core import git, history, markers, snapshot, swap, words, worktree
+from core.checkout import Checkout
+from core.history import Blobs, Change, Commit
+
+LARGEST_FILE = 50 * 2**20  # hosts refuse files not far above this, and one such commit blocks all after it
+LITTER = "it is an editor's or the system's own file"
+_LITTER = re.compile(
+    r"(?i)(.*(\.sw[m-p]|~|\.orig|\.rej|\.bak|\.tmp)|\.[#_].*|#.*#|\.~lock\..*|\.ds_store|thumbs\.db|4913)"
+)
+
+
+@dataclass(frozen=True)
+class Edits:
+    changes: dict[str, Change] = field(default_factory=dict)
+    held: dict[str, str] = field(default_factory=dict)  # path: why
+    undone: dict[str, Change] = field(default_factory=dict)
+    restaged: dict[str, history.Entry | None] = field(default_factory=dict)  # only the index differs
+    blobs: Blobs = field(default_factory=Blobs)
+
+
+def find(checkout: Checkout, is_record: Callable[[str], bool], *, locked: bool = True) -> Edits:
+    """Without the write lock it leaves the index alone, and may see a write that is half done."""
+    flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
+    listed = git.run(checkout.path, *(() if locked else ("--no-optional-locks",)), "status", *flags)
+    states = [(line[:2], os.fsdecode(line[3:]).rstrip("/")) for line in listed.split(b"\0")[:-1]]
+    unmerged = {path for state, path in states if b"U" in state or state in (b"AA", b"DD")}
+    return examine(checkout, list(dict.fromkeys(path for _, path in states)), is_record, unmerged)
+
+
+def examine(
+    checkout: Checkout,
+    paths: Sequence[str],
+    is_record: Callable[[str], bool] = lambda _path: False,
+    unmerged: Collection[str] = (),
+) -> Edits:
+    edits = Edits()
+    if not paths:
+        return edits
+    head, tree = snapshot.Snapshot.of(checkout), worktree.WorkTree(checkout)
+    for path in filter(worktree.is_safe, paths):
+        old, mode = head.entry(path), tree.mode(path)
+        if path in unmerged:
+            edits.held[path] = "a git command left it unmerged"
+        elif old and (not mode or stat.S_ISDIR(mode)):
+            edits.changes[path] = Change(old, None)
+        elif not mode:
+            edits.restaged[path] = None
+        elif why := _unfit(head, tree, path, old):
+            edits.held[path] = why
+        elif (new := tree.entry(path)) and old and new.id == old.id and (new == old or not old.is_file):
+            edits.restaged[path] = old
+        elif new:
+            data = tree.read(path)
+            if old and not data and is_record(path):
+                edits.undone[path] = Change(new, old)  # what a power cut leaves of a file
+            elif why := objection(data, snapshot.content(checkout, old)):
+                edits.held[path] = why
+            else:
+                edits.changes[path] = Change(old, edits.blobs.add(data, new.mode))
+    _undo_accidents(head, edits, is_record)
+    return edits
+
+
+def _unfit(head: snapshot.Snapshot, tree: worktree.WorkTree, path: str, old: history.Entry | None) -> str | None:
+    folder, name = os.path.split(path)
+    if not stat.S_ISREG(tree.mode(path)):
+        return "it is a link, a device or a repository of its own"
+    if old is None and _LITTER.fullmatch(name):
+        return LITTER
+    if os.path.getsize(f"{tree.root}/{path}") > LARGEST_FILE:
+        return f"it is larger than {LARGEST_FILE // 2**20} MB"
+    # Where the disk ignores letter case, two files of the tree share one, and either looks edited.
+    if old and name != name.swapcase() and tree.mode(os.path.join(folder, name.swapcase())):
+        twins = [other for other in head.names(folder) if other.casefold() == name.casefold()]
+        if len(twins) > 1:
+            return "another file's name differs from it only in letter case"
+    return None
+
+
+def objection(data: bytes, before: bytes | None) -> str | None:
+    """Why this content must not be committed. What the file held before is not held against it."""
+    from core import secrets
+
+    if line := markers.first_new(data, before, lone_divider=False):
+        return f"line {line} is a conflict marker"
+    now, earlier = _as_text(data), _as_text(before or b"")
+    for secret in secrets.find_all(now):
+        if now[secret.start : secret.end] not in earlier:
+            return f"line {secret.line} holds a secret ({secret.kind})"
+    return None
+
+
+def _as_text(data: bytes) -> str:
+    # Dropping NULs lets the scan see UTF-16 text too.
+    return data.replace(b"\0", b"").decode(errors="replace")
+
+
+def _undo_accidents(head: snapshot.Snapshot, edits: Edits, is_record: Callable[[str], bool]) -> None:
+    """Records are never deleted by hand, and what vanished along with one was no more meant to go."""
+    deleted = [path for path, change in edits.changes.items() if change.new is None]
+    wiped = len(deleted) > 1 and os.listdir(head.checkout.path) == [".git"]
+    if wiped or any(map(is_record, deleted)):
+        edits.undone.update({path: Change(None, edits.changes.pop(path).old) for path in deleted})
+        for path in [path for path in edits.changes if _is_below(path, edits.undone)]:
+            del edits.changes[path]  # the swap rescues what stands in the way
+
+
+def _is_below(path: str, files: Collection[str]) -> bool:
+    return any(path[:at] in files for at, letter in enumerate(path) if letter == "/")
+
+
+def as_commit(checkout: Checkout, head: str | None, edits: Edits) -> str | None:
+    """The commit that holds the edits, or `head` when there are none. The branch does not move."""
+    if not edits.changes:
+        return head
+    files = {path: change.new for path, change in edits.changes.items()}
+    edit = Commit(checkout.author(), f"edit: {words.some(sorted(files))}\n", files)
+    return history.write(checkout, head, [edit], edits.blobs)
+
+
+def commit(checkout: Checkout, edits: Edits) -> None:
+    """Runs under the write lock."""
+    if edits.undone:
+        swap.put_in_place(checkout, edits.undone)
+    tree = worktree.WorkTree(checkout)
+    if edits.changes:
+        # The files are in place already, so no journal is needed: a crash leaves them as hand edits.
+        new = as_commit(checkout, checkout.head(), edits)
+        tree.stage({path: change.new for path, change in edits.changes.items()})
+        checkout.set_refs({checkout.ref: new})
+    tree.stage(edits.restaged)

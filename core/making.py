@@ -1,0 +1,84 @@
+"""Makes a checkout out of sight and moves it into place in one step, so that none is ever half-made."""
+
+import os
+import shutil
+from pathlib import Path
+
+from core import durable, git, identity, locks
+from core.checkout import Checkout
+
+# The user's global git settings suit their code. Here they would prompt, run hooks or rewrite bytes.
+_PINNED = f"""\
+[core]
+\tautocrlf = false
+\tsafecrlf = false
+\tsymlinks = false
+\thooksPath = {os.devnull}
+\texcludesFile = {os.devnull}
+\tattributesFile = {os.devnull}
+\tfsmonitor = false
+\tsparseCheckout = false
+\tsplitIndex = false
+\tignoreStat = false
+\tuntrackedCache = true
+\tlogAllRefUpdates = true
+\tfsync = committed,index,reference
+[index]
+\tversion = 4
+\tskipHash = false
+[commit]
+\tgpgSign = false
+[push]
+\tdefault = upstream
+\tgpgSign = false
+[pull]
+\trebase = true
+[rebase]
+\tautoStash = false
+[maintenance]
+\tauto = false
+"""
+# Outranks any .gitattributes, so that pulled content can neither start a filter nor change bytes.
+_ATTRIBUTES = "* -filter -text -ident !eol !working-tree-encoding\n"
+
+
+def draft(checkout: Checkout, settings: identity.GitSettings) -> Checkout:
+    """An empty checkout beside its final place, where nothing else looks. It needs no network."""
+    checkout.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    made = Checkout(checkout.kind, checkout.path.with_name(f".draft-{os.urandom(6).hex()}"), checkout.remote)
+    plain = ("-c", "init.defaultRefFormat=files", "init", "--quiet", "--template=", "--object-format=sha1")
+    git.run(None, *plain, str(made.path))
+    config = made.git_dir / "config"
+    durable.write(config, config.read_bytes() + _PINNED.encode())
+    durable.write(made.git_dir / "info/attributes", _ATTRIBUTES.encode())
+    made.start_on(made.branch)
+    made.adopt(settings)
+    for name in ("config", "HEAD", "."):
+        durable.flush(made.git_dir / name)
+    return made
+
+
+def publish(made: Checkout, checkout: Checkout) -> None:
+    with locks.held(checkout.path.with_name(".making.lock"), 30):
+        if checkout.exists:
+            discard(made)  # another process was first
+            return
+        if checkout.path.exists():
+            set_aside(checkout)
+        made.path.rename(checkout.path)
+        durable.flush(checkout.path.parent)
+
+
+def set_aside(checkout: Checkout) -> Path:
+    """Moves a damaged checkout out of the way, whole, for its records to be salvaged."""
+    return checkout.path.rename(checkout.path.with_name(f"{checkout.path.name}.damaged-{os.urandom(4).hex()}"))
+
+
+def discard(made: Checkout) -> None:
+    shutil.rmtree(made.path, ignore_errors=True)
+
+
+def ensure(checkout: Checkout, settings: identity.GitSettings) -> Checkout:
+    if not checkout.exists:
+        publish(draft(checkout, settings), checkout)
+    return checkout

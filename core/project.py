@@ -1,0 +1,67 @@
+"""Which project a folder belongs to."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from core import identity, urls
+from core.errors import BadInput
+
+FILE = ".ox.toml"
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    origin: str | None  # the normalised `origin`, on which clones and worktrees agree
+    places: tuple[str, ...]  # names for its git folder and its folder, which hold on this machine only
+    git: identity.GitSettings
+
+    @property
+    def identities(self) -> tuple[str, ...]:
+        """Every name it may have been known by, the best first."""
+        return (self.origin, *self.places) if self.origin else self.places
+
+
+def find(start: Path | None = None) -> Project:
+    try:
+        start = (start or Path.cwd()).resolve()
+    except FileNotFoundError:
+        raise BadInput("The working folder no longer exists.", "Change to the project's folder.") from None
+    above = (start, *start.parents)
+    root = next((folder for folder in above if (folder / ".git").exists()), None)
+    if root is None:
+        root = next((folder for folder in above if (folder / FILE).is_file()), start)
+        return Project(root, None, (_place("folder", root),), identity.read(root))
+    settings = identity.read(root)
+    origin = _origin(settings.origin, root) if settings.origin else None
+    return Project(root, origin, (_place("local", _git_folder(root)), _place("folder", root)), settings)
+
+
+def _origin(url: str, root: Path) -> str:
+    name = urls.normalised(str(root / url) if urls.is_path(url) else url)
+    return _place("local", Path(name)) if os.path.isabs(name) else name
+
+
+def _git_folder(root: Path) -> Path:
+    """The git folder that all of a repository's worktrees share."""
+    folder = root / ".git"
+    if folder.is_file():
+        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
+    if (common := folder / "commondir").is_file():
+        folder = folder / os.fsdecode(common.read_bytes()).strip()
+    return folder.resolve()
+
+
+def _place(kind: str, path: Path) -> str:
+    # A key is committed and shared, so it holds a digest of the path and not the path.
+    return f"{kind}/{short_name(str(path.parent if path.name == '.git' else path))}"
+
+
+def short_name(name: str) -> str:
+    """A file name that a person can recognise, and that stands for this one key or URL."""
+    last = name.partition("#")[0].rstrip("/").rpartition("/")[2].removesuffix(".git")
+    readable = re.sub(r"[^a-z0-9]+", "-", last.lower()).strip("-")[:40] or "project"
+    return f"{readable}-{hashlib.sha256(os.fsencode(name)).hexdigest()[:10]}"

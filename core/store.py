@@ -1,0 +1,89 @@
+"""Acknowledged means kept: a write is flushed to the pending folder first, and committed when it can be."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+
+from core import history, locks, obstacles, pending, swap, worktree
+from core.checkout import Checkout
+from core.errors import BadInput, OxError
+from core.history import Blobs, Commit
+from core.identity import Author
+from core.pending import Batch, Write
+
+# An edit of a version that is no longer current, as a commit on that version, for the next sync's tiers.
+OUTDATED_REFS = "refs/ox/outdated/"
+_WRITER_WAITS = 3
+
+
+def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Author) -> None:
+    """Returns once the writes are safe on disk. They reach the branch together, now or with a later commit."""
+    for write in writes:
+        if not worktree.is_safe(write.path) or "\n" in write.path:
+            raise BadInput(f"{write.path!r} is not a path inside the checkout.", "Nothing was written.")
+    date = f"{int(time.time())} {time.strftime('%z')}"
+    pending.add(checkout, Batch(list(writes), message, author, date))
+    # From here on nothing may fail the write: `ox status` shows what waits, and the next sync says why.
+    with suppress(OxError, OSError), writing(checkout, _WRITER_WAITS):
+        pass
+
+
+@contextmanager
+def writing(checkout: Checkout, seconds: float = 60) -> Iterator[None]:
+    """Holds the write lock, with the last swap finished and all that waited committed."""
+    with locks.held(checkout.own / "write.lock", seconds):
+        obstacles.clear_the_way(checkout)
+        swap.settle(checkout)
+        _commit_pending(checkout)
+        yield
+
+
+def _commit_pending(checkout: Checkout) -> None:
+    names = pending.names(checkout)
+    batches = {name: batch for name in names if (batch := pending.read(checkout, name))}
+    for name in set(names) - set(batches):
+        worktree.keep_copy(checkout, f"pending/{name}", pending.raw(checkout, name))
+        pending.clear(checkout, [name])
+    if not batches:
+        return
+    paths = list({write.path for batch in batches.values() for write in batch.writes})
+    tree = worktree.WorkTree(checkout)
+    modes = {path: entry.mode for path in paths if (entry := tree.entry(path)) and entry != worktree.OTHER}
+    if modes:
+        from core import hand_edits
+
+        hand_edits.commit(checkout, hand_edits.examine(checkout, list(modes)))
+    head = checkout.head()
+    files: dict[str, bytes | None] = dict(history.contents(checkout, head, paths))
+    blobs, series, refs = Blobs(), [], {}
+    for name, batch in batches.items():
+        commit, outdated = Commit(batch.author, batch.message, {}, batch.date), []
+        for write in batch.writes:
+            before = files.get(write.path)
+            after = _appended(before, write.data) if write.append else write.data
+            if after == before:
+                continue
+            if write.append or before == write.replaces:
+                files[write.path] = after
+                mode = modes.get(write.path, history.FILE)
+                commit.files[write.path] = None if after is None else blobs.add(after, mode)
+            else:
+                outdated.append(write)
+        if commit.files:
+            series.append(commit)
+        if outdated:
+            refs[OUTDATED_REFS + name.removesuffix(".json")] = _on_its_own_base(checkout, commit, outdated)
+    new = history.write(checkout, head, series, blobs)
+    swap.swap(checkout, head, new, blobs=blobs, refs=refs, done=list(batches))
+
+
+def _appended(before: bytes | None, lines: bytes | None) -> bytes:
+    return (before or b"") + (b"\n" if before and not before.endswith(b"\n") else b"") + (lines or b"")
+
+
+def _on_its_own_base(checkout: Checkout, commit: Commit, writes: list[Write]) -> str | None:
+    blobs = Blobs()
+    base = {write.path: None if write.replaces is None else blobs.add(write.replaces) for write in writes}
+    edit = {write.path: None if write.data is None else blobs.add(write.data) for write in writes}
+    return history.write(checkout, None, [replace(commit, files=base), replace(commit, files=edit)], blobs)

@@ -1,0 +1,111 @@
+"""Moves the branch, the index and the work tree from one commit to another, as if in one step.
+
+The journal comes first and goes last, and every writer settles a leftover one before anything else. Without
+it, a half-updated work tree would be taken for hand edits, and would revert the teammates' work for everyone.
+All of this runs under the write lock.
+"""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from core import durable, history, pending, snapshot, worktree
+from core.checkout import Checkout
+from core.history import Change
+
+_FLUSHED_SINGLY = 64  # beyond this many files, one flush of everything is quicker
+
+
+def _journal(checkout: Checkout) -> Path:
+    return checkout.own / "journal.json"
+
+
+def interrupted(checkout: Checkout) -> bool:
+    return _journal(checkout).exists()
+
+
+def swap(
+    checkout: Checkout,
+    old: str | None,
+    new: str | None,
+    *,
+    changes: Mapping[str, Change] | None = None,
+    blobs: Mapping[str, bytes] | None = None,
+    refs: Mapping[str, str | None] | None = None,
+    done: Sequence[str] = (),
+) -> None:
+    """`refs` move with the branch, and the pending writes named in `done` are cleared with it.
+
+    `changes` and `blobs` only save work, where the caller has them already.
+    """
+    journal = {"old": old, "new": new, "refs": dict(refs or {}), "done": list(done)}
+    durable.write_json(_journal(checkout), journal)
+    put_in_place(checkout, history.difference(checkout, old, new) if changes is None else changes, blobs)
+    checkout.set_refs({**(refs or {}), checkout.ref: new})
+    pending.clear(checkout, done)
+    _close(checkout)
+
+
+def _close(checkout: Checkout) -> None:
+    _journal(checkout).unlink()
+    durable.flush(checkout.own)
+
+
+def settle(checkout: Checkout) -> None:
+    """Finishes a swap that was interrupted."""
+    if not interrupted(checkout):
+        return
+    journal = json.loads(_journal(checkout).read_bytes())
+    old, new, head = journal["old"], journal["new"], checkout.head()
+    if head in (old, new):
+        swap(checkout, old, new, refs=journal["refs"], done=journal["done"])
+        return
+    # A person committed since. Their branch stands, so what the swap had written is taken back.
+    now, tree = snapshot.Snapshot(checkout, head), worktree.WorkTree(checkout)
+    back = {
+        path: Change(change.new, now.entry(path))
+        for path, change in history.difference(checkout, old, new).items()
+        if worktree.is_safe(path) and tree.holds(path, change.new)
+    }
+    put_in_place(checkout, back)
+    _close(checkout)
+
+
+def put_in_place(checkout: Checkout, changes: Mapping[str, Change], blobs: Mapping[str, bytes] | None = None) -> None:
+    """Makes the files and the index hold each change's new side. It is harmless to repeat."""
+    tree = worktree.WorkTree(checkout)
+    wanted = {path: change.new for path, change in changes.items() if worktree.is_safe(path)}
+    singly = len(wanted) <= _FLUSHED_SINGLY
+    for path in sorted(wanted, key=lambda path: wanted[path] is not None):
+        old, new = changes[path]
+        found = tree.entry(path)
+        if found == new:
+            continue
+        if found == worktree.OTHER and not new:
+            continue  # a folder has taken the file's place already
+        if found and not any(entry and entry.id == found.id for entry in (old, new)):
+            tree.rescue(path)
+        if new is None:
+            tree.remove(path)
+        elif new.mode == history.SUBMODULE:
+            tree.remove(path)
+            tree.make_folder(path)
+        else:
+            data = blobs[new.id] if blobs and new.id in blobs else snapshot.blob(checkout, new.id)
+            tree.write(path, data, new.mode, flush=singly)
+    if not singly:
+        _flush_all(checkout.path)
+    tree.stage(wanted)
+
+
+def _flush_all(folder: Path) -> None:
+    import ctypes
+
+    syncfs = getattr(ctypes.CDLL(None), "syncfs", None)
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        if syncfs is None or syncfs(descriptor) != 0:
+            os.sync()
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,172 @@
+"""Fetch and push. The `git` program does them, so that the user's SSH set-up and credential helpers work."""
+
+import os
+import shutil
+import subprocess
+
+from core import git, history, urls
+from core.checkout import BASE_REF, Checkout
+from core.errors import BadInput, OxError
+from core.git import Network
+
+LEDGER_BRANCHES = "ledger/"
+_USUAL_BRANCHES = ("main", "master", "trunk")
+_CODE = {
+    ".ox.toml", "pyproject.toml", "setup.py", "requirements.txt", "package.json", "Cargo.toml", "go.mod",
+    "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "CMakeLists.txt", "mix.exs",
+    "Package.swift", "src",
+}  # fmt: skip
+_SOURCE_ENDINGS = (".py", ".js", ".ts", ".go", ".rs", ".c", ".cpp", ".java", ".rb", ".php", ".sln")
+_RECORD_FOLDERS = (
+    "memory/.observations",
+    "memory/notes",
+    "data/murmurs",
+    "data/plans",
+    ".sageox/sync.manifest",
+)
+# The reasons that git's porcelain output gives when another push came first or holds the branch's lock.
+_RACE = (b"(stale info)", b"(fetch first)", b"failed to update ref", b" lock", b"incorrect old value")
+
+
+class RemoteFailed(OxError):
+    """The remote could not be reached, or would not have us."""
+
+
+class PushRejected(RemoteFailed):
+    def __init__(self, message: str, hint: str, race: bool) -> None:
+        super().__init__(message, hint)
+        self.race = race
+
+
+def _transfer(checkout: Checkout, network: Network, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    try:
+        return git.transfer(checkout.path, network, *arguments)
+    except git.TimedOut as error:
+        raise _unreachable(checkout, error.message) from None
+
+
+def _unreachable(checkout: Checkout, reason: str) -> RemoteFailed:
+    return RemoteFailed(
+        f"Could not reach {checkout.remote}: {reason}",
+        "Nothing is lost. Check the URL, the network and your credentials, then try again.",
+    )
+
+
+def _listing(checkout: Checkout, network: Network) -> tuple[str | None, dict[str, str]]:
+    """The remote's default branch if it has commits, and every branch's tip."""
+    done = _transfer(checkout, network, "ls-remote", "--symref", "origin", "HEAD", "refs/heads/*")
+    if done.returncode:
+        raise _unreachable(checkout, git.complaint(done.stderr))
+    rows = [line.split("\t") for line in os.fsdecode(done.stdout).splitlines()]
+    default = next((target for target, name in rows if name == "HEAD" and target.startswith("ref: ")), "")
+    tips = {
+        name.removeprefix("refs/heads/"): target
+        for target, name in rows
+        if name.startswith("refs/heads/") and not target.startswith("ref: ")
+    }
+    if any(len(tip) != 40 for tip in tips.values()):
+        raise _sha256(checkout)
+    return default.removeprefix("ref: refs/heads/") or None, tips
+
+
+def _sha256(checkout: Checkout) -> BadInput:
+    return BadInput(
+        f"{checkout.remote} is a SHA-256 repository, which ox cannot read.",
+        "Make the remote with `git init --bare --object-format=sha1`.",
+    )
+
+
+def branches(checkout: Checkout, network: Network) -> dict[str, str]:
+    return _listing(checkout, network)[1]
+
+
+def choose_branch(checkout: Checkout, network: Network) -> str:
+    """The branch that every teammate would choose, whether or not anyone has pushed yet."""
+    assert checkout.remote
+    default, tips = _listing(checkout, network)
+    if checkout.remote.branch:
+        return checkout.remote.branch
+    # A host makes the first branch that it sees the default, and that may have been a project's ledger.
+    candidates = sorted(name for name in tips if urls.is_branch(name) and not name.startswith(LEDGER_BRANCHES))
+    for name in (default, *_USUAL_BRANCHES, *candidates):
+        if name in candidates:
+            return name
+    return "main" if default else _unborn_default(checkout, network)
+
+
+def _unborn_default(checkout: Checkout, network: Network) -> str:
+    """Only a clone is told what an empty remote wants its first branch to be called."""
+    assert checkout.remote
+    probe = checkout.own / f"probe-{os.urandom(4).hex()}"
+    ssh = git.attempt(checkout.path, "config", "core.sshCommand").stdout.decode().strip()
+    settings = ["-c", "init.defaultBranch=main", "-c", "init.defaultRefFormat=files"]
+    settings += ["-c", f"core.sshCommand={ssh}"] if ssh else []
+    flags = ("--bare", "--quiet", "--single-branch", "--no-local", "--template=")
+    try:
+        git.transfer(None, network, *settings, "clone", *flags, "--", checkout.remote.url, str(probe))
+        if b"sha256" in (probe / "config").read_bytes().partition(b"[remote")[0]:
+            raise _sha256(checkout)
+        name = (probe / "HEAD").read_text().strip().removeprefix("ref: refs/heads/")
+    except (OSError, git.TimedOut):
+        name = "main"
+    finally:
+        shutil.rmtree(probe, ignore_errors=True)
+    return name if urls.is_branch(name) and not name.startswith(LEDGER_BRANCHES) else "main"
+
+
+def fetch(checkout: Checkout, network: Network, *, into: str | None = None) -> str | None:
+    """The tip of the remote's branch, or None when it has no such branch."""
+    ref = into or checkout.tracking_ref
+    flags = ("--progress", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
+    spec = f"+refs/heads/{checkout.branch}:{ref}"
+    done = _transfer(checkout, network, "fetch", *flags, "--no-auto-gc", "--refmap=", "origin", spec)
+    if done.returncode:
+        if checkout.branch not in branches(checkout, network):
+            return None
+        # The branch is there, perhaps since a moment ago.
+        done = _transfer(checkout, network, "fetch", *flags, "--no-auto-gc", "--refmap=", "origin", spec)
+    if done.returncode:
+        raise RemoteFailed(
+            f"Could not fetch from {checkout.remote}: {git.complaint(done.stderr)}",
+            "Nothing is lost. Run `ox doctor`.",
+        )
+    tip = checkout.resolve(ref)
+    if tip is None:
+        raise BadInput(f"{checkout.remote} is a shallow clone.", "Point ox at the full repository.")
+    return tip
+
+
+def refuse_code(checkout: Checkout, tip: str) -> None:
+    """Keeps records out of a branch that holds a program: the likeliest wrong URL is the project's own."""
+    names = set(os.fsdecode(git.run(checkout.path, "ls-tree", "-z", "--name-only", tip)).split("\0"))
+    signs = sorted(name for name in names if name in _CODE or name.endswith(_SOURCE_ENDINGS))
+    if signs and not git.run(checkout.path, "ls-tree", tip, "--", *_RECORD_FOLDERS):
+        assert checkout.remote
+        raise BadInput(
+            f"The branch {checkout.branch} of {checkout.remote} looks like a code repository (it has {signs[0]}).",
+            "Give ox a repository of its own, or a branch of its own: "
+            f"{urls.Remote(checkout.remote.url, 'ox/' + checkout.kind)}",
+        )
+
+
+def push(checkout: Checkout, network: Network, commit: str, tip: str | None) -> None:
+    """Sends a descendant of `tip`, and only if the remote still stands there.
+
+    The lease is a compare-and-swap, never a force. A plain push would also succeed on a branch that was just
+    wound back, and would publish again what a lead had purged a moment before.
+    """
+    assert history.fork_point(checkout, commit, [tip]) == tip, "a push must not drop the remote's commits"
+    target = f"refs/heads/{checkout.branch}"
+    flags = ("--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
+    lease = f"--force-with-lease={target}:{tip or ''}"
+    done = _transfer(checkout, network, "push", *flags, lease, "origin", f"{commit}:{target}")
+    if done.returncode:
+        verdict = b"".join(line.split(b"\t")[-1] for line in done.stdout.splitlines() if line.startswith(b"!"))
+        reason = git.complaint(done.stderr + b"\n" + verdict)
+        raise PushRejected(
+            f"{checkout.remote} refused the push: {reason}",
+            "Your records are safe on this machine. If one file is the cause, run "
+            "`ox doctor --set-aside PATH`; otherwise check that you may write to that branch.",
+            race=any(sign in verdict for sign in _RACE),
+        )
+    checkout.set_refs({BASE_REF: commit, checkout.tracking_ref: commit})

@@ -1,0 +1,101 @@
+"""The state of a checkout as it is this moment, read with no network and no lock.
+
+Nothing here is remembered, except how the last sync went. So a warning clears when its cause does.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from core import clock, hand_edits, history, obstacles, pending, store, swap, words, worktree
+from core.checkout import BASE_REF, Checkout
+from core.errors import OxError
+from flows import kinds, sync_state
+from merge import conflicts, rewrites
+from merge.conflicts import Conflict
+
+
+@dataclass(frozen=True)
+class Problem:
+    kind: str
+    message: str  # with its remedy
+    needs_person: bool = True
+
+
+@dataclass(frozen=True)
+class Health:
+    checkout: Checkout
+    sync: sync_state.State
+    ahead: int = 0
+    behind: int = 0
+    waiting: int = 0  # acknowledged writes that are not committed yet
+    edited: int = 0  # hand edits that are not committed yet
+    conflicts: list[Conflict] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def needs_person(self) -> bool:
+        return bool(self.conflicts) or any(problem.needs_person for problem in self.problems)
+
+
+def of(checkout: Checkout) -> Health:
+    health = Health(checkout, sync_state.read(checkout), waiting=len(pending.names(checkout)))
+    if not checkout.exists:
+        return health
+    try:
+        return _examined(health)
+    except Exception as error:
+        reason = error.message if isinstance(error, OxError) else repr(error)
+        damaged = Problem("checkout", f"{checkout.path} is damaged: {reason} Run `ox doctor --fix`.")
+        return replace(health, problems=[damaged])
+
+
+def _examined(health: Health) -> Health:
+    checkout = health.checkout
+    head, work = checkout.head(), obstacles.unfinished_work(checkout)
+    edits = hand_edits.Edits()
+    if not work and not swap.interrupted(checkout):
+        edits = hand_edits.find(checkout, kinds.RULES[checkout.kind].is_record, locked=False)
+    upstream = checkout.resolve(checkout.tracking_ref) if checkout.remote else None
+    base = checkout.resolve(BASE_REF)
+    return replace(
+        health,
+        ahead=history.count(checkout, head, [upstream, base]) if checkout.remote else 0,
+        behind=history.count(checkout, upstream, [head]),
+        waiting=health.waiting + len(checkout.refs(store.OUTDATED_REFS)),
+        edited=len(edits.changes) + sum(why != hand_edits.LITTER for why in edits.held.values()),
+        conflicts=conflicts.still_open(checkout),
+        problems=list(_problems(health, work, edits)),
+    )
+
+
+def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iterator[Problem]:
+    checkout, state = health.checkout, health.sync
+    if work:
+        yield Problem(
+            "unfinished",
+            f"In {checkout.path}, {work}, so new records wait and nothing syncs. "
+            "Finish or abort it there, or run `ox doctor --fix`.",
+        )
+    if state.error:
+        yield Problem("sync", f"Sync began to fail {clock.ago(state.failing_since)}. {state.error}")
+    for path, why in edits.held.items():
+        remedy = "Delete it when you no longer need it." if why == hand_edits.LITTER else "Mend it, then sync."
+        message = f"{checkout.path / path} is held back: {why}. {remedy}"
+        yield Problem("held-back", message, needs_person=why != hand_edits.LITTER)
+    yield from rescues(checkout)
+
+
+def rescues(checkout: Checkout) -> Iterator[Problem]:
+    """Work that ox has kept on this machine, and that only a person can place."""
+    if lost := sorted({path for each in rewrites.waiting(checkout).values() for path in each.files}):
+        yield Problem(
+            "rewritten",
+            f"The remote's history was rewritten, which dropped {words.count(len(lost), 'file')} "
+            f"({words.some(lost)}). They are kept here under {rewrites.RESCUE_REFS}. If it was an accident, run "
+            "`ox doctor --restore`; if it was a purge, `ox doctor --discard`.",
+        )
+    for path in worktree.rescued(checkout):
+        yield Problem(
+            "rescued",
+            f"An edit that could not stay in place is kept at {path}. Take what you need, then delete it.",
+        )

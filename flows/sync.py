@@ -1,0 +1,108 @@
+"""A sync of each repository, with what comes before and after it. One failure does not stop the others."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from core import log, settings, transport, words
+from core.checkout import Checkout
+from core.errors import OxError
+from core.git import Network
+from core.obstacles import UnfinishedWork
+from flows import carry, health, kinds, sync_state
+from flows.workspace import Workspace
+from merge import engine
+
+_SILENCE_AT_A_TERMINAL = 180  # long enough to find and type a password
+
+
+@dataclass(frozen=True)
+class Mode:
+    unattended: bool = False
+    terminal: bool = False
+    no_park: bool = False
+    progress: Callable[[str], None] = lambda _text: None
+
+    def network(self, project: str | None) -> Network:
+        prompts = self.terminal and not self.unattended
+        silence = max(settings.number("sync.timeout_seconds", project), _SILENCE_AT_A_TERMINAL * prompts)
+        return Network(silence, prompts, self.unattended, self.progress)
+
+
+@dataclass(frozen=True)
+class Report:
+    checkout: Checkout
+    result: engine.Result = field(default_factory=engine.Result)
+    carried: int = 0
+    rescues: list[health.Problem] = field(default_factory=list)
+
+    @property
+    def outcome(self) -> str:
+        result = self.result
+        cases = (
+            ("failed", result.error),
+            ("aborted", result.aborted),
+            ("parked", result.conflicts),
+            ("local", not self.checkout.remote),
+            ("synced", result.pulled or result.pushed),
+        )
+        return next((name for name, holds in cases if holds), "unchanged")
+
+    @property
+    def summary(self) -> str:
+        result = self.result
+        if result.aborted:
+            return "aborted; nothing was changed or pushed"
+        parts = [f"carried over {words.count(self.carried, 'record')}"] if self.carried else []
+        for verb, number in (("pulled", result.pulled), ("pushed", result.pushed)):
+            parts += [f"{verb} {words.count(number, 'commit')}"] if number else []
+        for tier in dict.fromkeys(each.tier for each in result.resolved):
+            paths = [each.path for each in result.resolved if each.tier == tier]
+            parts.append(f"merged {words.some(paths, 2)} ({tier})")
+        parts += [f"parked {words.count(len(result.conflicts), 'conflict')}"] if result.conflicts else []
+        parts += ["failed"] if result.error else []
+        if result.skipped and not result.error:
+            return "another sync is running"
+        return ", ".join(parts) or ("up to date" if self.checkout.remote else "kept on this machine")
+
+
+def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
+    """`users` are the projects that the checkout serves. The first one's settings apply."""
+    try:
+        report = _run(checkout, users, mode)
+    except Exception as error:
+        known = error if isinstance(error, OxError) else OxError(f"{error!r}.", "Run `ox doctor`.")
+        report = Report(checkout, engine.Result(error=known))
+    result = report.result
+    # `ox status` sees an abort and a person's rebase for itself, and so stops warning as soon as they are over.
+    if checkout.exists and not (result.skipped or result.aborted or isinstance(result.error, UnfinishedWork)):
+        failure = result.error
+        down = isinstance(failure, transport.RemoteFailed) and not isinstance(failure, transport.PushRejected)
+        sync_state.record(checkout, str(failure) if failure else None, remote_down=down)
+    if mode.unattended and checkout.exists:
+        name = f"{checkout.kind} {checkout.remote or checkout.path}"
+        log.append("sync", [f"{name}: {report.summary}" + (f": {result.error}" if result.error else "")])
+    return report
+
+
+def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
+    here, state = users[0], sync_state.read(checkout)
+    if mode.unattended and state.seconds_to_wait:
+        minutes = words.count(int(state.seconds_to_wait // 60) + 1, "minute")
+        waiting = OxError(f"Backing off for {minutes}: {state.error}", "A plain `ox sync` tries at once.")
+        return Report(checkout, engine.Result(error=waiting, skipped=True))
+    options = engine.Options(
+        network=mode.network(here.key),
+        park=not mode.no_park and settings.flag("sync.park", here.key),
+        sign=settings.flag("commit.sign", here.key),
+        wait=0 if mode.unattended else engine.Options.wait,
+    )
+    carried = sum(carry.over(each, checkout.kind) for each in users)
+    if not (checkout.exists or checkout.remote):
+        return Report(checkout)
+    here.open(checkout.kind)
+    if here.from_environment:
+        checkout.adopt(here.git)  # a token in the URL changes from job to job
+    result = engine.sync(checkout, kinds.RULES[checkout.kind], options)
+    if result.skipped and mode.unattended:
+        result.error = None
+    return Report(checkout, result, carried, [] if result.error else list(health.rescues(checkout)))

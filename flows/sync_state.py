@@ -1,0 +1,43 @@
+"""How a checkout's last syncs went, for `ox status` and for backing off."""
+
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+
+from core import clock, durable
+from core.checkout import Checkout
+
+_FREE_FAILURES = 2  # a closed lid or a change of network should cost no delay
+_FIRST_WAIT, _LONGEST_WAIT = 8 * 60, 58 * 60  # just short of a whole number of five-minute ticks
+
+
+@dataclass(frozen=True)
+class State:
+    last_sync: str | None = None  # the last one that went through
+    error: str | None = None
+    failing_since: str | None = None
+    remote_failures: int = 0
+    retry_at: float = 0
+
+    @property
+    def seconds_to_wait(self) -> float:
+        left = self.retry_at - time.time()
+        return left if 0 < left <= _LONGEST_WAIT else 0  # more than that, and the clock was set back
+
+
+def read(checkout: Checkout) -> State:
+    stored = durable.read_state(checkout.own / "sync.json")
+    return State(**{name: stored[name] for name in asdict(State()) if name in stored})
+
+
+def record(checkout: Checkout, error: str | None, remote_down: bool) -> None:
+    state = State(last_sync=clock.stamp())
+    if error:
+        before = read(checkout)
+        failures = before.remote_failures + 1 if remote_down else 0
+        over = min(failures - _FREE_FAILURES, 10)
+        wait = min(_FIRST_WAIT * 2 ** (over - 1), _LONGEST_WAIT) if over > 0 else 0
+        since = before.failing_since or clock.stamp()
+        state = replace(before, error=error, failing_since=since, remote_failures=failures, retry_at=time.time() + wait)
+    with suppress(OSError):  # on a full disk the sync's own error is the one to show
+        durable.write_json(checkout.own / "sync.json", asdict(state))

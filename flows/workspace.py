@@ -1,0 +1,145 @@
+"""The repositories that a project may see: its team context, its ledger and the personal one. No others."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from core import bindings, folders, identity, project, project_file, urls
+from core.bindings import Binding
+from core.checkout import Checkout
+
+KINDS = ("team", "ledger")
+
+
+def checkout_of(kind: str, remote: urls.Remote | None, home: str) -> Checkout:
+    """One checkout for each `URL#branch`. With no remote, one for the project identity `home`."""
+    if remote:
+        return Checkout(kind, folders.data() / f"{kind}s" / project.short_name(remote.identity), remote)
+    return Checkout(kind, folders.data() / "local" / project.short_name(home) / kind)
+
+
+@dataclass(frozen=True)
+class Workspace:
+    binding: Binding  # made up on the spot for an unbound project
+    root: Path
+    git: identity.GitSettings
+    bound: bool
+    from_environment: bool = False
+
+    @property
+    def key(self) -> str:
+        return self.binding.key
+
+    @property
+    def author(self) -> identity.Author:
+        return self.git.author
+
+    @property
+    def identities(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys((*self.binding.origins, *self.binding.places)))
+
+    @property
+    def notice(self) -> str | None:
+        """What a write should add when the project has a shared memory that this machine has not joined."""
+        if self.binding.team or not (self.root / project.FILE).exists():
+            return None
+        if self.bound and not project_file.leniently(self.root).team:
+            return None
+        return "not shared: run `ox init`"
+
+    def checkout(self, kind: str) -> Checkout:
+        """It may not exist yet."""
+        return checkout_of(kind, self.binding.team if kind == "team" else self.binding.ledger, self.binding.home)
+
+    def open(self, kind: str) -> Checkout:
+        """Makes it on first use, with no network."""
+        checkout = self.checkout(kind)
+        if checkout.exists:
+            return checkout
+        from core import making
+
+        return making.ensure(checkout, self.git)
+
+    def checkouts(self) -> list[Checkout]:
+        return [self.checkout(kind) for kind in KINDS]
+
+
+def including(binding: Binding, found: project.Project) -> Binding:
+    """The binding, known by this folder's identities too."""
+    origins = dict.fromkeys((*binding.origins, *filter(None, [found.origin])))
+    return replace(binding, origins=tuple(origins), places=tuple(dict.fromkeys((*binding.places, *found.places))))
+
+
+def unbound(found: project.Project) -> Binding:
+    return including(Binding(key=found.identities[0], home=found.identities[0]), found)
+
+
+def current(folder: Path | None = None) -> Workspace:
+    found = project.find(folder)
+    if owner := _owner_of_checkout(found.root):
+        return of_binding(owner)
+    binding = bindings.of(found)
+    here = Workspace(including(binding, found) if binding else unbound(found), found.root, found.git, bool(binding))
+    team, ledger = (os.environ.get(f"OX_{kind.upper()}_URL") for kind in KINDS)
+    if not (team or ledger):
+        return here
+    named = replace(
+        here.binding,
+        key=here.key if binding else project_file.leniently(found.root).key or here.key,
+        team=urls.parse(team) if team else here.binding.team,
+        ledger=urls.parse(ledger) if ledger else here.binding.ledger,
+    )
+    return replace(here, binding=named, bound=True, from_environment=True)
+
+
+def of_binding(binding: Binding) -> Workspace:
+    root = Path(binding.root)
+    return Workspace(binding, root, identity.read(root if root.is_dir() else Path("/")), bound=True)
+
+
+def _owner_of_checkout(root: Path) -> Binding | None:
+    """A lead who has changed into a checkout to edit it still means the project that it serves."""
+    if not (root / ".git/ox").is_dir():
+        return None
+    for binding in bindings.read():
+        for kind, remote in zip(KINDS, (binding.team, binding.ledger), strict=True):
+            if checkout_of(kind, remote, binding.home).path.resolve() == root:
+                return binding
+    return None
+
+
+def every() -> Iterator[Workspace]:
+    """Each bound project on this machine, and this folder's if it has records."""
+    here = current() if _has_working_folder() else None
+    if here and (here.bound or any(checkout.exists for checkout in here.checkouts())):
+        yield here
+    for binding in bindings.read():
+        if here is None or here.from_environment or binding.home != here.binding.home:
+            yield of_binding(binding)
+
+
+def _has_working_folder() -> bool:
+    try:
+        return bool(os.getcwd())
+    except FileNotFoundError:
+        return False
+
+
+def repositories(everything: bool) -> list[tuple[Checkout, list[Workspace]]]:
+    """Each checkout once, with the projects that use it."""
+    found: dict[Path, tuple[Checkout, list[Workspace]]] = {}
+    for each in every() if everything else [current()]:
+        for checkout in each.checkouts():
+            found.setdefault(checkout.path, (checkout, []))[1].append(each)
+    return list(found.values())
+
+
+def sync_interval_minutes() -> int:
+    """The shortest that any team's manifest asks for."""
+    from core.snapshot import Snapshot
+    from teamctx import manifest
+
+    teams = [each.checkout("team") for each in every()]
+    asked = (manifest.parse(Snapshot.of(team).read(manifest.PATH)).interval_minutes for team in teams)
+    return min(asked, default=manifest.Manifest.interval_minutes)

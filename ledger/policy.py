@@ -1,0 +1,26 @@
+"""How a ledger merges."""
+
+import re
+
+from core.snapshot import Snapshot
+from merge import attributes
+from merge.policy import Policy, Rules
+
+_PLAN_TEXT = re.compile(r"(?i)data/plans/[^/]+/plan\.md")
+_RECORD = re.compile(r"sessions/|\.ox/|data/murmurs/|data/plans/[^/]+/(feedback/|events\.jsonl|meta\.json)")
+
+
+def _theirs(path: str) -> bool:
+    # Machines rewrite these files all day, and hundreds of clashes must not wait for a person:
+    #   sessions/   each folder has one true author, whose copy is the local one; others only add metadata,
+    #   data/       murmurs are new files, and a plan's meta.json can be worked out again from its events.
+    # A plan.md is left out because people write it. The trade: the remote side of a clashing value is
+    # overwritten, and only `ox conflicts log` shows it.
+    return path.startswith(("data/", "sessions/")) and not _PLAN_TEXT.fullmatch(path)
+
+
+def policy(remote: Snapshot | None) -> Policy:
+    return Policy(union=attributes.union_paths(remote), theirs=_theirs)
+
+
+RULES = Rules(is_record=lambda path: bool(_RECORD.match(path)), policy=policy)

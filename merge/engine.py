@@ -1,0 +1,220 @@
+"""The pull-rebase engine.
+
+    commit what waits -> fetch -> replay local commits on upstream, off the work tree -> swap -> push
+          (lock)                       (tiers run here, no lock)                        (lock)  (rejected: again)
+
+One sync runs per checkout at a time, under a lock that writes never take.
+"""
+
+import random
+import time
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from core import hand_edits, history, locks, obstacles, snapshot, store, swap, transport, upkeep, worktree
+from core.checkout import BASE_REF, Checkout
+from core.errors import OxError
+from core.git import Network
+from core.snapshot import Snapshot
+from merge import conflicts, parking, rewrites
+from merge import plan as planning
+from merge.audit import Resolved
+from merge.conflicts import Conflict
+from merge.plan import Plan, Span
+from merge.policy import Rules
+from merge.replay import replay
+
+TRIES = 30
+
+
+@dataclass(frozen=True)
+class Options:
+    network: Network = field(default_factory=Network)
+    park: bool = True
+    sign: bool = False
+    wait: float = 180  # seconds, for another sync of this checkout to end
+
+
+@dataclass
+class Result:
+    """Filled in as the sync goes, so that a failure still reports what came before it."""
+
+    pulled: int = 0
+    pushed: int = 0
+    rejected: int = 0
+    resolved: list[Resolved] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    aborted: bool = False
+    skipped: bool = False  # another sync was running
+    held: dict[str, str] = field(default_factory=dict)
+    restored: list[str] = field(default_factory=list)
+    error: OxError | None = None
+
+
+def sync(checkout: Checkout, rules: Rules, options: Options) -> Result:
+    run = _Sync(checkout, rules, options)
+    run.result.skipped = True
+    try:
+        with locks.held(checkout.own / "sync.lock", options.wait):
+            run.result.skipped = False
+            run.all_steps()
+    except OxError as error:
+        run.result.error = error
+    except OSError as error:
+        run.result.skipped = False
+        run.result.error = OxError(f"{error}.", "Check the disk's space and permissions, then run `ox doctor`.")
+    return run.result
+
+
+@dataclass(frozen=True)
+class _Rebased:
+    tip: str | None
+    plan: Plan = field(default_factory=Plan)
+    parked: list[Conflict] = field(default_factory=list)
+
+
+class _Sync:
+    def __init__(self, checkout: Checkout, rules: Rules, options: Options) -> None:
+        self.checkout, self.rules, self.options = checkout, rules, options
+        self.result = Result()
+
+    def all_steps(self) -> None:
+        checkout = self.checkout
+        obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        with store.writing(checkout):
+            self._commit_hand_edits()
+        for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
+            self._absorb(ref, edit)
+        if checkout.remote:
+            self._exchange()
+            rewrites.release_settled(checkout)
+        upkeep.run(checkout)
+
+    def _commit_hand_edits(self) -> None:
+        edits = hand_edits.find(self.checkout, self.rules.is_record)
+        hand_edits.commit(self.checkout, edits)
+        self.result.held = edits.held
+        self.result.restored += edits.undone
+
+    def _exchange(self) -> None:
+        checkout, network = self.checkout, self.options.network
+        rejection, refused_at = None, None
+        for attempt in range(TRIES):
+            tip = fetch(checkout, network)
+            if rejection and not rejection.race and tip == refused_at:
+                raise rejection  # nobody was quicker, so the remote means it
+            ours = self._integrate(tip)
+            if self.result.aborted or ours is None or ours == tip:
+                return
+            try:
+                transport.push(checkout, network, ours, tip)
+            except transport.PushRejected as error:
+                rejection, refused_at = error, tip
+                self.result.rejected += 1
+                if error.race:
+                    time.sleep(random.uniform(0, min(0.05 * 2**attempt, 1.5)))
+            else:
+                self.result.pushed = history.count(checkout, ours, [tip])
+                return
+        raise OxError(
+            f"The push did not get through in {TRIES} tries. {rejection and rejection.message}",
+            "Nothing is lost. Try again; if it lasts, look for a stale lock file on the remote.",
+        )
+
+    def _integrate(self, tip: str | None) -> str | None:
+        """Puts the local work on top of `tip`, and returns the commit to push."""
+        checkout = self.checkout
+        pushed = rewrites.gone(checkout, tip)
+        refs: dict[str, str | None] = {BASE_REF: tip, **{rewrites.RESCUE_REFS + old: old for old in pushed}}
+        if tip is None:
+            refs[checkout.tracking_ref] = None
+        for _ in range(TRIES):
+            local = checkout.head()
+            span = Span(checkout, history.fork_point(checkout, local, [tip, *pushed]), tip, local, pushed)
+            rebased = self._rebase(span)
+            if rebased is None:
+                return None
+            settled = rebased.tip == local and not pushed and checkout.resolve(BASE_REF) == tip
+            if settled or self._land(local, rebased, refs):
+                self.result.pulled += 0 if settled else history.count(checkout, tip, [local])
+                rewrites.forget_tips(checkout)
+                conflicts.drop_aborted(checkout)
+                # What was written during the replay is not signed yet, and goes with the next sync.
+                return rebased.tip if settled or self.options.sign else checkout.head()
+        raise _too_busy(checkout)
+
+    def _rebase(self, span: Span) -> _Rebased | None:
+        """None when the sync is aborted."""
+        if span.fork == span.local:
+            return _Rebased(span.upstream)
+        rebased = _Rebased(span.local)
+        barred = rewrites.barrier(span)
+        if span.pushed or span.fork != span.upstream or barred:
+            plan = self._plan(span, barred)
+            if plan.unsettled and not self.options.park:
+                self.result.conflicts += parking.abort(span, plan)
+                self.result.aborted = True
+                return None
+            rebased = _replayed(span, plan)
+        if self.options.sign and rebased.tip:
+            return replace(rebased, tip=history.signed(self.checkout, rebased.tip, span.upstream))
+        return rebased
+
+    def _absorb(self, ref: str, edit: str) -> None:
+        """Replays an edit that was made to an outdated version of its file."""
+        for _ in range(TRIES):
+            head = self.checkout.head()
+            span = Span(self.checkout, self.checkout.resolve(f"{edit}^"), head, edit)
+            if self._land(head, _replayed(span, self._plan(span, None)), {ref: None}):
+                return
+        raise _too_busy(self.checkout)
+
+    def _plan(self, span: Span, barred: planning.Barrier | None) -> Plan:
+        policy = cache(lambda: self.rules.policy(Snapshot(self.checkout, span.upstream)))
+        return planning.make(span, policy, barred, self.options.network.progress)
+
+    def _land(self, local: str | None, rebased: _Rebased, refs: dict[str, str | None]) -> bool:
+        """The swap. False when something written meanwhile collides, and the replay must be done again."""
+        checkout, new = self.checkout, rebased.tip
+        for path, entry in rebased.plan.held.items():
+            worktree.keep_copy(checkout, path, snapshot.content(checkout, entry) or b"")
+        changes = history.difference(checkout, local, new)
+        self.options.network.progress(f"updating {len(changes):,} files")
+        with store.writing(checkout):
+            tree = worktree.WorkTree(checkout)
+            if not all(tree.holds(path, *change) for path, change in changes.items() if worktree.is_safe(path)):
+                self._commit_hand_edits()
+            head = checkout.head()
+            if head != local:
+                late = Span(checkout, local, new, head)
+                plan = planning.make(late, policy=None)
+                if plan.unsettled or history.fork_point(checkout, local, [head]) != local:
+                    return False
+                new = replay(late, plan)
+            swap.swap(checkout, head, new, changes=changes if head == local else None, refs=refs)
+        self.result.resolved += rebased.plan.resolved
+        self.result.conflicts += rebased.parked
+        return True
+
+
+def _replayed(span: Span, plan: Plan) -> _Rebased:
+    parked = parking.park(span, plan)
+    return _Rebased(replay(span, plan), plan, parked)
+
+
+def fetch(checkout: Checkout, network: Network) -> str | None:
+    """The remote's tip. Until the branch has been seen once, it also makes sure that it is the right one."""
+    known = checkout.resolve(BASE_REF) is not None
+    if not known and checkout.remote and not checkout.remote.branch and not rewrites.tips_seen(checkout):
+        branch = transport.choose_branch(checkout, network)
+        if branch != checkout.branch:
+            with store.writing(checkout):
+                (checkout.follow if checkout.head() else checkout.start_on)(branch)
+    tip = transport.fetch(checkout, network)
+    if tip and not known:
+        transport.refuse_code(checkout, tip)
+    return tip
+
+
+def _too_busy(checkout: Checkout) -> OxError:
+    return OxError(f"Files in {checkout.path} kept changing during the sync.", "Nothing is lost. Try again.")

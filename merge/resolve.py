@@ -1,0 +1,105 @@
+"""Resolves a conflict that was left for a person."""
+
+from typing import Literal
+
+from core import clock, hand_edits, history, store
+from core.checkout import Checkout
+from core.errors import BadInput, NeedsPerson
+from core.identity import Author
+from core.pending import Write
+from core.snapshot import Snapshot
+from merge import checks, choices, conflicts
+from merge.conflicts import Folder, Resolution
+from merge.versions import Refused, Versions
+
+Take = Literal["local", "remote", "both"]
+
+
+def current(checkout: Checkout, folder: Folder) -> bytes | None:
+    """The file that a resolution goes onto, a hand edit that waits included."""
+    if not folder.conflict.parked:
+        return folder.read("remote")
+    with store.writing(checkout):
+        hand_edits.commit(checkout, hand_edits.examine(checkout, [folder.conflict.path]))
+        return Snapshot.of(checkout).read(folder.conflict.path)
+
+
+def as_it_stands(folder: Folder, now: bytes | None) -> Versions:
+    """The conflict against the file as it is now, to start an editor from."""
+    parked = folder.versions()
+    return Versions(parked.path, parked.base, now, parked.local)
+
+
+def by_side(checkout: Checkout, folder: Folder, take: Take, author: Author, to: str | None = None) -> None:
+    """`to` keeps the local version under another name, and leaves the remote one where it is."""
+    conflict, versions = folder.conflict, folder.versions()
+    if to is not None:
+        if take == "remote" or versions.local is None:
+            raise BadInput("--to saves the local version, so it goes with --take local or --take both.")
+        head = Snapshot.of(checkout)
+        if head.entry(to) or head.names(to) or any(head.entry(to[:at]) for at, c in enumerate(to) if c == "/"):
+            raise BadInput(f"{to} is taken.", "Choose another path.")
+        beside = [Write(to, versions.local)]
+        _resolve(checkout, folder, versions.remote, f"local saved as {to}", author, beside)
+        return
+    if not conflict.plain_files and take != "remote":
+        raise BadInput(
+            f"The local version cannot go to {conflict.path}: {conflict.reason}.",
+            "Add `--to PATH` to keep it under another name, or use `--take remote`.",
+        )
+    verdict = choices.take_both(versions) if take == "both" else choices.take(versions, take)
+    if isinstance(verdict, Refused):
+        raise BadInput(
+            f"Taking {take} does not work for {conflict.path}: {verdict.reason}.",
+            f"Nothing was changed. Write the result yourself: ox conflicts resolve {conflict.id} --edit",
+        )
+    _resolve(checkout, folder, verdict.content, take, author)
+
+
+def by_content(checkout: Checkout, folder: Folder, content: bytes, author: Author, seen: bytes | None) -> None:
+    """`seen` is the version of the file that the person started from."""
+    versions = folder.versions()
+    if not folder.conflict.plain_files:
+        raise BadInput(
+            f"No content settles {versions.path}: {folder.conflict.reason}.",
+            "Use `--take remote`, or `--take local --to PATH`.",
+        )
+    sides = b"\n".join(side or b"" for side in (versions.remote, versions.local, seen))
+    if why := checks.failure(versions, content) or hand_edits.objection(content, sides):
+        raise BadInput(f"That cannot become {versions.path}: {why}.", "Nothing was changed. Mend it and try again.")
+    _resolve(checkout, folder, content, "edited", author, seen=[seen])
+
+
+def _resolve(
+    checkout: Checkout,
+    folder: Folder,
+    chosen: bytes | None,
+    how: str,
+    author: Author,
+    beside: list[Write] | None = None,
+    seen: list[bytes | None] | None = None,
+) -> None:
+    from uuid6 import uuid7
+
+    conflict, now = folder.conflict, current(checkout, folder)
+    # After earlier resolutions, the file descends from whichever of them reached it.
+    earlier = [folder.chosen(each) for each in conflict.resolutions] if conflict.parked else []
+    was = min([*(seen or [folder.read("remote")]), *earlier], key=lambda each: choices.distance(each, now))
+    verdict = choices.carry(conflict.path, was, now, chosen) if conflict.plain_files else None
+    if isinstance(verdict, Refused):
+        raise NeedsPerson(
+            f"That resolution does not fit {conflict.path} as it is now: {verdict.reason}.",
+            f"Nothing was changed. Start from today's file: ox conflicts resolve {conflict.id} --edit",
+        )
+    result = verdict.content if verdict else now
+    chosen_id, onto_id, result_id = (None if each is None else history.blob_id(each) for each in (chosen, now, result))
+    replaces = [each.id for each in conflict.resolutions]
+    resolution = Resolution(str(uuid7()), author.name, clock.stamp(), how, chosen_id, onto_id, result_id, replaces)
+    record, writes = conflicts.resolution_files(resolution, chosen), beside or []
+    if conflict.parked:
+        writes += [Write(f"{conflicts.FOLDER}/{conflict.id}/{name}", data) for name, data in record.items()]
+        writes += [Write(conflict.path, result, replaces=now)] if result != now else []
+    if writes:
+        store.save(checkout, writes, f"resolve: {ascii(conflict.path)[1:-1]} ({how})\n", author)
+    if not conflict.parked:
+        conflicts.store_aborted(checkout, conflict.id, record)
