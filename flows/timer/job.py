@@ -37,9 +37,7 @@ RECORDED = (
     "no_proxy",
     "NO_PROXY",
 )
-_CREDENTIAL = re.compile(
-    r"://[^/\s]*@|^[^/\s]+:[^/\s]+@|sshpass\b.*\s-p|(?i:pass(word|wd|phrase)?|token|secret)="
-)
+_CREDENTIAL = re.compile(r"://[^/\s]*@|^[^/\s]+:[^/\s]+@|sshpass\b.*\s-p|(?i:pass(word|wd|phrase)?|token|secret)=")
 _UNWRITABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 # Agents that make a new socket at each login: the end of such a path, and a glob for its successors.

@@ -106,9 +106,7 @@ def test_harmless_text_passes_raw_and_as_a_record(text):
     assert secrets.find(json.dumps({"headline": text, "who": "Ana"}, separators=(",", ":"))) is None
 
 
-PIECES = (
-    [around.format(value) for _, around, value in SECRETS] + HARMLESS + list("\n \"'\\=:@") + ["password"]
-)
+PIECES = [around.format(value) for _, around, value in SECRETS] + HARMLESS + list("\n \"'\\=:@") + ["password"]
 
 
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=5), max_size=8).map("".join))

@@ -96,9 +96,7 @@ def test_the_agent_of_a_later_login_is_found(tools, stand_in_ox, monkeypatch):
         control.install(5, "cron")
         program(stale, "")
         socket.parent.mkdir()
-        agent = subprocess.Popen(
-            [need("ssh-agent", "it holds the key"), "-Da", socket], stdout=subprocess.PIPE
-        )
+        agent = subprocess.Popen([need("ssh-agent", "it holds the key"), "-Da", socket], stdout=subprocess.PIPE)
         try:
             wait_for(socket.exists)
             subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", "key"], check=True)

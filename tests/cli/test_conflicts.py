@@ -1,0 +1,102 @@
+import pytest
+
+from tests.support.team import git
+
+MIDDLE = "".join(f"{number}\n" for number in range(6))
+
+
+def page(top, clash, bottom, later=""):
+    return f"{top}\n{MIDDLE}{clash}\n{later}{MIDDLE}{bottom}\n"
+
+
+@pytest.fixture
+def collided(team, ana, ben):
+    team.collide(ana, ben, "MEMORY.md", page("t", "old", "b"), page("T", "remote", "b"), page("t", "local", "B"))
+
+
+@pytest.fixture
+def parked(collided, ana, ben):
+    ben.sync(status=3)
+    ana.sync()
+    return ana.conflicts()[0]["id"]
+
+
+def test_show_names_the_authors_the_clash_and_the_reasons(ana, parked):
+    shown = ana.ox("conflicts", "show", parked[-8:]).out
+    for expected in ("Ana", "Ben", "base   - old", "remote + remote", "local  + local", "not a union path"):
+        assert expected in shown
+    assert "+ B" not in shown
+    assert "MEMORY.md, parked just now" in ana.ox("status", "--check", status=3).out
+
+
+@pytest.mark.parametrize(("take", "clash"), [("local", "local"), ("remote", "remote"), ("both", "remote\nlocal")])
+def test_a_side_wins_the_clash_only_and_later_edits_survive(ana, ben, parked, take, clash):
+    ana.write("MEMORY.md", page("T", "remote", "b", later="later\n"))
+    ana.ox("conflicts", "resolve", parked, "--take", take)
+    ana.sync()
+    ben.sync()
+    assert ben.read("MEMORY.md") == page("T", clash, "B", later="later\n")
+    assert ben.conflicts() == []
+    ben.ox("status", "--check")
+    assert "Ana resolved" in ben.ox("conflicts", "resolve", parked, "--take", "local", status=2).err
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_resolving_with_a_file(ana, parked, encoding):
+    (ana.home / "f").write_bytes(page("T", "agreed", "B").replace("\n", "\r\n").encode(encoding))
+    ana.ox("conflicts", "resolve", parked, "--file", ana.home / "f")
+    assert ana.read("MEMORY.md") == page("T", "agreed", "B")
+
+
+@pytest.mark.parametrize(
+    ("content", "why"), [("a\n=======\nb\n>>>>>>> local\n", "conflict marker"), ("ghp_" + "aB3dE6gH9" * 4, "secret")]
+)
+def test_a_resolution_passes_the_checks(ana, parked, content, why):
+    (ana.home / "f").write_text(content)
+    assert why in ana.ox("conflicts", "resolve", parked, "--file", ana.home / "f", status=2).err
+    assert len(ana.conflicts()) == 1
+
+
+def test_resolving_in_the_editor_starts_from_todays_file(ana, parked):
+    ana.write("MEMORY.md", page("T", "again", "b"))
+    assert "--edit" in ana.ox("conflicts", "resolve", parked, "--take", "local", status=3).err
+    assert "marker" in ana.ox("conflicts", "resolve", parked, "--edit", env={"EDITOR": "true"}, status=2).err
+    ana.ox("conflicts", "resolve", parked, "--edit", env={"EDITOR": "sed -i -E '/^([<|=>]{7}|old)/d'"})
+    assert ana.read("MEMORY.md") == page("T", "again\nlocal", "B")
+
+
+def test_no_park_changes_nothing_until_a_verdict_is_stored(team, collided, ana, ben):
+    ben.put("waits too")
+    tip = git(team.remote, "rev-parse", "main")
+    first = ben.sync("--no-park", status=3)
+    assert (first["outcome"], first["pushed"]) == ("aborted", 0)
+    assert ben.sync("--no-park", status=3)["conflicts"] == first["conflicts"]
+    assert (ben.read("MEMORY.md"), git(team.remote, "rev-parse", "main")) == (page("t", "local", "B"), tip)
+    assert (ben.status()["conflicts"], ben.status()["behind"]) == (1, 1)
+
+    ben.ox("conflicts", "resolve", first["conflicts"][0]["id"], "--take", "remote")
+    ana.write("MEMORY.md", page("T", "remote", "b", later="later\n"))
+    ana.sync()
+    assert ben.sync("--no-park")["resolved"][0]["tier"] == "person"
+    ana.sync()
+    assert (ana.read("MEMORY.md"), ana.facts()) == (page("T", "remote", "B", later="later\n"), ["waits too"])
+    assert ana.ox("conflicts", "log", "--json").json["resolutions"][0]["lost_content"] == page("t", "local", "B")
+    ben.ox("status", "--check")
+
+
+def test_the_setting_turns_parking_off(collided, ben):
+    ben.ox("config", "set", "sync.park", "false")
+    assert ben.sync(status=3)["outcome"] == "aborted"
+
+
+def test_log_prints_the_version_that_lost(team, ana, ben):
+    team.collide(ana, ben, "data/x.txt", "a\n", "remote \x1b[2J\n", "local\n")
+    ben.sync()
+    assert "- remote \\x1b[2J" in ben.ox("conflicts", "log").out
+    identifier = ben.ox("conflicts", "log", "--json").json["resolutions"][0]["id"]
+    assert ben.ox("conflicts", "log", identifier).out == "remote \x1b[2J\n"
+
+
+@pytest.mark.parametrize("arguments", [("show", "nope"), ("resolve", "nope"), ("resolve", "nope", "--take", "local")])
+def test_mistakes_name_the_way_out(solo, arguments):
+    assert "hint:" in solo.ox("conflicts", *arguments, status=2).err
