@@ -49,7 +49,7 @@ class Network:
 def _command(folder: Path | None, arguments: tuple[str, ...]) -> list[str]:
     program = programs.find("git")
     if program is None:
-        raise OxError("git is not installed, or not on PATH.", "Install git 2.31 or later.")
+        raise OxError("git is not installed, or not on PATH.", "Install git 2.36 or later.")
     # Naming the git folder keeps a damaged checkout from being mistaken for a repository above it.
     place = ["-C", str(folder), "--git-dir=.git", "--work-tree=."] if folder else []
     return [program, *place, *_ALWAYS, *arguments]
