@@ -95,7 +95,7 @@ def commits(checkout: Checkout, tip: str, without: Iterable[str | None]) -> list
         if first.lstrip(b"\n").startswith(b":"):
             found[-1].files[os.fsdecode(next(fields))] = _change(first).new
         else:
-            name, email, date, message = (os.fsdecode(next(fields)) for _ in range(4))
+            name, email, date, message = (next(fields).decode(errors="surrogateescape") for _ in range(4))
             found.append(Commit(Author(name, email), message, {}, date, first.decode().strip()))
     return found
 
@@ -146,13 +146,13 @@ def write(
     now = f"{int(time.time())} {time.strftime('%z')}"
     stream = [b"blob\ndata %d\n%b\n" % (len(data), data) for data in blobs.values()]
     for number, commit in enumerate(series):
-        by, message = committer or commit.author, os.fsencode(commit.message)
+        by, message = committer or commit.author, _utf8(commit.message)
         heading = (
             "commit refs/ox/scratch\nmark :1\n"
             f"author {commit.author.name} <{commit.author.email}> {commit.date or now}\n"
             f"committer {by.name} <{by.email}> {now}\ndata {len(message)}\n"
         )
-        stream += [os.fsencode(heading), message, b"\n"]
+        stream += [_utf8(heading), message, b"\n"]
         if parent and number == 0:
             stream.append(f"from {parent}\n".encode())
         # Deletions first: where a file became a folder, a late deletion would take the folder.
@@ -168,6 +168,11 @@ def write(
     return git.text(checkout.path, "-c", "core.ignorecase=false", "fast-import", *flags, stdin=b"".join(stream))
 
 
+def _utf8(text: str) -> bytes:
+    """Names and messages are UTF-8 whatever the locale, and bytes that were not pass through."""
+    return text.encode(errors="surrogateescape")
+
+
 def _quoted(path: str) -> bytes:
     return b'"%b"' % re.sub(rb'["\\\n]', lambda found: b"\\%03o" % found[0][0], os.fsencode(path))
 
@@ -181,7 +186,7 @@ def signed(checkout: Checkout, tip: str, upstream: str | None) -> str:
         parent = git.text(
             checkout.path,
             *("commit-tree", "-S", *parents, f"{commit.id}^{{tree}}"),
-            stdin=os.fsencode(commit.message),
+            stdin=_utf8(commit.message),
             variables={f"GIT_AUTHOR_{name}": value for name, value in author.items()},
         )
     return parent or tip

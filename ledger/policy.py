@@ -4,7 +4,7 @@ import re
 
 from core.snapshot import Snapshot
 from merge import attributes
-from merge.policy import Policy, Rules
+from merge.policy import OWN_FOLDER, Policy, Rules
 
 _PLAN_TEXT = re.compile(r"(?i)data/plans/[^/]+/plan\.md")
 _RECORD = re.compile(r"sessions/|\.ox/|data/murmurs/|data/plans/[^/]+/(feedback/|events\.jsonl|meta\.json)")
@@ -20,7 +20,7 @@ def _theirs(path: str) -> bool:
 
 
 def policy(remote: Snapshot | None) -> Policy:
-    return Policy(union=attributes.union_paths(remote), theirs=_theirs)
+    return Policy(union=attributes.union_paths(remote), theirs=_theirs, llm=lambda path: not path.startswith(OWN_FOLDER))
 
 
 RULES = Rules(is_record=lambda path: bool(_RECORD.match(path)), policy=policy)

@@ -21,7 +21,7 @@ from merge import plan as planning
 from merge.audit import Resolved
 from merge.conflicts import Conflict
 from merge.plan import Plan, Span
-from merge.policy import Rules
+from merge.policy import Rules, Tier
 from merge.replay import replay
 
 TRIES = 30
@@ -32,6 +32,7 @@ class Options:
     network: Network = field(default_factory=Network)
     park: bool = True
     sign: bool = False
+    model: Tier | None = None
     wait: float = 180  # seconds, for another sync of this checkout to end
 
 
@@ -170,7 +171,8 @@ class _Sync:
         raise _too_busy(self.checkout)
 
     def _plan(self, span: Span, barred: planning.Barrier | None) -> Plan:
-        policy = cache(lambda: self.rules.policy(Snapshot(self.checkout, span.upstream)))
+        remote = Snapshot(self.checkout, span.upstream)
+        policy = cache(lambda: replace(self.rules.policy(remote), model=self.options.model))
         return planning.make(span, policy, barred, self.options.network.progress)
 
     def _land(self, local: str | None, rebased: _Rebased, refs: dict[str, str | None]) -> bool:

@@ -57,6 +57,11 @@ _TIERS: tuple[_Tier, ...] = (
         lambda v, p: None if p.theirs(v.path) else "not an accept-theirs path",
         lambda v, _p: theirs.merge(v),
     ),
+    (
+        "llm",
+        lambda v, p: "no model may merge this path" if not p.llm(v.path) else None if p.model else "switched off",
+        lambda v, p: p.model(v) if p.model else Refused("switched off"),
+    ),
 )
 
 

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from core.snapshot import Snapshot
+from merge.versions import Verdict, Versions
 
 OWN_FOLDER = ".ox/"
+Tier = Callable[[Versions], Verdict]
 
 
 def _nowhere(_path: str) -> bool:
@@ -18,6 +20,8 @@ class Policy:
 
     union: Callable[[str], bool] = _nowhere
     theirs: Callable[[str], bool] = _nowhere
+    llm: Callable[[str], bool] = _nowhere
+    model: Tier | None = None  # the LLM tier, where the user has switched it on
 
 
 @dataclass(frozen=True)
