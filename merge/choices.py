@@ -4,12 +4,14 @@ from collections import Counter
 
 from merge import checks, lines
 from merge.lines import Clash, Lines
-from merge.tiers import union
+from merge.tiers import structural, union
 from merge.versions import Merged, Refused, Side, Verdict, Versions
 
 
 def take(versions: Versions, side: Side) -> Verdict:
     """That side wins the clashing parts only. A file with no parts goes to it whole."""
+    if isinstance(by_value := checks.checked(versions, structural.merge(versions, side)), Merged):
+        return Merged(by_value.content)
     if lines.unfit(versions):
         return Merged(versions.side(side))
     return checks.checked(versions, lines.merge(versions, lambda clash: clash.side(side)))
@@ -18,6 +20,8 @@ def take(versions: Versions, side: Side) -> Verdict:
 def take_both(versions: Versions) -> Verdict:
     if versions.remote is None or versions.local is None:
         return Merged(versions.local if versions.remote is None else versions.remote)
+    if isinstance(by_value := checks.checked(versions, structural.merge(versions, keep_edits=True, both=True)), Merged):
+        return Merged(by_value.content)
     return checks.checked(versions, union.both(versions))
 
 
@@ -28,6 +32,8 @@ def carry(path: str, was: bytes | None, now: bytes | None, chosen: bytes | None)
     if now == was:
         return Merged(chosen)
     versions = Versions(path, was, now, chosen)
+    if isinstance(by_value := checks.checked(versions, structural.merge(versions)), Merged):
+        return by_value
     return checks.checked(versions, lines.merge(versions, _keep_later_edits, like_git=False))
 
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from merge import checks
 from merge.policy import Policy
-from merge.tiers import clean, pointer, theirs, union
+from merge.structured import formats
+from merge.tiers import clean, pointer, structural, theirs, union
 from merge.versions import Merged, Refused, Verdict, Versions
 
 
@@ -51,6 +52,11 @@ _TIERS: tuple[_Tier, ...] = (
         "union",
         lambda v, p: None if p.union(v.path) or union.is_appended_log(v) else "not a union path",
         lambda v, _p: union.merge(v),
+    ),
+    (
+        "structural",
+        lambda v, _p: None if formats.is_structured(v.path) else "not JSON, YAML or TOML",
+        lambda v, _p: structural.merge(v),
     ),
     (
         "theirs",

@@ -1,68 +1,31 @@
 """Whether a structured file parses, with no key twice in one mapping."""
 
-import json
-import posixpath
-from collections.abc import Callable
-from typing import Any
-
 from core import text
 from core.errors import BadInput
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> None:
-    seen = set()
-    for key, _ in pairs:
-        if key in seen:
-            raise ValueError(f"the key {key!r} occurs twice")
-        seen.add(key)
-
-
-def _json(source: str) -> None:
-    json.loads(source, object_pairs_hook=_unique, parse_int=str, parse_float=str)
+from merge import lines
+from merge.structured import formats, json_format, tree
 
 
 def _json_lines(source: str) -> None:
     for number, line in enumerate(source.split("\n"), 1):
         try:
             if line.strip():
-                _json(line)
+                json_format.load(line)
         except ValueError as error:
             raise ValueError(f"line {number}: {getattr(error, 'msg', error)}") from None
 
 
-def _toml(source: str) -> None:
-    import tomllib
-
-    tomllib.loads(source)
-
-
-def _yaml(source: str) -> None:
-    from ruamel.yaml import YAML
-    from ruamel.yaml.error import YAMLError
-
-    try:
-        list(YAML(typ="rt").load_all(source))
-    except (YAMLError, TypeError) as error:
-        raise ValueError(getattr(error, "problem", None) or str(error)) from None
-
-
-_PARSERS: dict[str, Callable[[str], None]] = {
-    ".json": _json,
-    ".jsonl": _json_lines,
-    ".toml": _toml,
-    ".yaml": _yaml,
-    ".yml": _yaml,
-}
-
-
 def problem(path: str, data: bytes) -> str | None:
-    """Why the file does not parse. None when it does, or is of no structured format."""
-    parser = _PARSERS.get(posixpath.splitext(path)[1].lower())
+    """Why the file does not parse, or is past a limit. None when it does, or is of no structured format."""
+    extension = formats.extension(path)
+    if extension != ".jsonl" and not formats.is_structured(path):
+        return None
     try:
-        if parser:
-            parser(text.decode(data, path))
+        # JSON is parsed in C, so it can be checked at any size that can be merged by line.
+        formats.check_size(len(data), lines.LARGEST if extension.startswith(".json") else formats.of(path).LARGEST)
+        (_json_lines if extension == ".jsonl" else formats.of(path).load)(text.decode(data, path))
     except RecursionError:
-        return "it is nested too deeply"
+        return tree.TOO_DEEP
     except BadInput as error:
         return error.message
     except ValueError as error:

@@ -1,9 +1,12 @@
 """Accept-theirs, in git's words for a rebase: the local side wins. Only where the policy allows it."""
 
+from merge import checks
+from merge.tiers import structural
 from merge.versions import Merged, Verdict, Versions
 
 
 def merge(versions: Versions) -> Verdict:
     if versions.local is None:
         return Merged(versions.remote, lost="local")  # an edit beats a deletion
-    return Merged(versions.local, lost="remote")
+    by_value = checks.checked(versions, structural.merge(versions, "local", keep_edits=True))
+    return by_value if isinstance(by_value, Merged) else Merged(versions.local, lost="remote")

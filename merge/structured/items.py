@@ -1,0 +1,126 @@
+"""Names the items of three versions of a list, so that the list can be merged as a mapping is."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
+from difflib import SequenceMatcher
+from itertools import product
+from typing import Any
+
+from merge.structured.tree import Documents, frozen
+
+Names = list[Any]
+
+# An id stays with its item for life. A label usually does, but people also reword it.
+_ID = re.compile(r"(?i:_?id|uuid|guid|oid|sha|.*[_-]id)|.*[a-z]I[dD]")
+_LABELS = ("key", "name", "slug", "path", "file", "filename", "repo", "url", "uses", "title")
+_SETTING = re.compile(r"([\w.-]+)(?:\[[\w, -]*\])? ?(?:[<>=]|[~!]=)")  # `requests>=2`, `PORT=80`
+_COMMAND = re.compile(r"(?i)(?:.*[_-])?(?:args|argv|arguments|cmd|command|entrypoint)")
+_OPTION = re.compile(r"--?[A-Za-z]")
+_MOST_COMPARISONS = 2500
+
+
+def is_one_value(key: Any, base: list[Any] | None, remote: list[Any], local: list[Any]) -> bool:
+    """Whether an item's meaning depends on its neighbours, so that a mix of two edits is what neither side meant."""
+    items = [*remote, *local]
+    if any(isinstance(item, dict) for item in items):
+        return False
+    if base is None and all(isinstance(item, tuple) and item[0] in ("int", "float") for item in items):
+        return True  # two new sizes, versions or colours
+    return bool(_COMMAND.fullmatch(str(key))) or any(isinstance(item, str) and _OPTION.match(item) for item in items)
+
+
+def names(lists: Sequence[list[Any]], pair_rewrites: bool) -> list[Names] | None:
+    """For the base, the remote and the local list. None if the items cannot be told apart."""
+    documents = isinstance(lists[1], Documents)
+    if documents and all(len(each) <= 1 for each in lists):
+        return [[0] * len(each) for each in lists]
+    fields = [] if documents else _id_fields(lists)
+    wanted = [[_identity(item, fields, documents) for item in each] for each in lists]
+    shared = {name for each in wanted for name, times in Counter(each).items() if times > 1} | {None}
+    found: list[Names] = []
+    counts: list[Counter[Hashable]] = []
+    for items, identities in zip(lists, wanted, strict=True):
+        found.append([])
+        seen: Counter[Hashable] = Counter()
+        counts.append(seen)
+        for item, name in zip(items, identities, strict=True):
+            if name in shared:
+                seen[content := frozen(item)] += 1
+                name = ("content", content, seen[content])
+            found[-1].append(name)
+    # Of several equal items, nothing says which one a side removed or added.
+    repeated = {content for seen in counts for content, times in seen.items() if times > 1}
+    appended = all(side[: len(lists[0])] == lists[0] for side in lists[1:])
+    if not appended and any(len({seen[content] for seen in counts}) > 1 for content in repeated):
+        return None
+    return found if not pair_rewrites or _pair_rewrites(lists, found) else None
+
+
+def _id_fields(lists: Sequence[list[Any]]) -> list[str]:
+    """The id-like fields that no two items of one version share a value of, the surest first."""
+    values: defaultdict[Any, list[Hashable]] = defaultdict(list)
+    for version, items in enumerate(lists):
+        for item in items:
+            for key, value in item.items() if isinstance(item, dict) else ():
+                if isinstance(key, str) and isinstance(value, str | tuple):
+                    values[key].append((version, value))
+    ids = sorted(filter(_ID.fullmatch, values), key=len)
+    # `user_id` may only refer to something else, so an item's own name comes before it.
+    ranked = [*(key for key in ids if len(key) <= 4), *_LABELS[:3], *(key for key in ids if len(key) > 4), *_LABELS[3:]]
+    return [key for key in ranked[:50] if key in values and len(set(values[key])) == len(values[key])]
+
+
+def _identity(item: Any, fields: list[str], document: bool) -> Hashable:
+    if isinstance(item, str):
+        return ("setting", found[1]) if (found := _SETTING.match(item)) else None
+    if not isinstance(item, dict):
+        return None
+    if "kind" in item and isinstance(meta := item.get("metadata"), dict) and "name" in meta:
+        return "label", frozen([item["kind"], meta.get("namespace"), meta["name"]])
+    field = "id" if document else next((field for field in fields if field in item), None)
+    return ("label" if field in _LABELS else "id", field, frozen(item[field])) if field and field in item else None
+
+
+def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
+    """An item that neither side still has was perhaps rewritten. What took its place is given its name.
+
+    Otherwise two rewrites of one item would pass for two additions, and both would be kept.
+    """
+    known, in_remote, in_local = map(set, found)
+    budget = _MOST_COMPARISONS
+    for items, side, present in zip(lists[1:], found[1:], (in_remote, in_local), strict=True):
+        removed, added = _gaps(found[0], present), _gaps(side, known)
+        for anchor, gone in removed.items():
+            if not added[anchor] or all(found[0][old] in in_remote or found[0][old] in in_local for old in gone):
+                continue
+            gone = [old for old in gone if found[0][old][0] != "id"]
+            if (needed := len(gone) * len(added[anchor])) > 1 and (budget := budget - needed) < 0:
+                return False
+            pairs = product(gone, added[anchor])
+            used: set[tuple[str, int]] = set()
+            for unlike, old, new in sorted((_unlike(lists[0][old], items[new]), old, new) for old, new in pairs):
+                name = found[0][old]
+                if used & {("old", old), ("new", new)} or (name[0] != "content" and unlike > 0.5):
+                    continue
+                used |= {("old", old), ("new", new)}
+                if not (name in in_remote or name in in_local or (side[new] in in_remote and side[new] in in_local)):
+                    side[new] = name
+    return True
+
+
+def _gaps(names: Names, kept: set[Hashable]) -> defaultdict[Hashable, list[int]]:
+    """The positions of the names that are not kept, under the kept name that they follow."""
+    gaps: defaultdict[Hashable, list[int]] = defaultdict(list)
+    anchor: Hashable = None
+    for position, name in enumerate(names):
+        if name in kept:
+            anchor = name
+        else:
+            gaps[anchor].append(position)
+    return gaps
+
+
+def _unlike(one: Any, other: Any) -> float:
+    first, second = (re.findall(r"\w+", str(item)[:2000])[:100] for item in (one, other))
+    return 1 - SequenceMatcher(None, first, second).ratio()

@@ -1,0 +1,139 @@
+"""Writes the merged text out of pieces of the three versions, following the decisions of `values`.
+
+It does not have to be right about every layout: what it writes is read back and compared with the merged data.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from merge import lines
+from merge.structured import values
+from merge.structured.tree import Entry, Node
+from merge.structured.values import MISSING, Rule, Slot, Where
+
+T = TypeVar("T")
+ABSENT = Node(MISSING, "\0")
+_LINE = re.compile(r"\r?\n[^\r\n]*")
+
+
+def changed(base: T | None, remote: T, local: T) -> T:
+    """The side that differs from the base, and the remote one if both do."""
+    return local if remote == base else remote
+
+
+@dataclass(frozen=True)
+class Splice:
+    rule: Rule
+    room: Counter[str]  # how many more times each comment may be written
+
+    def text(self, base: Node, remote: Node, local: Node, where: Where = (), frame: Sequence[str] = ("",) * 4) -> str:
+        """`frame` is the indentation of the enclosing collection in the three versions, and then in the result."""
+        taken = local if base.text == remote.text else remote if local.text in (base.text, remote.text) else None
+        if taken is None:
+            styles = {node.style for node in (remote, local) if node.entries or not node.style}
+            found = values.slots(base.data, remote.data, local.data, self.rule, where) if len(styles) == 1 else None
+            if found and "" not in styles:
+                return self._collection((base, remote, local), found, where)
+            data = values.merge(base.data, remote.data, local.data, self.rule, where)
+            taken = remote if data == remote.data and (data != local.data or data != base.data) else local
+            if data != taken.data:
+                raise ValueError("the two sides laid out one value in different ways")
+        return _shifted(taken.text, frame[1 if taken is remote else 2], frame[3])
+
+    def _collection(self, nodes: tuple[Node, Node, Node], found: list[Slot], where: Where) -> str:
+        base, remote, local = nodes
+        # An empty collection says nothing about layout.
+        remote, local = remote if remote.entries else local, local if local.entries else remote
+        base = base if base.style == remote.style and base.entries else ABSENT
+        first = changed(*(node.entries[0].space if node.entries else "\0" for node in (base, remote, local)))
+        tight = remote.entries[0].label.endswith('":')
+        gaps = [node.gap for node in (remote, local) if node.gap is not None] or ["" if tight else " "]
+        gap = changed(base.gap, gaps[0], gaps[-1])
+        frame = [*(_indent(node.gap or gap) for node in nodes), _indent(gap)]
+        last_comma = changed(base.last_comma, remote.last_comma, local.last_comma)
+        rows = [
+            (slot, [None if at is None else node.entries[at] for node, at in zip(nodes, slot[1:], strict=True)])
+            for slot in found
+        ]
+        # In TOML, a statement after a table's header would belong to that table.
+        rows.sort(key=lambda row: isinstance(row[0].key, tuple) and row[0].key[:1] == (None,))
+        pieces = [self._inline(base.head, remote.head, local.head)]
+        for number, (slot, entries) in enumerate(rows, 1):
+            was, theirs, ours = (entry and _moved(entry, frame[at], frame[3]) for at, entry in enumerate(entries))
+            entry = self._entry(was, theirs, ours)
+            side = 1 if theirs and entry.space == theirs.space else 2
+            own = nodes[side].gap == gap and (slot[side + 1] or "\n" in entry.space)
+            space = first if number == 1 else entry.space if own else gap
+            above = self._once(entry.above)
+            if "\n" not in space and space != first and "#" in above + pieces[-1]:
+                space = "\n" + frame[3] + space
+            if theirs and ours:
+                inner = values.inside(where, nodes[1].data, slot.key)
+                value = self.text(was.value if was else ABSENT, theirs.value, ours.value, inner, frame)
+            else:
+                value = _shifted(entry.value.text, frame[side], frame[3])
+            comma = entry.pad + "," if remote.style == "flow" and (last_comma or number < len(rows)) else ""
+            pieces += above, space, entry.label, value, comma, entry.trail
+        return "".join(pieces) + self._lines(base.tail, remote.tail, local.tail)
+
+    def _entry(self, base: Entry | None, remote: Entry | None, local: Entry | None) -> Entry:
+        """Everything around the value."""
+        if not (remote and local):
+            return next(entry for entry in (remote, local) if entry)
+        base = base or Entry("", remote.space, "", ABSENT, "", "")
+        return Entry(
+            self._lines(base.above, remote.above, local.above),
+            changed(base.space, remote.space, local.space),
+            changed(base.label, remote.label, local.label),
+            remote.value,
+            changed(base.pad, remote.pad, local.pad),
+            self._inline(base.trail, remote.trail, local.trail),
+        )
+
+    def _inline(self, base: str, remote: str, local: str) -> str:
+        if base in (remote, local) or local.split() == base.split():
+            return changed(base, remote, local)
+        return local if remote.split() == base.split() or self.rule.winner == "local" else remote
+
+    def _lines(self, base: str, remote: str, local: str) -> str:
+        """Comment lines merge as lines do, and what both sides added at one place is kept."""
+        if remote == local or base in (remote, local) or "#" not in remote + local:
+            return changed(base, remote, local)
+        merged = []
+        for part in lines.compare(
+            *(lines.split(f"{text}\n".encode()) for text in (base, remote, local)), like_git=False
+        ):
+            if isinstance(part, lines.Clash):
+                theirs, ours = part.side("remote"), part.side("local")
+                if b"#" in b"".join(part.base):
+                    part = ours if self.rule.winner == "local" or not theirs else theirs
+                else:
+                    part = theirs + [line for line in ours if line not in theirs]
+            merged += part
+        return b"".join(merged).decode()[:-1]
+
+    def _once(self, above: str) -> str:
+        """When both sides put an entry right under one heading, each of the two comes with the heading."""
+        if "#" not in above:
+            return above
+        kept = []
+        for line in _LINE.findall(above):
+            self.room[line.strip()] -= 1
+            if not line.strip().startswith("#") or self.room[line.strip()] >= 0:
+                kept.append(line)
+        return "".join(kept) if "#" in "".join(kept) else ""
+
+
+def _indent(gap: str) -> str:
+    return gap.rpartition("\n")[2] if "\n" in gap else ""
+
+
+def _moved(entry: Entry, old: str, new: str) -> Entry:
+    return entry if old == new else entry._replace(above=_shifted(entry.above, old, new))
+
+
+def _shifted(text: str, old: str, new: str) -> str:
+    return text if old == new else re.sub(rf"\n{old}(?=[^\r\n])", "\n" + new, text)

@@ -1,0 +1,142 @@
+"""The three-way merge of data, whatever its format. It makes every decision, and the text only follows."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from merge.structured import items
+from merge.structured.items import Names
+from merge.structured.tree import Documents
+from merge.versions import Side
+
+MISSING: Any = object()
+Where = tuple[Any, ...]
+
+
+class Clash(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Rule:
+    """What to do about a clash. By default, refuse."""
+
+    winner: Side | None = None
+    keep_edits: bool = False  # an edit beats a deletion, whoever the winner is
+    keep_both: bool = False  # two rewrites of a list item become two items
+    lost: set[Side] = field(default_factory=set)
+
+    def settle(self, where: Where, what: str, winner: Side | None = None) -> Side:
+        if not (winner := winner or self.winner):
+            path = "".join(f"[{part}]" if isinstance(part, int) else f".{_shown(part)}" for part in where)
+            raise Clash(what.format(path.removeprefix(".")[:200] or "the whole value"))
+        self.lost.add("local" if winner == "remote" else "remote")
+        return winner
+
+
+class Slot(NamedTuple):
+    """An entry of the result, and its position in each version that has it."""
+
+    key: Any
+    base: int | None
+    remote: int | None
+    local: int | None
+
+
+def _shown(key: Any) -> str:
+    return repr(str(key[-1] if isinstance(key, tuple) else key))[1:-1]
+
+
+def children(data: Any) -> list[Any]:
+    return list(data.values()) if isinstance(data, dict) else data if isinstance(data, list) else []
+
+
+def merge(base: Any, remote: Any, local: Any, rule: Rule, where: Where = ()) -> Any:
+    if local is MISSING or (remote is not MISSING and local in (remote, base)):
+        return remote
+    if remote is MISSING or remote == base:
+        return local
+    found = slots(base, remote, local, rule, where)
+    if found is None:
+        return remote if rule.settle(where, "both sides changed {}, differently") == "remote" else local
+    versions = [children(each) for each in (base, remote, local)]
+    merged = []
+    for key, *positions in found:
+        was, theirs, ours = (MISSING if at is None else each[at] for each, at in zip(versions, positions, strict=True))
+        merged.append((key, merge(was, theirs, ours, rule, inside(where, remote, key))))
+    return dict(merged) if isinstance(remote, dict) else [value for _, value in merged]
+
+
+def inside(where: Where, data: Any, key: Any) -> Where:
+    return where if isinstance(data, Documents) and len(data) == 1 else (*where, key)
+
+
+def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[Slot] | None:
+    """The entries that the merged mapping or list has, in order. None if the values have no parts in common."""
+    keyed = isinstance(remote, dict)
+    if type(remote) is not type(local) or not isinstance(remote, dict | list):
+        return None
+    had: Any = base if type(base) is type(remote) else None
+    versions: list[Any] = [had or [], remote, local]
+    if keyed:
+        names: list[Names] | None = [list(each) for each in versions]
+    elif not rule.keep_both and items.is_one_value(_shown(where[-1]) if where else "", had, versions[1], versions[2]):
+        return None
+    else:
+        names = items.names(versions, pair_rewrites=not rule.keep_both)
+    if names is None:
+        return None
+    was, theirs, ours = ({name: at for at, name in enumerate(each)} for each in names)
+    old, *sides = map(children, versions)
+    found = []
+    for name in _order(was, theirs, ours, None if keyed else rule, where):
+        slot = Slot(
+            name if keyed else theirs.get(name, ours.get(name)), was.get(name), theirs.get(name), ours.get(name)
+        )
+        if slot.base is not None and None in (slot.remote, slot.local):
+            keeper: Side = "remote" if slot.local is None else "local"
+            if old[slot.base] == (sides[0][theirs[name]] if keeper == "remote" else sides[1][ours[name]]):
+                continue
+            what = f"the {keeper} side edited {{}} and the other side deleted it"
+            if rule.settle((*where, slot.key), what, keeper if rule.keep_edits else None) != keeper:
+                continue
+        found.append(slot)
+    return found
+
+
+def _order(
+    base: dict[Any, int], remote: dict[Any, int], local: dict[Any, int], rule: Rule | None, where: Where
+) -> list[Hashable]:
+    """What both sides have, in the order of the side that moved it, and each side's own after what it followed."""
+    common, by_local = [name for name in remote if name in local], [name for name in local if name in remote]
+    if common != by_local:
+        theirs, ours = ([name for name in each if name in base] for each in (common, by_local))
+        unmoved = sorted(theirs, key=base.__getitem__)
+        new = [[name for name in each if name not in base] for each in (common, by_local)]
+        if rule and (new[0] != new[1] or (theirs != ours and unmoved not in (theirs, ours))):
+            common = common if rule.settle(where, "both sides reordered {}, differently") == "remote" else by_local
+        elif theirs == unmoved != ours:
+            common = by_local
+    runs = [_own(base, remote, local), _own(base, local, remote)]
+    ordered = []
+    for anchor in (MISSING, *common):
+        ordered += [] if anchor is MISSING else [anchor]
+        if anchor in runs[0] or anchor in runs[1]:
+            ordered += [name for _, name in heapq.merge(runs[0][anchor], runs[1][anchor], key=lambda each: each[0])]
+    return ordered
+
+
+def _own(base: dict[Any, int], side: dict[Any, int], other: dict[Any, int]) -> dict[Any, list[tuple[float, Any]]]:
+    """The names that only this side has, ranked by their place in the base, where a replacement takes the old one's."""
+    runs, old = defaultdict(list), list(base)
+    anchor, at = MISSING, -1
+    for name in side:
+        at = base.get(name, at)
+        if name in other:
+            anchor = name
+        else:
+            replaces = name not in base and at + 1 < len(old) and old[at + 1] not in side
+            runs[anchor].append((at + replaces / 2, name))
+    return runs
