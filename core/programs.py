@@ -46,4 +46,4 @@ def _trusted_folder(folder: str) -> bool:
 
 def _under(path: str, root: Path) -> bool:
     # Every step counts, since a link inside `root` may lead out again, to wherever its author likes.
-    return any(Path(os.path.realpath(step)).is_relative_to(root) for step in (path, *Path(path).parents))
+    return any(Path(os.path.realpath(step)).is_relative_to(root) for step in (Path(path), *Path(path).parents))

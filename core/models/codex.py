@@ -31,7 +31,7 @@ _NO_TOOLS: dict[str, object] = {
     "supports_search_tool": False,
     "shell_type": "disabled",
 }
-# The user's settings that say where a request goes. Without them, text meant for a company's gateway would go to OpenAI.
+# The settings that say where a request goes. Without them, text meant for a company's gateway would go to OpenAI.
 _ROUTE = ("model_provider", "openai_base_url", "chatgpt_base_url", "cli_auth_credentials_store")
 
 

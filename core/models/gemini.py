@@ -8,9 +8,11 @@ from core.models.recipe import SYSTEM, Call, Recipe, json_object, no_answer, onl
 
 # Left to choose, the CLI first sends the prompt to a routing model as well.
 _DEFAULT_MODEL = "flash"
+# Its loop detection would cut off an answer with many lines alike, and still report success.
 _SETTINGS = """{
   "security": {"auth": {"selectedType": "gemini-api-key"}},
   "tools": {"core": []},
+  "model": {"disableLoopDetection": true},
   "hooksConfig": {"enabled": false},
   "skills": {"enabled": false},
   "context": {"includeDirectoryTree": false},

@@ -56,7 +56,8 @@ def no_answer(done: CompletedProcess[bytes], said: object = None) -> NoAnswer:
     """The cause in the program's own words, else the last line of its stderr, else its exit status."""
     last = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
     ending = f"signal {-done.returncode} ended it" if done.returncode < 0 else f"exit status {done.returncode}"
-    return NoAnswer(str(said or last or (ending if done.returncode else "its output held no answer")))
+    cause = said if isinstance(said, str) else None
+    return NoAnswer(cause or last or (ending if done.returncode else "its output held no answer"))
 
 
 def only_in_shell(variables: Iterable[str], way_out: str) -> str | None:
