@@ -9,7 +9,7 @@ from cli import output
 from cli.options import Json
 from core import log
 from core.words import count
-from flows.timer import control, job, loop
+from flows.timer import control, job, loop, model
 
 app = typer.Typer(no_args_is_help=True, help="Sync in the background.\n\nExample: `ox timer install`")
 
@@ -33,6 +33,10 @@ def _minutes(every: int | None) -> int:
     return min(max(workspace.sync_interval_minutes(), 1), job.LONGEST_MINUTES)
 
 
+def _about_model(value: str) -> str:
+    return f"The timer sends ledger conflicts that no other tier settles to {value} ({model.VARIABLE})."
+
+
 def _show(state: control.Status, as_json: bool) -> None:
     recent = log.tail("sync", 5)
     if as_json:
@@ -41,6 +45,8 @@ def _show(state: control.Status, as_json: bool) -> None:
     if state.installed:
         pace = f" every {count(state.minutes, 'minute')}" if state.minutes else ""
         output.result(f"The timer is installed: {state.scheduler} syncs every project{pace}.")
+        if state.model:
+            output.result(_about_model(state.model))
     else:
         output.result("No timer is installed. `ox timer install` sets one up.")
     for problem in state.problems:
@@ -73,6 +79,8 @@ def install(
 ) -> None:
     """Run `ox sync --all --unattended` at intervals. Replaces an earlier timer.
 
+    Its syncs ask a model only if OX_DAEMON_LLM_MERGE_BIN names one now.
+
     Example: `ox timer install --every 10`
     """
     minutes = _minutes(every)
@@ -85,6 +93,10 @@ def install(
             "If syncs need it, move it to git's or ssh's own settings.",
             "yellow",
         )
+    if warning := model.warning():
+        output.message(f"warning: {warning}", "yellow")
+    if (value := plan.job.environment.get(model.VARIABLE)) and (only_print or as_json):
+        output.message(_about_model(value))
     if only_print:
         _preview(plan, as_json)
     else:

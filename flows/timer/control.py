@@ -12,7 +12,7 @@ from pathlib import Path
 
 from core import durable, folders
 from core.errors import BadInput, OxError
-from flows.timer import cron, job, launchd, systemd
+from flows.timer import cron, job, launchd, model, systemd
 from flows.timer.job import Job
 from flows.timer.scheduler import Entries, Scheduler, succeeds
 
@@ -34,6 +34,7 @@ class Status:
     scheduler: str | None = None
     minutes: int | None = None
     problems: tuple[str, ...] = ()  # each ends with the way out
+    model: str | None = None  # what its syncs may ask to merge a ledger's conflicts
 
 
 def plan(minutes: int, name: str | None = None) -> Plan:
@@ -95,7 +96,8 @@ def status() -> Status:
     if noted is None or noted.entries != found[name]:
         problems.append(f"The timer was edited, or was installed for another OX_HOME. {_AGAIN}")
         return Status(True, name, None, tuple(problems))
-    return Status(True, name, noted.job.minutes, (*problems, *_job_problems(noted.job)))
+    problems += _job_problems(noted.job)
+    return Status(True, name, noted.job.minutes, tuple(problems), noted.job.environment.get(model.VARIABLE))
 
 
 def _scheduler_problems(name: str, found: dict[str, Entries]) -> Iterator[str]:
@@ -114,6 +116,8 @@ def _job_problems(task: Job) -> Iterator[str]:
         yield f"The ox that the timer runs, under {task.launcher[0]}, does not start. {_AGAIN}"
     if not shutil.which("git", path=task.environment.get("PATH")):
         yield f"git is not on the timer's PATH. {_AGAIN}"
+    if problem := model.problem(task.environment):
+        yield f"{problem} {_AGAIN}"
     if job.agent_is_gone(socket := task.environment.get("SSH_AUTH_SOCK", "")):
         yield f"The timer's SSH agent at {socket} is gone. {_AGAIN}"
 

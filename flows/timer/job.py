@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core import launch
 from core.errors import BadInput
+from flows.timer import model
 
 SYNC = ("sync", "--all", "--unattended")
 LONGEST_MINUTES = 24 * 60
@@ -62,7 +63,7 @@ class Job:
 
 def current(minutes: int) -> Job:
     """The job for this installation and this login."""
-    environment = recordable()
+    environment = recordable() | model.recordable()
     for value in (*launch.command(), *environment.values()):
         if _UNWRITABLE.search(value):
             raise BadInput(

@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from core import launch
-from flows.timer import control, cron, job, loop
+from flows.timer import control, cron, job, loop, model
 from tests.support.team import need
 
 AWKWARD = ["plain", "with space", "50%h", "$HOME ${x} `id`", 'it\'s "so"', "back\\\\slash\\%", "é;#=&"]
@@ -231,6 +231,47 @@ def test_secrets_are_not_recorded(solo):
 def test_an_ordinary_ssh_command_is_recorded(monkeypatch, command):
     monkeypatch.setenv("GIT_SSH_COMMAND", command)
     assert job.current(5).environment["GIT_SSH_COMMAND"] == command
+
+
+def test_the_timer_records_and_mentions_its_model_but_no_key(solo, tools):
+    claude = program(tools / "claude", "")
+    path = f"{solo.project}/node_modules/.bin:{os.environ['PATH']}"
+    env = {model.VARIABLE: "claude", "ANTHROPIC_API_KEY": "made-up", "CLAUDE_CONFIG_DIR": "/conf", "PATH": path}
+    ran = solo.ox("timer", "install", "--scheduler", "cron", env=env)
+    assert f"to claude ({model.VARIABLE})" in ran.out
+    assert "ANTHROPIC_API_KEY will not reach it" in ran.err
+    with solo.machine():
+        written = "".join(cron.read().values())
+    assert f"{model.VARIABLE}=claude" in written and "CLAUDE_CONFIG_DIR=/conf" in written
+    assert "made-up" not in written and "node_modules" not in written
+
+    claude.unlink()
+    state = solo.ox("timer", "status", "--json").json
+    assert state["model"] == "claude" and "claude, is gone" in state["problems"][0]
+
+
+def test_the_timer_refuses_a_relative_model_and_ignores_the_terminals(solo, tools):
+    ran = solo.ox("timer", "install", "--scheduler", "cron", env={model.VARIABLE: "./merge"}, status=2)
+    assert model.VARIABLE in ran.err and "relative" in ran.err
+    assert not (tools / "crontab.table").exists()
+
+    ran = solo.ox("timer", "install", "--print", env={"OX_LLM_MERGE_BIN": "claude"})
+    assert "LLM_MERGE_BIN" not in ran.out and "ignores OX_LLM_MERGE_BIN" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("name", "key", "file", "saved"),
+    [
+        ("gemini", "GEMINI_API_KEY", ".gemini/.env", "GEMINI_API_KEY=made-up\n"),
+        ("codex", "OPENAI_API_KEY", ".codex/auth.json", "{}"),
+    ],
+)
+def test_a_key_that_the_cli_keeps_itself_draws_no_warning(solo, tools, name, key, file, saved):
+    program(tools / name, "")
+    assert key in solo.ox("timer", "install", "--print", env={model.VARIABLE: name, key: "made-up"}).err
+    (solo.home / file).parent.mkdir()
+    (solo.home / file).write_text(saved)
+    assert "warning" not in solo.ox("timer", "install", "--print", env={model.VARIABLE: name}).err
 
 
 def wait_for(condition):
