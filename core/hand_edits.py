@@ -59,14 +59,22 @@ def examine(
             edits.restaged[path] = old
         elif new:
             data = tree.read(path)
-            if old and not data and is_record(path):
-                edits.undone[path] = Change(new, old)  # what a power cut leaves of a file
-            elif why := objection(data, snapshot.content(checkout, old)):
+            before = snapshot.content(checkout, old)
+            if before and is_record(path) and _only_loses(path, before, data):
+                edits.undone[path] = Change(new, old)
+            elif why := objection(data, before):
                 edits.held[path] = why
             else:
                 edits.changes[path] = Change(old, edits.blobs.add(data, new.mode))
     _undo_accidents(head, edits, is_record)
     return edits
+
+
+def _only_loses(path: str, before: bytes, after: bytes) -> bool:
+    """Cut short, as by a power cut, or with lines of a log taken out: that too is deleting a record."""
+    if before.startswith(after):
+        return bool(before[len(after) :].strip())
+    return path.endswith(".jsonl") and {*after.splitlines(), b""} < {*before.splitlines(), b""}
 
 
 def _unfit(head: snapshot.Snapshot, tree: worktree.WorkTree, path: str, old: history.Entry | None) -> str | None:

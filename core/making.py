@@ -2,6 +2,8 @@
 
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from core import durable, git, identity, locks
@@ -56,6 +58,24 @@ def draft(checkout: Checkout, settings: identity.GitSettings) -> Checkout:
     for name in ("config", "HEAD", "."):
         durable.flush(made.git_dir / name)
     return made
+
+
+@contextmanager
+def scratch(checkout: Checkout, settings: identity.GitSettings) -> Iterator[Checkout]:
+    """A throwaway copy for a dry run: the same refs and waiting writes, borrowed objects, and no files."""
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="ox-") as folder:
+        copy = Checkout(checkout.kind, Path(folder, "copy"), checkout.remote)
+        if not checkout.exists:
+            yield ensure(copy, settings)
+            return
+        unwanted = shutil.ignore_patterns("objects", "index", "*.lock", "*.tmp", "incoming", "rescued", "journal.json")
+        with locks.held(checkout.own / "write.lock", 60):
+            shutil.copytree(checkout.git_dir, copy.git_dir, symlinks=True, ignore=unwanted)
+        durable.write(copy.git_dir / "objects/info/alternates", os.fsencode(checkout.git_dir / "objects") + b"\n")
+        (copy.git_dir / "objects/pack").mkdir()
+        yield copy
 
 
 def publish(made: Checkout, checkout: Checkout) -> None:

@@ -34,6 +34,8 @@ def read(root: Path) -> ProjectFile:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise BadInput(f"{FILE} is not valid TOML: {error}.", hint) from None
     key, team, ledger = (table.get(name) or None for name in ("project", "team", "ledger"))
+    if table and not (key or team or ledger):
+        raise BadInput(f"{FILE} has no `project`, `team` or `ledger` at its top, only {', '.join(table)}.", hint)
     if not all(value is None or isinstance(value, str) for value in (key, team, ledger)):
         raise BadInput(f"In {FILE}, `project`, `team` and `ledger` must be quoted text.", hint)
     if key and not re.fullmatch(r"[^\x00-\x1f\x7f]{1,300}", key):

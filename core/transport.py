@@ -14,8 +14,9 @@ _USUAL_BRANCHES = ("main", "master", "trunk")
 _CODE = {
     ".ox.toml", "pyproject.toml", "setup.py", "requirements.txt", "package.json", "Cargo.toml", "go.mod",
     "pom.xml", "build.gradle", "build.gradle.kts", "Gemfile", "composer.json", "CMakeLists.txt", "mix.exs",
-    "Package.swift", "src",
+    "Package.swift", "Dockerfile", "src",
 }  # fmt: skip
+_CONTENT = {"data", "docs", "sessions", "discussions", "memory", "agents", "coworkers"}  # may quote code
 _SOURCE_ENDINGS = (".py", ".js", ".ts", ".go", ".rs", ".c", ".cpp", ".java", ".rb", ".php", ".sln")
 _RECORD_FOLDERS = (
     "memory/.observations",
@@ -139,8 +140,13 @@ def fetch(checkout: Checkout, network: Network, *, into: str | None = None) -> s
 def refuse_code(checkout: Checkout, tip: str) -> None:
     """Keeps records out of a branch that holds a program: the likeliest wrong URL is the project's own."""
     names = set(os.fsdecode(git.run(checkout.path, "ls-tree", "-z", "--name-only", tip)).split("\0"))
+    if git.run(checkout.path, "ls-tree", tip, "--", *_RECORD_FOLDERS):
+        return
     signs = sorted(name for name in names if name in _CODE or name.endswith(_SOURCE_ENDINGS))
-    if signs and not git.run(checkout.path, "ls-tree", tip, "--", *_RECORD_FOLDERS):
+    folders = [f"{name}/" for name in sorted(names - _CONTENT) if name][:200]
+    below = os.fsdecode(git.run(checkout.path, "ls-tree", "-z", "--name-only", tip, "--", *folders)) if folders else ""
+    signs += [path for path in below.split("\0") if path.rpartition("/")[2] in _CODE]
+    if signs:
         assert checkout.remote
         raise BadInput(
             f"The branch {checkout.branch} of {checkout.remote} looks like a code repository (it has {signs[0]}).",

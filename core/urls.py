@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core.errors import BadInput
 
 _WITH_SCHEME = re.compile(r"(?P<scheme>[A-Za-z][\w+.-]*)://(?:(?P<user>[^/]*)@)?(?P<host>[^/]*)(?P<path>.*)")
-_SCP_STYLE = re.compile(r"(?:[^/@]+@)?(?P<host>\[[^]]+\]|[^/:]+):(?P<path>.*)")
+_SCP_STYLE = re.compile(r"(?:(?P<user>[^/@]+)@)?(?P<host>\[[^]]+\]|[^/:]+):(?P<path>.*)")
 _CREDENTIALS = re.compile(r"(?i)(?<=://)(?:(?<=http://)|(?<=https://)|(?=[^/\s@]*:))[^/\s]+@")
 _BAD_BRANCH = re.compile(r"^[-/.]|[/.]$|\.\.|//|/\.|@\{|\.lock(/|$)|[\x00-\x20\x7f~^:?*[\\]|^(HEAD|@)$")
 
@@ -32,7 +32,7 @@ class Remote:
 
     @property
     def identity(self) -> str:
-        return Remote(normalised(self.url), self.branch).spelled
+        return Remote(repository(self.url), self.branch).spelled
 
 
 def parse(spelled: str, relative_to: str | None = None) -> Remote:
@@ -75,6 +75,18 @@ def normalised(url: str) -> str:
     if host in ("github.com", "ssh.github.com", "gitlab.com", "bitbucket.org"):
         return f"{host.removeprefix('ssh.')}/{path.lower()}"
     return f"{host}/{path}"
+
+
+def repository(url: str) -> str:
+    """As `normalised`, with the port and the account where they may lead to another team's repository."""
+    found = _WITH_SCHEME.fullmatch(url) or _SCP_STYLE.fullmatch(url)
+    if not found or url.lower().startswith("file://"):
+        return normalised(url)
+    host, _, path = normalised(url).partition("/")
+    port = re.search(r":(?!(22|80|443)$)\d+$", found["host"])
+    in_home = found["path"].startswith("/~/") if "scheme" in found.groupdict() else found["path"][:1] != "/"
+    account = f"{found['user']}@" if in_home and found["user"] not in (None, "git") else ""
+    return f"{account}{host}{port[0] if port else ''}/{path}"
 
 
 def masked(text: str) -> str:

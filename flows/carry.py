@@ -7,7 +7,7 @@ the same moment goes with the next sync, and carrying again after a crash adds n
 from dataclasses import dataclass
 
 from core import hand_edits, history, snapshot, store
-from core.checkout import Checkout
+from core.checkout import BASE_REF, Checkout
 from core.pending import Write
 from flows import kinds, workspace
 from flows.workspace import Workspace
@@ -31,17 +31,19 @@ class Load:
         )
 
 
-def waiting(here: Workspace, kind: str) -> list[Load]:
+def waiting(here: Workspace, kind: str, *, commit: bool = True) -> list[Load]:
+    """Without `commit` it changes nothing, and leaves out what is not committed yet."""
     sources = (workspace.checkout_of(kind, None, name) for name in here.identities)
     target = here.checkout(kind)
-    loads = (_load(here, source) for source in sources if source.exists and source.path != target.path)
+    loads = (_load(here, source, commit) for source in sources if source.exists and source.path != target.path)
     return [load for load in loads if load]
 
 
-def _load(here: Workspace, source: Checkout) -> Load | None:
-    with store.writing(source):
-        hand_edits.commit(source, hand_edits.find(source, kinds.RULES[source.kind].is_record))
-        tip = source.head()
+def _load(here: Workspace, source: Checkout, commit: bool) -> Load | None:
+    if commit:
+        with store.writing(source):
+            hand_edits.commit(source, hand_edits.find(source, kinds.RULES[source.kind].is_record))
+    tip = source.head()
 
     def content(path: str, entry: history.Entry | None) -> bytes | None:
         data = snapshot.content(source, entry)
@@ -49,7 +51,7 @@ def _load(here: Workspace, source: Checkout) -> Load | None:
             return observations.rekey(data, here.identities, here.key)
         return data
 
-    changes = history.difference(source, source.resolve(_CARRIED), tip)
+    changes = history.difference(source, source.resolve(BASE_REF) or source.resolve(_CARRIED), tip)
     writes = [
         Write(path, content(path, new), replaces=content(path, old))
         for path, (old, new) in changes.items()
@@ -60,8 +62,19 @@ def _load(here: Workspace, source: Checkout) -> Load | None:
 
 def over(here: Workspace, kind: str) -> int:
     """Returns how many records went."""
-    loads = waiting(here, kind)
-    for load in loads:
-        store.save(here.open(kind), load.writes, "carry over: records from before `ox init`\n", here.author)
-        load.source.set_refs({_CARRIED: load.tip})
-    return sum(load.records for load in loads)
+    return sum(_deliver(here, load) for load in waiting(here, kind))
+
+
+def after_move(here: Workspace, old: Checkout) -> int | None:
+    """Brings along what was not pushed to a remote's former URL. None when the new one is another repository."""
+    new, base = here.checkout(old.kind), old.resolve(BASE_REF) if old.exists else None
+    if base is None or base not in new.repository:
+        return None
+    load = _load(here, old, commit=True)
+    return _deliver(here, load) if load else 0
+
+
+def _deliver(here: Workspace, load: Load) -> int:
+    store.save(here.open(load.source.kind), load.writes, "carry over: records from before `ox init`\n", here.author)
+    load.source.set_refs({_CARRIED: load.tip})
+    return load.records

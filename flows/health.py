@@ -12,6 +12,8 @@ from core.errors import OxError
 from flows import kinds, sync_state
 from merge import conflicts, rewrites
 from merge.conflicts import Conflict
+from teamctx import manifest
+from teamctx import policy as team_policy
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,14 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
         message = f"{checkout.path / path} is held back: {why}. {remedy}"
         yield Problem("held-back", message, needs_person=why != hand_edits.LITTER)
     yield from rescues(checkout)
+    yield from manifest_faults(checkout)
+
+
+def manifest_faults(checkout: Checkout) -> Iterator[Problem]:
+    if checkout.kind == "team" and (checkout.path / manifest.PATH).exists():
+        data = history.contents(checkout, checkout.head(), [manifest.PATH]).get(manifest.PATH)
+        for fault in team_policy.warnings(data):
+            yield Problem("manifest", f"In {checkout.path / manifest.PATH}, {fault}. Mend it there.", False)
 
 
 def rescues(checkout: Checkout) -> Iterator[Problem]:

@@ -39,8 +39,13 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
     with bindings.editing() as known:
         known[:] = [each for each in known if each.home != binding.home] + [binding]
     old = workspace.of_binding(before).checkouts() if before else []
-    paths = {checkout.path for checkout in here.checkouts()}
-    return Bound(here, {kind: carry.over(here, kind) for kind in KINDS}, wrote, _unpushed(old, paths))
+    carried = {kind: carry.over(here, kind) for kind in KINDS}
+    settled = {checkout.path for checkout in here.checkouts()}
+    for checkout in old:
+        if checkout.path not in settled and (moved := carry.after_move(here, checkout)) is not None:
+            carried[checkout.kind] += moved
+            settled.add(checkout.path)
+    return Bound(here, carried, wrote, _unpushed(old, settled))
 
 
 def _same_project(stated: ProjectFile) -> Binding | None:
@@ -110,7 +115,7 @@ def _clone(here: Workspace, mode: Mode) -> None:
                 made.start_on(checkout.branch)
             else:
                 made.start_on(transport.choose_branch(made, network))
-        team, ledger = (made.remote and (urls.normalised(made.remote.url), made.branch) for made in drafts)
+        team, ledger = (made.remote and (urls.repository(made.remote.url), made.branch) for made in drafts)
         if team and team == ledger:
             raise BadInput(
                 "The team context and the ledger cannot share one branch.",
@@ -133,8 +138,11 @@ def _nothing_bound(error: OxError) -> OxError:
 def ledger_branch(here: Workspace) -> urls.Remote:
     """Where the ledger can go without a second repository."""
     assert here.binding.team
-    name = project.short_name(here.key).rpartition("-")[0]
-    return urls.Remote(here.binding.team.url, transport.LEDGER_BRANCHES + name)
+    unique = transport.LEDGER_BRANCHES + project.short_name(here.key)
+    plain = unique.rpartition("-")[0]
+    namesakes = (each for each in bindings.read() if each.key != here.key and _same(each.team, here.binding.team))
+    taken = any(plain == transport.LEDGER_BRANCHES + project.short_name(e.key).rpartition("-")[0] for e in namesakes)
+    return urls.Remote(here.binding.team.url, unique if taken else plain)
 
 
 def leave() -> tuple[Workspace, list[str]] | None:

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from core import log, settings, transport, words
+from core import hand_edits, log, settings, swap, transport, words
 from core.checkout import Checkout
 from core.errors import OxError
 from core.git import Network
 from core.obstacles import UnfinishedWork
-from flows import carry, health, kinds, sync_state
+from flows import carry, health, kinds, model_merge, sync_state
 from flows.workspace import Workspace
 from merge import engine
 
@@ -21,6 +21,7 @@ class Mode:
     terminal: bool = False
     no_park: bool = False
     progress: Callable[[str], None] = lambda _text: None
+    dry_run: bool = False
 
     def network(self, project: str | None) -> Network:
         prompts = self.terminal and not self.unattended
@@ -33,7 +34,8 @@ class Report:
     checkout: Checkout
     result: engine.Result = field(default_factory=engine.Result)
     carried: int = 0
-    rescues: list[health.Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    dry_run: bool = False
 
     @property
     def outcome(self) -> str:
@@ -50,15 +52,19 @@ class Report:
     @property
     def summary(self) -> str:
         result = self.result
+
+        def did(past: str, plain: str, what: str) -> str:
+            return f"would {plain} {what}" if self.dry_run else f"{past} {what}"
+
         if result.aborted:
-            return "aborted; nothing was changed or pushed"
-        parts = [f"carried over {words.count(self.carried, 'record')}"] if self.carried else []
-        for verb, number in (("pulled", result.pulled), ("pushed", result.pushed)):
-            parts += [f"{verb} {words.count(number, 'commit')}"] if number else []
+            return "would abort on a conflict" if self.dry_run else "aborted; nothing was changed or pushed"
+        parts = [did("carried", "carry", f"over {words.count(self.carried, 'record')}")] if self.carried else []
+        for past, plain, number in (("pulled", "pull", result.pulled), ("pushed", "push", result.pushed)):
+            parts += [did(past, plain, words.count(number, "commit"))] if number else []
         for tier in dict.fromkeys(each.tier for each in result.resolved):
             paths = [each.path for each in result.resolved if each.tier == tier]
-            parts.append(f"merged {words.some(paths, 2)} ({tier})")
-        parts += [f"parked {words.count(len(result.conflicts), 'conflict')}"] if result.conflicts else []
+            parts.append(did("merged", "merge", f"{words.some(paths, 2)} ({tier})"))
+        parts += [did("parked", "park", words.count(len(result.conflicts), "conflict"))] if result.conflicts else []
         parts += ["failed"] if result.error else []
         if result.skipped and not result.error:
             return "another sync is running"
@@ -72,6 +78,8 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     except Exception as error:
         known = error if isinstance(error, OxError) else OxError(f"{error!r}.", "Run `ox doctor`.")
         report = Report(checkout, engine.Result(error=known))
+    if mode.dry_run:
+        return report
     result = report.result
     # `ox status` sees an abort and a person's rebase for itself, and so stops warning as soon as they are over.
     if checkout.exists and not (result.skipped or result.aborted or isinstance(result.error, UnfinishedWork)):
@@ -94,8 +102,11 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         network=mode.network(here.key),
         park=not mode.no_park and settings.flag("sync.park", here.key),
         sign=settings.flag("commit.sign", here.key),
+        model=model_merge.tier(mode.unattended, mode.dry_run),
         wait=0 if mode.unattended else engine.Options.wait,
     )
+    if mode.dry_run:
+        return _preview(checkout, users, options)
     carried = sum(carry.over(each, checkout.kind) for each in users)
     if not (checkout.exists or checkout.remote):
         return Report(checkout)
@@ -105,4 +116,25 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     result = engine.sync(checkout, kinds.RULES[checkout.kind], options)
     if result.skipped and mode.unattended:
         result.error = None
-    return Report(checkout, result, carried, [] if result.error else list(health.rescues(checkout)))
+    warnings = [] if result.error else [problem.message for problem in health.rescues(checkout)]
+    if result.resolved or result.conflicts:
+        warnings += [problem.message for problem in health.manifest_faults(checkout)]
+    if checkout.kind == "ledger" and (fault := model_merge.fault(mode.unattended)):
+        warnings.append(fault)
+    return Report(checkout, result, carried, warnings)
+
+
+def _preview(checkout: Checkout, users: list[Workspace], options: engine.Options) -> Report:
+    from core import making
+
+    rules = kinds.RULES[checkout.kind]
+    carried = sum(load.records for each in users for load in carry.waiting(each, checkout.kind, commit=False))
+    settled = checkout.exists and not swap.interrupted(checkout)
+    edits = hand_edits.find(checkout, rules.is_record, locked=False) if settled else hand_edits.Edits()
+    with making.scratch(checkout, users[0].git) as copy:
+        if users[0].from_environment:
+            copy.adopt(users[0].git)
+        result = engine.preview(copy, edits, rules, options)
+    if error := result.error:
+        error.message = error.message.replace(str(copy.path), str(checkout.path))
+    return Report(checkout, result, carried, dry_run=True)

@@ -16,7 +16,7 @@ from core.checkout import BASE_REF, Checkout
 from core.errors import OxError
 from core.git import Network
 from core.snapshot import Snapshot
-from merge import conflicts, parking, rewrites
+from merge import conflicts, parking, rewrites, vetting
 from merge import plan as planning
 from merge.audit import Resolved
 from merge.conflicts import Conflict
@@ -67,6 +67,19 @@ def sync(checkout: Checkout, rules: Rules, options: Options) -> Result:
     return run.result
 
 
+def preview(copy: Checkout, edits: hand_edits.Edits, rules: Rules, options: Options) -> Result:
+    """What a sync would do, worked out on a scratch copy of the checkout, up to the swap and the push."""
+    run = _Sync(copy, rules, replace(options, sign=False))
+    run.result.held, run.result.restored = edits.held, list(edits.undone)
+    try:
+        if head := hand_edits.as_commit(copy, copy.head(), edits):
+            copy.set_refs({copy.ref: head})
+        run.rehearse()
+    except OxError as error:
+        run.result.error = error
+    return run.result
+
+
 @dataclass(frozen=True)
 class _Rebased:
     tip: str | None
@@ -90,6 +103,22 @@ class _Sync:
             self._exchange()
             rewrites.release_settled(checkout)
         upkeep.run(checkout)
+
+    def rehearse(self) -> None:
+        checkout, result = self.checkout, self.result
+        with store.writing(checkout):
+            pass
+        for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
+            self._absorb(ref, edit)
+        if not checkout.remote:
+            return
+        tip = fetch(checkout, self.options.network)
+        span = self._span(tip, rewrites.gone(checkout, tip))
+        if rebased := self._rebase(span):
+            result.pulled = history.count(checkout, tip, [span.local])
+            result.pushed = history.count(checkout, rebased.tip, [tip])
+            result.resolved += rebased.plan.resolved
+            result.conflicts += rebased.parked
 
     def _commit_hand_edits(self) -> None:
         edits = hand_edits.find(self.checkout, self.rules.is_record)
@@ -130,9 +159,8 @@ class _Sync:
         if tip is None:
             refs[checkout.tracking_ref] = None
         for _ in range(TRIES):
-            local = checkout.head()
-            span = Span(checkout, history.fork_point(checkout, local, [tip, *pushed]), tip, local, pushed)
-            rebased = self._rebase(span)
+            span = self._span(tip, pushed)
+            local, rebased = span.local, self._rebase(span)
             if rebased is None:
                 return None
             settled = rebased.tip == local and not pushed and checkout.resolve(BASE_REF) == tip
@@ -144,12 +172,16 @@ class _Sync:
                 return rebased.tip if settled or self.options.sign else checkout.head()
         raise _too_busy(checkout)
 
+    def _span(self, tip: str | None, pushed: tuple[str, ...]) -> Span:
+        local = self.checkout.head()
+        return Span(self.checkout, history.fork_point(self.checkout, local, [tip, *pushed]), tip, local, pushed)
+
     def _rebase(self, span: Span) -> _Rebased | None:
         """None when the sync is aborted."""
         if span.fork == span.local:
             return _Rebased(span.upstream)
         rebased = _Rebased(span.local)
-        barred = rewrites.barrier(span)
+        barred = self._barrier(span)
         if span.pushed or span.fork != span.upstream or barred:
             plan = self._plan(span, barred)
             if plan.unsettled and not self.options.park:
@@ -160,6 +192,13 @@ class _Sync:
         if self.options.sign and rebased.tip:
             return replace(rebased, tip=history.signed(self.checkout, rebased.tip, span.upstream))
         return rebased
+
+    def _barrier(self, span: Span) -> planning.Barrier | None:
+        purged, unfit = rewrites.barrier(span), vetting.objections(span)
+        if not unfit:
+            return purged
+        self.result.held |= {path: f"{why}, so it was taken out of your commits" for (path, _), why in unfit.items()}
+        return lambda path, entry: (path, entry) in unfit or bool(purged and purged(path, entry))
 
     def _absorb(self, ref: str, edit: str) -> None:
         """Replays an edit that was made to an outdated version of its file."""

@@ -64,6 +64,10 @@ def by_content(checkout: Checkout, folder: Folder, content: bytes, author: Autho
             f"No content settles {versions.path}: {folder.conflict.reason}.",
             "Use `--take remote`, or `--take local --to PATH`.",
         )
+    if not content.strip() and all(side and side.strip() for side in (versions.remote, versions.local)):
+        raise BadInput(
+            f"That is empty, and would wipe {versions.path}.", "Nothing was changed. Give the whole resolved file."
+        )
     sides = b"\n".join(side or b"" for side in (versions.remote, versions.local, seen))
     if why := checks.failure(versions, content) or hand_edits.objection(content, sides):
         raise BadInput(f"That cannot become {versions.path}: {why}.", "Nothing was changed. Mend it and try again.")
@@ -89,7 +93,8 @@ def _resolve(
     if isinstance(verdict, Refused):
         raise NeedsPerson(
             f"That resolution does not fit {conflict.path} as it is now: {verdict.reason}.",
-            f"Nothing was changed. Start from today's file: ox conflicts resolve {conflict.id} --edit",
+            f"Nothing was changed. Start from {checkout.path / conflict.path}, with "
+            f"`ox conflicts resolve {conflict.id} --edit`, or `--file F --from-current`.",
         )
     result = verdict.content if verdict else now
     chosen_id, onto_id, result_id = (None if each is None else history.blob_id(each) for each in (chosen, now, result))

@@ -43,7 +43,8 @@ def parse(data: bytes | None) -> Manifest:
             case ["sync_interval_minutes", minutes] if re.fullmatch("[0-9]{1,6}", minutes):
                 interval = max(1, int(minutes))
             case _:
-                warnings.append(f"line {number} of {PATH} is not understood, and is skipped")
+                why = "has a comment after its directive" if "#" in line else "is not understood"
+                warnings.append(f"line {number} {why}, and is skipped")
     if versions != {"1"}:
-        return Manifest(warnings=(f"{PATH} does not say `version 1`, so the defaults apply",))
+        return Manifest(warnings=("it does not say `version 1`, so the defaults apply",))
     return Manifest(tuple(rules) or Manifest.rules, interval, tuple(warnings))

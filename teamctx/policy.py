@@ -38,4 +38,11 @@ def policy(remote: Snapshot | None) -> Policy:
     return Policy(union=attributes.union_paths(remote), theirs=theirs)
 
 
+def warnings(data: bytes | None) -> list[str]:
+    """The rules in a manifest that do not do what they say."""
+    stated = manifest.parse(data)
+    dropped = [prefix for prefix, auto in stated.rules if auto and reaches_protected(prefix)]
+    return [*stated.warnings, *(f"`resolve auto {each}` reaches a protected path, and is skipped" for each in dropped)]
+
+
 RULES = Rules(is_record=lambda path: bool(_RECORD.match(path)), policy=policy)

@@ -8,25 +8,31 @@ from flows.sync import Mode, Report
 _MOST_LINES = 10
 
 
-def mode(unattended: bool = False, no_park: bool = False) -> Mode:
-    return Mode(unattended, output.has_terminal(), no_park, output.progress)
+def mode(unattended: bool = False, no_park: bool = False, dry_run: bool = False) -> Mode:
+    return Mode(unattended, output.has_terminal(), no_park, output.progress, dry_run)
 
 
-def run(everything: bool = False, no_park: bool = False, unattended: bool = False, as_json: bool = False) -> int:
+def run(
+    everything: bool = False,
+    no_park: bool = False,
+    unattended: bool = False,
+    dry_run: bool = False,
+    as_json: bool = False,
+) -> int:
     reports = []
     for checkout, users in workspace.repositories(everything):
         with output.showing_progress():
             output.progress(f"{checkout.kind}: syncing")
-            reports.append(report := sync.run(checkout, users, mode(unattended, no_park)))
+            reports.append(report := sync.run(checkout, users, mode(unattended, no_park, dry_run)))
         name = f"{checkout.kind} {checkout.remote or users[0].key}" if everything else checkout.kind
         if not as_json:
             output.result(f"{name}: {report.summary}")
         _warn(report)
     if as_json:
-        output.document({"repos": [_as_json(report) for report in reports]})
+        output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
-    if any(report.result.conflicts for report in reports):
+    if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0
 
@@ -37,7 +43,10 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
     if checkout.remote is None:
         return f"This project has no {kind} remote: run `ox init --{kind} URL`, or set OX_{kind.upper()}_URL."
     with output.showing_progress():
-        result = sync.run(checkout, [here], mode()).result
+        report = sync.run(checkout, [here], mode())
+    result = report.result
+    if not result.error:
+        _warn(report)
     if result.aborted:
         return "A conflict aborted the sync: see `ox conflicts list`."
     return result.error.message if result.error else None
@@ -46,15 +55,16 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
 def _warn(report: Report) -> None:
     result = report.result
     if result.restored:
-        output.message(f"  Put back, as records are never deleted by hand: {words.some(result.restored)}", "yellow")
+        verb = "Would put back" if report.dry_run else "Put back"
+        output.message(f"  {verb}, as records are never deleted by hand: {words.some(result.restored)}", "yellow")
     for path, why in list(result.held.items())[:_MOST_LINES]:
         output.message(f"  Held back {path}: {why}.", "yellow")
     for conflict in result.conflicts[:_MOST_LINES]:
         output.message(f"  Conflict in {conflict.path}: {conflict.reason}.", "yellow")
-    if result.conflicts:
+    if result.conflicts and not report.dry_run:
         output.message("  Nothing is lost. To decide, run `ox conflicts list`.")
-    for problem in report.rescues[:_MOST_LINES]:
-        output.message(f"  {problem.message}", "yellow")
+    for warning in report.warnings[:_MOST_LINES]:
+        output.message(f"  {warning}", "yellow")
     if result.error:
         output.message(f"  error: {result.error.message}", "red")
         output.message(f"  hint: {result.error.hint}")
@@ -72,8 +82,11 @@ def _as_json(report: Report) -> dict[str, object]:
         "rejected_pushes": result.rejected,
         "carried_over": report.carried,
         "resolved": [{"path": each.path, "tier": each.tier, "lost": each.lost} for each in result.resolved],
-        "conflicts": [{"id": each.id, "path": each.path, "reason": each.reason} for each in result.conflicts],
+        "conflicts": [
+            {"id": None if report.dry_run else each.id, "path": each.path, "reason": each.reason}
+            for each in result.conflicts
+        ],
         "held_back": [{"path": path, "reason": why} for path, why in result.held.items()],
-        "warnings": [problem.message for problem in report.rescues],
+        "warnings": report.warnings,
         "error": str(result.error) if result.error else None,
     }

@@ -95,6 +95,9 @@ def resolve_(
         Take | None, typer.Option(case_sensitive=False, help="The side that wins the clashing parts.")
     ] = None,
     file: Annotated[Path | None, typer.Option(help="A file that holds the resolved version.")] = None,
+    from_current: Annotated[
+        bool, typer.Option("--from-current", help="With --file: it was written from the file as it is now.")
+    ] = False,
     edit: Annotated[bool, typer.Option("--edit", help="Resolve it in your editor.")] = False,
     to: Annotated[
         str | None, typer.Option(metavar="PATH", help="With --take local: keep that version under this path.")
@@ -118,8 +121,9 @@ def resolve_(
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
     elif file:
-        content = _like(text.read_bytes(file, hand_edits.LARGEST_FILE), folder.read("remote"), str(file))
-        resolve.by_content(checkout, folder, content, found.author, seen=folder.read("remote"))
+        seen = resolve.current(checkout, folder) if from_current else folder.read("remote")
+        content = _like(text.read_bytes(file, hand_edits.LARGEST_FILE), seen, str(file))
+        resolve.by_content(checkout, folder, content, found.author, seen)
     else:
         now = resolve.current(checkout, folder)
         versions = resolve.as_it_stands(folder, now)
@@ -133,14 +137,11 @@ def resolve_(
 
 def _like(data: bytes, model: bytes | None, source: str) -> bytes:
     """A text saved with a BOM, CRLF or UTF-16, in the form of the file that it resolves."""
-    if b"\0" in (model or b""):
-        return data
-    try:
-        plain = text.decode(data, source).encode()
-    except BadInput:
-        return data
-    mark = b"\xef\xbb\xbf" if (model or b"").startswith(b"\xef\xbb\xbf") else b""
-    return mark + (plain.replace(b"\n", b"\r\n") if b"\r\n" in (model or b"") else plain)
+    if model is None or b"\0" in model or model.decode(errors="ignore").encode() != model:
+        return data  # not known to be UTF-8 text, so any bytes may be right
+    plain = text.decode(data, source).encode()
+    mark = b"\xef\xbb\xbf" if model.startswith(b"\xef\xbb\xbf") else b""
+    return mark + (plain.replace(b"\n", b"\r\n") if b"\r\n" in model else plain)
 
 
 @app.command()

@@ -38,7 +38,7 @@ def init(
         if carried := bound.carried[checkout.kind]:
             say(f"          Carried {words.count(carried, 'record')} over to {checkout.remote or checkout.path}")
     for warning in bound.left_behind:
-        output.message(f"warning: {warning}", "yellow")
+        output.message(f"warning: {warning} To push them, bind to that URL again and sync.", "yellow")
     if here.binding.team and not here.binding.ledger:
         say("The ledger (sessions, plans and murmurs) stays on this machine.")
         say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(flow.ledger_branch(here)))}")

@@ -16,6 +16,9 @@ def sync(
     unattended: Annotated[
         bool, typer.Option("--unattended", help="For timers: never prompt or wait, back off, and log.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Show what a sync would do. It changes nothing and asks no model.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Pull what teammates recorded, merge, and push what is new here.
@@ -24,4 +27,4 @@ def sync(
 
     Example: `ox sync --all`
     """
-    raise typer.Exit(action.run(everything=everything, no_park=no_park, unattended=unattended, as_json=as_json))
+    raise typer.Exit(action.run(everything, no_park, unattended, dry_run, as_json))

@@ -100,3 +100,21 @@ def test_log_prints_the_version_that_lost(team, ana, ben):
 @pytest.mark.parametrize("arguments", [("show", "nope"), ("resolve", "nope"), ("resolve", "nope", "--take", "local")])
 def test_mistakes_name_the_way_out(solo, arguments):
     assert "hint:" in solo.ox("conflicts", *arguments, status=2).err
+
+
+@pytest.mark.parametrize(("content", "why"), [(b"", "empty"), (b"caf\xe9\n", "UTF-8")])
+def test_a_file_that_is_plainly_no_resolution_is_refused(team, ana, ben, content, why):
+    team.collide(ana, ben, "MEMORY.md", "a\n", "r\n", "l\n")
+    ben.sync(status=3)
+    (ben.home / "f").write_bytes(content)
+    assert why in ben.ox("conflicts", "resolve", "MEMORY.md", "--file", ben.home / "f", status=2).err
+
+
+def test_a_file_written_from_todays_version(team, ana, ben):
+    team.collide(ana, ben, "MEMORY.md", "retry 3\n", "retry 4\n", "retry 5\n")
+    ben.sync(status=3)
+    ben.write("MEMORY.md", "retry 4 times\n")
+    (ben.home / "f").write_text("retry 5 times\n")
+    ben.ox("conflicts", "resolve", "MEMORY.md", "--file", ben.home / "f", status=3)
+    ben.ox("conflicts", "resolve", "MEMORY.md", "--file", ben.home / "f", "--from-current")
+    assert ben.read("MEMORY.md") == "retry 5 times\n"

@@ -152,3 +152,41 @@ def test_the_environment_binds_a_throwaway_machine(team, ana, solo):
     ana.sync()
     assert ana.facts() == ["from CI", "there already"]
     solo.ox("memory", "put", "--sync", "x", env={"OX_TEAM_URL": str(team.root / "nowhere")}, status=1)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("git@h.test:a/m.git", "https://h.test/a/m", True),
+        ("git@h.test:a/m.git", "ssh://git@h.test:22/a/m", True),
+        ("ana@h.test:/srv/m.git", "ssh://ben@h.test/srv/m.git", True),
+        ("ana@h.test:m.git", "ben@h.test:m.git", False),
+        ("ssh://ana@h.test/~/m.git", "ssh://ben@h.test/~/m.git", False),
+        ("ssh://h.test:2222/m", "ssh://h.test:2223/m", False),
+    ],
+)
+def test_urls_share_a_checkout_only_when_they_must_be_one_repository(one, other, same):
+    assert (urls.parse(one).identity == urls.parse(other).identity) == same
+
+
+def test_unpushed_records_follow_a_remote_that_moved(team, ana):
+    ana.put("one")
+    ana.sync()
+    moved = team.remote.rename(team.root / "moved.git")
+    ana.put("two")
+    assert "Carried 1 record" in ana.ox("init", "--team", moved).out
+    assert ana.sync()["pushed"] == 1 and ana.facts() == ["one", "two"]
+
+
+def test_code_one_folder_down_is_refused_too(team, solo):
+    (solo.project / "web").mkdir()
+    (solo.project / "web/package.json").write_text("{}")
+    git(solo.project, "add", ".")
+    git(solo.project, "commit", "-m", "code")
+    git(solo.project, "push", team.remote, "main")
+    assert "web/package.json" in solo.ox("init", "--team", team.remote, status=2).err
+
+
+def test_a_project_file_with_only_unknown_names_is_an_error(solo):
+    (solo.project / ".ox.toml").write_text('[ox]\nteam = "x"\n')
+    assert "only ox" in solo.ox("init", status=2).err

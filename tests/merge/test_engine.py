@@ -185,3 +185,32 @@ def test_commits_are_signed_when_ox_is_told_to(team, ana, ben):
     assert "gpgsig" in git(team.remote, "cat-file", "commit", "main")
     assert git(team.remote, "log", "--format=%an", "main").split() == ["Ana", "Ben"]
     assert ana.sync()["outcome"] == "unchanged"
+
+
+@pytest.mark.parametrize("text", ["password=" + "hunter2hunter2\n", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n"])
+def test_a_hand_commit_cannot_publish_what_a_hand_edit_could_not(team, ana, text):
+    ana.write("bad.md", text)
+    ana.write("good.md", "fine\n")
+    ana.git("add", "-A")
+    ana.git("commit", "-m", "by hand")
+    ana.put("later")
+    assert [each["path"] for each in ana.sync()["held_back"]] == ["bad.md"]
+    pushed = git(team.remote, "log", "--name-only", "--format=")
+    assert "good.md" in pushed and ".observations" in pushed and "bad.md" not in pushed
+    assert next(ana.path().glob(".git/ox/rescued/*/bad.md")).read_text() == text
+
+
+@pytest.mark.parametrize("kept", [slice(0, 1), slice(0, 3, 2)])
+def test_a_record_that_lost_lines_is_put_back(ana, kept):
+    ana.ox("memory", "put", '[{"content": "a"}, {"content": "b"}]')
+    record = next(ana.path().glob("memory/.observations/*/*"))
+    record.write_bytes(b"".join(record.read_bytes().splitlines(keepends=True)[kept]))
+    ana.sync()
+    assert ana.facts() == ["a", "b"]
+
+
+def test_a_manifest_rule_that_does_nothing_is_reported(ana):
+    ana.write(".sageox/sync.manifest", "version 1\nresolve none data/ # contracts\nresolve auto memory/\n")
+    ana.sync()
+    comment, protected = ana.status()["problems"]
+    assert "line 2 has a comment" in comment and "protected path" in protected
