@@ -80,7 +80,7 @@ class _Merger:
                 data = {"path": path, "file": question}
                 known = {"answer": runner.ask(model, llm.INSTRUCTIONS, data, most_bytes=llm.LONGEST_ANSWER)}
             except OxError as error:
-                paid = isinstance(error, runner.TooLong)
+                paid = isinstance(error, runner.TooLong | runner.TimedOut)
                 known = {"failure": error.message.rstrip("."), "final": paid, "at": time.time()}
             _remember(file, known)
         return str(known["answer"]) if "answer" in known else Refused(str(known["failure"]))

@@ -36,6 +36,10 @@ class TooLong(ModelFailed):
     """The answer was over the caller's limit."""
 
 
+class TimedOut(ModelFailed):
+    """The model was stopped, perhaps after the call was paid for."""
+
+
 class HoldsSecret(ModelFailed):
     """The data holds a secret, so nothing was sent."""
 
@@ -104,7 +108,7 @@ def ask(model: Model, instructions: str, data: Mapping[str, str], *, seconds: fl
     except process.Flood:
         raise TooLong(f"{model.name} answered with more than {most_bytes:,} bytes.") from None
     except process.Late:
-        raise ModelFailed(f"{model.name} did not answer within {seconds:g} s.") from None
+        raise TimedOut(f"{model.name} did not answer within {seconds:g} s.") from None
     except UnicodeError:
         raise ModelFailed(f"The text to or from {model.name} is not UTF-8.") from None
     except OSError as error:
