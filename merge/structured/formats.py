@@ -14,6 +14,8 @@ class Format(Protocol):
 
     LARGEST: int
 
+    def __hash__(self) -> int: ...
+
     def load(self, source: str) -> Any:
         """The data."""
 

@@ -54,6 +54,8 @@ def names(lists: Sequence[list[Any]], pair_rewrites: bool) -> list[Names] | None
     appended = all(side[: len(lists[0])] == lists[0] for side in lists[1:])
     if not appended and any(len({seen[content] for seen in counts}) > 1 for content in repeated):
         return None
+    if pair_rewrites and not lists[0] and not set(found[1]).isdisjoint(found[2]):
+        _pair_drafts(lists, found)
     return found if not pair_rewrites or _pair_rewrites(lists, found) else None
 
 
@@ -107,6 +109,16 @@ def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
                 if not (name in in_remote or name in in_local or (side[new] in in_remote and side[new] in in_local)):
                     side[new] = name
     return True
+
+
+def _pair_drafts(lists: Sequence[list[Any]], found: list[Names]) -> None:
+    """Two new lists with items in common grew from one draft, so objects that nearly agree there are one item."""
+    theirs, ours = _gaps(found[1], set(found[2])), _gaps(found[2], set(found[1]))
+    for anchor, positions in theirs.items():
+        for one, other in zip(positions, ours[anchor], strict=False):
+            unnamed = found[1][one][0] == found[2][other][0] == "content"
+            if unnamed and isinstance(lists[1][one], dict) and _unlike(lists[1][one], lists[2][other]) < 0.1:
+                found[2][other] = found[1][one]
 
 
 def _gaps(names: Names, kept: set[Hashable]) -> defaultdict[Hashable, list[int]]:

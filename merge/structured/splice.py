@@ -33,26 +33,29 @@ class Splice:
         """`frame` is the indentation of the enclosing collection in the three versions, and then in the result."""
         taken = local if base.text == remote.text else remote if local.text in (base.text, remote.text) else None
         if taken is None:
-            styles = {node.style for node in (remote, local) if node.entries or not node.style}
-            found = values.slots(base.data, remote.data, local.data, self.rule, where) if len(styles) == 1 else None
-            if found and "" not in styles:
-                return self._collection((base, remote, local), found, where)
+            if remote.style and local.style and (remote.entries or local.entries):
+                found = values.slots(base.data, remote.data, local.data, self.rule, where)
+                if found is not None:
+                    return self._collection(*_in_one_style([base, remote, local], frame), found, where)
             data = values.merge(base.data, remote.data, local.data, self.rule, where)
             taken = remote if data == remote.data and (data != local.data or data != base.data) else local
             if data != taken.data:
                 raise ValueError("the two sides laid out one value in different ways")
         return _shifted(taken.text, frame[1 if taken is remote else 2], frame[3])
 
-    def _collection(self, nodes: tuple[Node, Node, Node], found: list[Slot], where: Where) -> str:
-        base, remote, local = nodes
+    def _collection(self, nodes: list[Node], outer: Sequence[str], found: list[Slot], where: Where) -> str:
+        base, remote, local = (_layout(node, indent, outer[3]) for node, indent in zip(nodes, outer, strict=False))
         # An empty collection says nothing about layout.
         remote, local = remote if remote.entries else local, local if local.entries else remote
         base = base if base.style == remote.style and base.entries else ABSENT
+        head, tail = self._inline(base.head, remote.head, local.head), self._lines(base.tail, remote.tail, local.tail)
+        if not found:
+            return head + remote.when_empty + (tail.lstrip() if remote.style == "flow" and "#" not in head else tail)
         first = changed(*(node.entries[0].space if node.entries else "\0" for node in (base, remote, local)))
         tight = remote.entries[0].label.endswith('":')
         gaps = [node.gap for node in (remote, local) if node.gap is not None] or ["" if tight else " "]
         gap = changed(base.gap, gaps[0], gaps[-1])
-        frame = [*(_indent(node.gap or gap) for node in nodes), _indent(gap)]
+        frame = [_indent(each or gap) for each in (*(node.gap for node in nodes), gap)]
         last_comma = changed(base.last_comma, remote.last_comma, local.last_comma)
         rows = [
             (slot, [None if at is None else node.entries[at] for node, at in zip(nodes, slot[1:], strict=True)])
@@ -60,7 +63,7 @@ class Splice:
         ]
         # In TOML, a statement after a table's header would belong to that table.
         rows.sort(key=lambda row: isinstance(row[0].key, tuple) and row[0].key[:1] == (None,))
-        pieces = [self._inline(base.head, remote.head, local.head)]
+        pieces = [head]
         for number, (slot, entries) in enumerate(rows, 1):
             was, theirs, ours = (entry and _moved(entry, frame[at], frame[3]) for at, entry in enumerate(entries))
             entry = self._entry(was, theirs, ours)
@@ -77,7 +80,7 @@ class Splice:
                 value = _shifted(entry.value.text, frame[side], frame[3])
             comma = entry.pad + "," if remote.style == "flow" and (last_comma or number < len(rows)) else ""
             pieces += above, space, entry.label, value, comma, entry.trail
-        return "".join(pieces) + self._lines(base.tail, remote.tail, local.tail)
+        return "".join(pieces) + tail
 
     def _entry(self, base: Entry | None, remote: Entry | None, local: Entry | None) -> Entry:
         """Everything around the value."""
@@ -125,6 +128,38 @@ class Splice:
             if not line.strip().startswith("#") or self.room[line.strip()] >= 0:
                 kept.append(line)
         return "".join(kept) if "#" in "".join(kept) else ""
+
+
+def _in_one_style(nodes: list[Node], frame: Sequence[str]) -> tuple[list[Node], Sequence[str]]:
+    """Where only one side has a YAML block, the others become blocks too: a block can hold any value."""
+    side = 1 if nodes[1].style == "block" else 2
+    block = nodes[side]
+
+    def restyled(node: Node) -> Node:
+        if node.style != "flow":
+            return node
+        entries = []
+        for entry in node.entries:
+            value = entry.value
+            if not value.text.startswith(" "):
+                value = value._replace(text=" " + value.text, head=" " + value.head)
+            entries.append(entry._replace(space=block.gap or "", label=entry.label or "-", value=value))
+        entries[:1] = [first._replace(space=block.entries[0].space) for first in entries[:1]]
+        return block._replace(data=node.data, entries=entries)
+
+    if nodes[1].style == nodes[2].style or not block.entries:
+        return nodes, frame
+    indents = [frame[side if node.style == "flow" else at] for at, node in enumerate(nodes)]
+    return [restyled(node) for node in nodes], [*indents, frame[3]]
+
+
+def _layout(node: Node, old: str, new: str) -> Node:
+    """The collection's own white space, as it would be under the result's parent. Only its first entry is kept."""
+    if old == new:
+        return node
+    gap, tail = (text and _shifted(text + ".", old, new)[:-1] for text in (node.gap, node.tail))
+    first = [entry._replace(space=_shifted(entry.space + ".", old, new)[:-1]) for entry in node.entries[:1]]
+    return node._replace(gap=gap, tail=tail or "", entries=first)
 
 
 def _indent(gap: str) -> str:

@@ -32,6 +32,7 @@ class Node(NamedTuple):
     tail: str = ""
     gap: str | None = None  # the white space that usually starts an entry, if there are enough entries to tell
     last_comma: bool = False
+    when_empty: str = ""  # what a YAML block has to become when its last entry goes
 
 
 class Entry(NamedTuple):

@@ -126,9 +126,10 @@ def _node(source: str, start: int, parsed: _Parsed) -> Node:
     first = tree.skip(tree.SPACE, source, opened)
     if not event.flow_style:
         gap = "\n" + " " * (first - source.rfind("\n", 0, first) - 1)
-        return tree.collection(source, parsed.data, start, opened, _spans(source, opened, parsed), None, gap)
+        node = tree.collection(source, parsed.data, start, opened, _spans(source, opened, parsed), None, gap)
+        return node._replace(when_empty=" {}" if isinstance(parsed.data, dict) else " []")
     with suppress(ValueError):
-        if source[parsed.end - 1] in "]}" and source[first] + source[parsed.end - 1] in ("[]", "{}"):
+        if source[first] + source[parsed.end - 1] in ("[]", "{}"):
             return tree.collection(source, parsed.data, start, first + 1, _spans(source, first + 1, parsed), parsed.end)
     return Node(parsed.data, source[start : parsed.end])  # such as `{a, b}`, which has no values to point at
 

@@ -7,6 +7,7 @@ data and the comments of both sides.
 import codecs
 from collections import Counter
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 from merge import lines
@@ -77,6 +78,7 @@ def _texts(versions: Versions, largest: int) -> tuple[list[str], Callable[[str],
     return [b"".join(text).decode() for text in texts], lambda text: saved([text.encode()]).decode().encode(coding)
 
 
+@lru_cache(maxsize=3)  # accept-theirs reads the same three versions again
 def _read(form: Format, name: str, text: str) -> tuple[Any, Node]:
     if name == "base" and not text.strip():
         return MISSING, splice.ABSENT
