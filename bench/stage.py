@@ -4,8 +4,9 @@ import json
 import os
 import subprocess
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from datetime import date, timedelta
 from pathlib import Path
 
 from bench import measure
@@ -63,3 +64,24 @@ class Machine:
 def temporary() -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="ox-bench-") as folder:
         yield Path(folder)
+
+
+def uuid(number: int) -> str:
+    return f"019cb8a1-{number >> 28:04x}-7000-8000-{number:012x}"
+
+
+def observation(number: int, text: str, day: date, project: str = "example.com/acme/lantern") -> Files:
+    time = f"{day}T09:15:00Z"
+    header = {"_meta": {"schema_version": "2", "source_type": "observation", "recorded_at": time}}
+    fact = {"headline": text, "source_type": "observation", "timestamp": time, "who": "dev", "project": project}
+    return {f"memory/.observations/{day}/{uuid(number)}.jsonl": f"{json.dumps(header)}\n{json.dumps(fact)}\n".encode()}
+
+
+def a_year_of(texts: Sequence[str]) -> list[Files]:
+    """One observation file for each text, spread over the year that ended yesterday."""
+    first = date.today() - timedelta(366)
+    return [observation(n, text, first + timedelta(n * 365 // len(texts))) for n, text in enumerate(texts)]
+
+
+def at_once(commits: Iterable[Files]) -> list[Files]:
+    return [{path: data for files in commits for path, data in files.items()}]

@@ -29,7 +29,9 @@ class Edits:
 def find(checkout: Checkout, is_record: Callable[[str], bool], *, locked: bool = True) -> Edits:
     """Without the write lock it leaves the index alone, and may see a write that is half done."""
     flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
-    listed = git.run(checkout.path, *(() if locked else ("--no-optional-locks",)), "status", *flags)
+    # Git uses its cache of untracked files only where the setting agrees with the flag.
+    before = ("-c", "status.showUntrackedFiles=all", *(() if locked else ("--no-optional-locks",)))
+    listed = git.run(checkout.path, *before, "status", *flags)
     states = [(line[:2], os.fsdecode(line[3:]).rstrip("/")) for line in listed.split(b"\0")[:-1]]
     unmerged = {path for state, path in states if b"U" in state or state in (b"AA", b"DD")}
     return examine(checkout, list(dict.fromkeys(path for _, path in states)), is_record, unmerged)

@@ -66,8 +66,10 @@ def _entry(mode: str, identifier: str) -> Entry | None:
     return None if mode == "000000" else Entry(FILE if mode == FILE else mode, identifier)
 
 
-def _fields(output: bytes) -> Iterator[bytes]:
-    start = 0
+def _diff_tree(checkout: Checkout, *arguments: str, stdin: bytes = b"") -> Iterator[bytes]:
+    """The fields of its output. Git would load the index for nothing, so it is pointed at one that is not there."""
+    no_index = {"GIT_INDEX_FILE": str(checkout.own / "no-index")}
+    output, start = git.run(checkout.path, "diff-tree", *_RAW, *arguments, stdin=stdin, variables=no_index), 0
     while (end := output.find(b"\0", start)) >= 0:
         yield output[start:end]
         start = end + 1
@@ -77,7 +79,7 @@ def difference(checkout: Checkout, old: str | None, new: str | None, *under: str
     """Every path that differs between two commits. None stands for no commit at all."""
     if old == new:
         return {}
-    fields = _fields(git.run(checkout.path, "diff-tree", *_RAW, old or EMPTY_TREE, new or EMPTY_TREE, "--", *under))
+    fields = _diff_tree(checkout, old or EMPTY_TREE, new or EMPTY_TREE, "--", *under)
     return {os.fsdecode(path): _change(raw) for raw, path in zip(fields, fields, strict=True)}
 
 
@@ -89,7 +91,7 @@ def commits(checkout: Checkout, tip: str, without: Iterable[str | None]) -> list
     """The commits that only `tip` reaches, oldest first. A merge commit is listed with no files."""
     ids = git.run(checkout.path, "rev-list", "--reverse", "--topo-order", *_span(tip, without))
     layout = ("--format=%H%x00%an%x00%ae%x00%ad%x00%B", "--date=raw", "--encoding=UTF-8")
-    fields = _fields(git.run(checkout.path, "diff-tree", "--stdin", "--always", "--root", *_RAW, *layout, stdin=ids))
+    fields = _diff_tree(checkout, "--stdin", "--always", "--root", *layout, stdin=ids)
     found: list[Commit] = []
     for first in fields:
         if first.lstrip(b"\n").startswith(b":"):

@@ -10,11 +10,12 @@ import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from core import durable, history, pending, snapshot, worktree
+from core import durable, git, history, pending, snapshot, worktree
 from core.checkout import Checkout
 from core.history import Change
 
 _FLUSHED_SINGLY = 64  # beyond this many files, one flush of everything is quicker
+_STAGED_AT_ONCE = 25_000  # bounds the memory that a first clone takes
 
 
 def _journal(checkout: Checkout) -> Path:
@@ -96,7 +97,11 @@ def put_in_place(checkout: Checkout, changes: Mapping[str, Change], blobs: Mappi
             tree.write(path, data, new.mode, flush=singly)
     if not singly:
         _flush_all(checkout.path)
-    tree.stage(wanted)
+    paths = sorted(wanted, key=lambda path: wanted[path] is not None)
+    for start in range(0, len(paths), _STAGED_AT_ONCE):
+        tree.stage({path: wanted[path] for path in paths[start : start + _STAGED_AT_ONCE]})
+    if not singly:
+        git.attempt(checkout.path, "write-tree")  # lets `git status` skip the folders that match the commit
 
 
 def _flush_all(folder: Path) -> None:
