@@ -73,6 +73,8 @@ def _texts(versions: Versions, largest: int) -> tuple[list[str], Callable[[str],
     versions = Versions(versions.path, *narrow)
     if refusal := lines.unfit(versions):
         raise ValueError(refusal.reason)
+    if any(data and b"\r" in data and b"\n" not in data for data in narrow):
+        raise ValueError("the file's lines end in CR alone, not in LF or CRLF")
     *texts, saved = lines.plain(versions)
     coding = splice.changed(*codings)
     return [b"".join(text).decode() for text in texts], lambda text: saved([text.encode()]).decode().encode(coding)

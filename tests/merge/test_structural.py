@@ -98,6 +98,7 @@ def test_merged_to_the_byte(kind, case):
         ("x.yaml", "a: &x 1\nb: 1\n", "b: 1\n", "a: &x 1\nb: *x\n", "no anchor"),
         ("x.yaml", None, f"- a\n- run: {'x ' * 20}r\n", f"- a\n- run: {'x ' * 20}l\n", "both sides changed [1].run"),
         ("x.json", "{}", "{", "[]", "the remote version cannot be read"),
+        ("x.yaml", "a: 1\n", "a: 1\rr: 1\r", "a: 2\n", "CR alone"),
         ("x.json", "{}", None, "[]", "deleted the file"),
     ],
 )
