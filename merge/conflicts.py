@@ -104,7 +104,7 @@ def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
     try:
         found, fields = _RESOLUTION.fullmatch(name), json.loads(data or b"")
         by, at, how = (str(fields[key]) for key in ("by", "at", "how"))
-        chosen, onto, result = (fields[key] and str(fields[key]) for key in ("chosen", "onto", "result"))
+        chosen, onto, result = (str(fields[key]) if fields[key] else None for key in ("chosen", "onto", "result"))
         replaces = [str(each) for each in fields["replaces"]]
         return Resolution(found[1], by, at, how, chosen, onto, result, replaces) if found else None
     except _MALFORMED:

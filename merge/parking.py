@@ -4,9 +4,11 @@ from datetime import UTC, datetime
 
 from core import clock, git
 from core.history import Entry
+from core.snapshot import Snapshot
 from merge import conflicts
 from merge.conflicts import Conflict, Writer
 from merge.plan import Plan, Span, Unsettled
+from merge.versions import Versions
 
 
 def park(span: Span, plan: Plan) -> list[Conflict]:
@@ -15,8 +17,12 @@ def park(span: Span, plan: Plan) -> list[Conflict]:
         return []
     from uuid6 import uuid7
 
-    parked = []
+    parked, waiting = [], _waiting(span, {each.versions.path for each in plan.unsettled})
     for each in plan.unsettled:
+        # Records that are carried over again after a crash collide again, and a lead need decide only once.
+        if each.versions in waiting:
+            parked.append(waiting[each.versions])
+            continue
         conflict = _described(span, each, str(uuid7()), parked=True)
         record: dict[str, Entry] = {
             f"{conflicts.FOLDER}/{conflict.id}/{name}": plan.blobs.add(data)
@@ -25,6 +31,13 @@ def park(span: Span, plan: Plan) -> list[Conflict]:
         plan.beside[conflict.path] = record
         parked.append(conflict)
     return parked
+
+
+def _waiting(span: Span, paths: set[str]) -> dict[Versions, Conflict]:
+    """The open conflicts that the remote side has at these paths."""
+    remote = Snapshot(span.checkout, span.upstream)
+    folders = filter(None, (conflicts.parked(remote, name) for name in remote.names(conflicts.FOLDER)))
+    return {each.versions(): each.conflict for each in folders if each.conflict.is_open and each.conflict.path in paths}
 
 
 def abort(span: Span, plan: Plan) -> list[Conflict]:

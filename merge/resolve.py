@@ -86,8 +86,13 @@ def _resolve(
     from uuid6 import uuid7
 
     conflict, now = folder.conflict, current(checkout, folder)
+    earlier: list[bytes | None] = []
+    # Read again, since a resolution that a crash left waiting has been committed only now.
+    if conflict.parked and (latest := conflicts.parked(Snapshot.of(checkout), conflict.id)):
+        earlier = [latest.chosen(each) for each in latest.conflict.resolutions]
+        if set(earlier) == {chosen} and latest.conflict != conflict and not beside:
+            return
     # After earlier resolutions, the file descends from whichever of them reached it.
-    earlier = [folder.chosen(each) for each in conflict.resolutions] if conflict.parked else []
     was = min([*(seen or [folder.read("remote")]), *earlier], key=lambda each: choices.distance(each, now))
     verdict = choices.carry(conflict.path, was, now, chosen) if conflict.plain_files else None
     if isinstance(verdict, Refused):
