@@ -1,6 +1,8 @@
 """A checkout: an ordinary git repository that ox writes to, and that a person may run git in too."""
 
 import os
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +15,12 @@ if TYPE_CHECKING:
     import pygit2
 
 BASE_REF = "refs/ox/base"  # the last upstream commit that the branch is known to hold
+DAMAGED = ".damaged-"  # in the name of a checkout that was replaced, and is not salvaged yet
+_UNSUPPORTED = {
+    "a SHA-256 repository": rb"(?im)^\s*objectformat\s*=\s*sha256",
+    "a reftable repository": rb"(?im)^\s*refstorage\s*=\s*reftable",
+    "a partial clone": rb"(?im)^\s*(promisor\s*=\s*true|partialclone\s*=)",
+}
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,30 @@ class Checkout:
     @property
     def exists(self) -> bool:
         return self.git_dir.is_dir()
+
+    @property
+    def base_note(self) -> Path:
+        """A copy of the base ref that outlives `.git`. It lets a salvage tell unpushed files from purged ones."""
+        return Path(f"{self.path}.base")
+
+    def note_base(self) -> None:
+        loose = self.git_dir / BASE_REF
+        with suppress(OSError, OxError):
+            base = loose.read_bytes().strip() if loose.exists() else (self.resolve(BASE_REF) or "").encode()
+            if len(base) == 40 and not (self.base_note.exists() and self.base_note.read_bytes() == base):
+                durable.write(self.base_note, base)
+
+    def siblings(self, mark: str) -> list[Path]:
+        """The folders that once stood in this checkout's place."""
+        return sorted(path for path in self.path.parent.glob(f"{self.path.name}{mark}*") if path.is_dir())
+
+    def refuse_unsupported(self) -> None:
+        """Names a format that would otherwise end in an obscure error, or in a false fork point."""
+        config = (self.git_dir / "config").read_bytes() if (self.git_dir / "config").is_file() else b""
+        found = [name for name, sign in _UNSUPPORTED.items() if re.search(sign, config)]
+        found += ["a shallow clone"] if (self.git_dir / "shallow").exists() else []
+        if found:
+            raise OxError(f"{self.path} is {found[0]}, which ox cannot work in.", "Run `ox doctor --fix`.")
 
     def _branch(self, which: str) -> str:
         named = durable.read_state(self.own / "branches.json").get(which)

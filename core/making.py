@@ -7,41 +7,34 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from core import durable, git, identity, locks
-from core.checkout import Checkout
+from core.checkout import DAMAGED, Checkout
 
 # The user's global git settings suit their code. Here they would prompt, run hooks or rewrite bytes.
-_PINNED = f"""\
-[core]
-\tautocrlf = false
-\tsafecrlf = false
-\tsymlinks = false
-\thooksPath = {os.devnull}
-\texcludesFile = {os.devnull}
-\tattributesFile = {os.devnull}
-\tfsmonitor = false
-\tsparseCheckout = false
-\tsplitIndex = false
-\tignoreStat = false
-\tuntrackedCache = true
-\tlogAllRefUpdates = true
-\tfsync = committed,index,reference
-[index]
-\tversion = 4
-\tskipHash = false
-[commit]
-\tgpgSign = false
-[push]
-\tdefault = upstream
-\tgpgSign = false
-[pull]
-\trebase = true
-[rebase]
-\tautoStash = false
-[maintenance]
-\tauto = false
-"""
+PINNED = {
+    "core.autocrlf": "false",
+    "core.safecrlf": "false",
+    "core.symlinks": "false",
+    "core.hooksPath": os.devnull,
+    "core.excludesFile": os.devnull,
+    "core.attributesFile": os.devnull,
+    "core.fsmonitor": "false",
+    "core.sparseCheckout": "false",
+    "core.splitIndex": "false",
+    "core.ignoreStat": "false",
+    "core.untrackedCache": "true",
+    "core.logAllRefUpdates": "true",
+    "core.fsync": "committed,index,reference",
+    "index.version": "4",
+    "index.skipHash": "false",
+    "commit.gpgSign": "false",
+    "push.default": "upstream",
+    "push.gpgSign": "false",
+    "pull.rebase": "true",
+    "rebase.autoStash": "false",
+    "maintenance.auto": "false",
+}
 # Outranks any .gitattributes, so that pulled content can neither start a filter nor change bytes.
-_ATTRIBUTES = "* -filter -text -ident !eol !working-tree-encoding\n"
+ATTRIBUTES = "* -filter -text -ident !eol !working-tree-encoding\n"
 
 
 def draft(checkout: Checkout, settings: identity.GitSettings) -> Checkout:
@@ -51,8 +44,9 @@ def draft(checkout: Checkout, settings: identity.GitSettings) -> Checkout:
     plain = ("-c", "init.defaultRefFormat=files", "init", "--quiet", "--template=", "--object-format=sha1")
     git.run(None, *plain, str(made.path))
     config = made.git_dir / "config"
-    durable.write(config, config.read_bytes() + _PINNED.encode())
-    durable.write(made.git_dir / "info/attributes", _ATTRIBUTES.encode())
+    pins = "".join("[{}]\n\t{} = {}\n".format(*name.split("."), value) for name, value in PINNED.items())
+    durable.write(config, config.read_bytes() + pins.encode())
+    durable.write(made.git_dir / "info/attributes", ATTRIBUTES.encode())
     made.start_on(made.branch)
     made.adopt(settings)
     for name in ("config", "HEAD", "."):
@@ -78,20 +72,23 @@ def scratch(checkout: Checkout, settings: identity.GitSettings) -> Iterator[Chec
         yield copy
 
 
-def publish(made: Checkout, checkout: Checkout) -> None:
+def publish(made: Checkout, checkout: Checkout, *, replacing: bool = False) -> None:
     with locks.held(checkout.path.with_name(".making.lock"), 30):
-        if checkout.exists:
+        if checkout.exists and not replacing:
             discard(made)  # another process was first
             return
         if checkout.path.exists():
-            set_aside(checkout)
+            _set_aside(checkout)
         made.path.rename(checkout.path)
         durable.flush(checkout.path.parent)
 
 
-def set_aside(checkout: Checkout) -> Path:
+def _set_aside(checkout: Checkout) -> None:
     """Moves a damaged checkout out of the way, whole, for its records to be salvaged."""
-    return checkout.path.rename(checkout.path.with_name(f"{checkout.path.name}.damaged-{os.urandom(4).hex()}"))
+    aside = Checkout(checkout.kind, Path(f"{checkout.path}{DAMAGED}{os.urandom(4).hex()}"))
+    if checkout.base_note.exists():
+        durable.write(aside.base_note, checkout.base_note.read_bytes())
+    checkout.path.rename(aside.path)
 
 
 def discard(made: Checkout) -> None:

@@ -54,7 +54,7 @@ def _drop_half_started_rebase(checkout: Checkout) -> None:
     folder = checkout.git_dir / "rebase-merge"
     if folder.is_dir() and on_branch(checkout):
         whole = all((folder / name).exists() for name in ("head-name", "onto", "orig-head"))
-        if not whole and not (folder / "autostash").exists() and _git_is_running(checkout) is False:
+        if not whole and not (folder / "autostash").exists() and git_is_running(checkout) is False:
             folder.rename(checkout.own / f"rebase-merge-{os.urandom(4).hex()}")
 
 
@@ -78,7 +78,7 @@ def stale(checkout: Checkout, paths: list[Path]) -> list[Path]:
         if min(ages.values(), default=_BRIEF) >= _BRIEF or time.monotonic() > deadline:
             break
         time.sleep(0.05)
-    running = _git_is_running(checkout) if ages else True
+    running = git_is_running(checkout) if ages else True
     limit = _ABANDONED if running is None else _BRIEF
     return [] if running else [path for path, age in ages.items() if age >= limit]
 
@@ -90,7 +90,7 @@ def remove_stale(checkout: Checkout, paths: list[Path]) -> list[Path]:
     return [path for path in paths if path.exists()]
 
 
-def _git_is_running(checkout: Checkout) -> bool | None:
+def git_is_running(checkout: Checkout) -> bool | None:
     """Whether a git process works in this checkout; None where the system does not say."""
     if not os.path.exists("/proc/self/cwd"):
         return None

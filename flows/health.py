@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from core import clock, hand_edits, history, obstacles, pending, store, swap, words, worktree
-from core.checkout import BASE_REF, Checkout
+from core.checkout import BASE_REF, DAMAGED, Checkout
 from core.errors import OxError
 from flows import kinds, sync_state
 from merge import conflicts, rewrites
@@ -42,6 +42,9 @@ class Health:
 def of(checkout: Checkout) -> Health:
     health = Health(checkout, sync_state.read(checkout), waiting=len(pending.names(checkout)))
     if not checkout.exists:
+        if checkout.path.exists() or checkout.base_note.exists():
+            gone = f"{checkout.git_dir if checkout.path.exists() else checkout.path} was deleted."
+            return replace(health, problems=[Problem("checkout", f"{gone} Run `ox doctor --fix`.")])
         return health
     try:
         return _examined(health)
@@ -53,6 +56,7 @@ def of(checkout: Checkout) -> Health:
 
 def _examined(health: Health) -> Health:
     checkout = health.checkout
+    checkout.refuse_unsupported()
     head, work = checkout.head(), obstacles.unfinished_work(checkout)
     edits = hand_edits.Edits()
     if not work and not swap.interrupted(checkout):
@@ -84,6 +88,7 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
         remedy = "Delete it when you no longer need it." if why == hand_edits.LITTER else "Mend it, then sync."
         message = f"{checkout.path / path} is held back: {why}. {remedy}"
         yield Problem("held-back", message, needs_person=why != hand_edits.LITTER)
+    yield from unsalvaged(checkout)
     yield from rescues(checkout)
     yield from manifest_faults(checkout)
 
@@ -93,6 +98,13 @@ def manifest_faults(checkout: Checkout) -> Iterator[Problem]:
         data = history.contents(checkout, checkout.head(), [manifest.PATH]).get(manifest.PATH)
         for fault in team_policy.warnings(data):
             yield Problem("manifest", f"In {checkout.path / manifest.PATH}, {fault}. Mend it there.", False)
+
+
+def unsalvaged(checkout: Checkout) -> Iterator[Problem]:
+    for path in checkout.siblings(DAMAGED):
+        yield Problem(
+            "salvage", f"A damaged checkout at {path} may hold work that was not pushed. Run `ox doctor --fix`."
+        )
 
 
 def rescues(checkout: Checkout) -> Iterator[Problem]:

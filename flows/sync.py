@@ -1,12 +1,13 @@
 """A sync of each repository, with what comes before and after it. One failure does not stop the others."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from core import hand_edits, log, settings, swap, transport, words
 from core.checkout import Checkout
 from core.errors import OxError
 from core.git import Network
+from core.locks import Busy
 from core.obstacles import UnfinishedWork
 from flows import carry, health, kinds, model_merge, sync_state
 from flows.workspace import Workspace
@@ -76,8 +77,7 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     try:
         report = _run(checkout, users, mode)
     except Exception as error:
-        known = error if isinstance(error, OxError) else OxError(f"{error!r}.", "Run `ox doctor`.")
-        report = Report(checkout, engine.Result(error=known))
+        report = Report(checkout, engine.Result(error=_known(error)))
     if mode.dry_run:
         return report
     result = report.result
@@ -113,15 +113,44 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     here.open(checkout.kind)
     if here.from_environment:
         checkout.adopt(here.git)  # a token in the URL changes from job to job
-    result = engine.sync(checkout, kinds.RULES[checkout.kind], options)
+    checkout.refuse_unsupported()
+    result = _sync_and_mend(checkout, here, options)
+    checkout.note_base()
     if result.skipped and mode.unattended:
         result.error = None
     warnings = [] if result.error else [problem.message for problem in health.rescues(checkout)]
+    warnings += [problem.message for problem in health.unsalvaged(checkout)]
     if result.resolved or result.conflicts:
         warnings += [problem.message for problem in health.manifest_faults(checkout)]
     if checkout.kind == "ledger" and (fault := model_merge.fault(mode.unattended)):
         warnings.append(fault)
     return Report(checkout, result, carried, warnings)
+
+
+def _sync_and_mend(checkout: Checkout, here: Workspace, options: engine.Options) -> engine.Result:
+    """Only a failure is reason to look for damage, so a healthy checkout pays nothing for it."""
+    rules = kinds.RULES[checkout.kind]
+    try:
+        first = engine.sync(checkout, rules, options)
+    except Exception as error:  # libgit2 meets damage with errors of many types
+        first = engine.Result(error=_known(error))
+    if not first.error or isinstance(first.error, Busy):
+        return first
+    from flows.doctor import objects
+
+    try:
+        if not objects.mend(checkout, here.git, options.network):
+            return first
+    except (OxError, OSError):
+        return first
+    again = engine.sync(replace(checkout), rules, options)  # a copy, as libgit2 remembers what it has read
+    again.pulled += first.pulled
+    again.resolved[:0], again.conflicts[:0], again.restored[:0] = first.resolved, first.conflicts, first.restored
+    return again
+
+
+def _known(error: Exception) -> OxError:
+    return error if isinstance(error, OxError) else OxError(f"{error!r}.", "Run `ox doctor`.")
 
 
 def _preview(checkout: Checkout, users: list[Workspace], options: engine.Options) -> Report:

@@ -1,5 +1,6 @@
 """Situations in which tools that sync through git have lost records or stopped."""
 
+import os
 import shutil
 
 import pytest
@@ -146,3 +147,112 @@ def test_nothing_changed_writes_nothing(ana):
     before = ana.git("rev-parse", "HEAD"), record.stat().st_mtime_ns
     assert ana.sync()["outcome"] == "unchanged"
     assert (ana.git("rev-parse", "HEAD"), record.stat().st_mtime_ns) == before
+
+
+def test_a_refused_file_is_set_aside_so_that_the_rest_can_go(team, ana):
+    hook(team.remote, "pre-receive", "read _ new _; ! git rev-list --objects $new | grep big.bin")
+    for size in (10, 20):
+        ana.write("data/big.bin", "x" * size)
+        ana.put(f"fact {size}")
+        ana.sync(status=1)
+    ana.ox("doctor", "--set-aside", "data/other.bin", status=2)
+    ana.ox("doctor", "--set-aside", "data/big.bin")
+    assert len(git(team.remote, "ls-tree", "-r", "main").splitlines()) == len(ana.facts()) == 2
+    assert [path.read_text() for path in ana.path().glob(".git/ox/set-aside/*/data/big.bin")] == ["x" * 20]
+    assert ana.sync()["outcome"] == "unchanged"
+
+
+def test_a_half_written_rebase_folder_stops_nothing(ana):
+    (ana.path() / ".git/rebase-merge").mkdir()
+    (ana.path() / ".git/rebase-merge/head-name").touch()
+    ana.put("one")
+    assert ana.sync()["pushed"] == 1
+    assert ana.status()["problems"] == []
+
+
+def test_two_first_syncs_clone_one_team_at_once(team, ana, solo):
+    ana.put("one")
+    ana.sync()
+    solo.env["OX_TEAM_URL"] = str(team.remote)
+    assert [sync.wait() for sync in [solo.spawn("sync") for _ in range(2)]] == [0, 0]
+    assert solo.facts() == ["one"]
+    assert [path for path in solo.path().parent.iterdir() if path.is_dir()] == [solo.path()]
+
+
+def test_status_doctor_and_sync_run_together(ana, ben):
+    ben.put("b")
+    ben.sync()
+    ana.put("a")
+    running = [ana.spawn(*command.split()) for command in ("sync", "doctor --fix", "status --check", "doctor", "sync")]
+    assert [(each.communicate()[0], each.returncode)[1] for each in running] == [0] * 5
+    assert ana.facts() == ["a", "b"]
+    assert not list(ana.path().parent.glob("*.salvaged-*"))
+
+
+def test_a_required_lfs_filter_that_is_missing_is_never_run(ana, ben):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 5\n"
+    for member in (ana, ben):
+        (member.home / ".gitconfig").write_text('[filter "lfs"]\nprocess = no-such-program\nrequired = true\n')
+    ana.write(".gitattributes", "*.bin filter=lfs\n")
+    ana.write("data/a.bin", pointer)
+    ana.sync()
+    ben.sync()
+    ben.ox("doctor")
+    assert ben.read("data/a.bin") == pointer
+
+
+def test_links_submodules_and_dot_git_in_a_pulled_tree_lead_nowhere(team, ana):
+    def tree(*rows):
+        return git(team.remote, "mktree", "--missing", input="".join(f"{row}\n" for row in rows))
+
+    outside = team.root / "outside"
+    outside.mkdir()
+    target = git(team.remote, "hash-object", "-w", "--stdin", input=str(outside))
+    inner = tree(f"100644 blob {target}\tplanted")
+    folders = (f"040000 tree {inner}\t{name}" for name in ("..", ".git", ".GIT"))
+    top = tree(f"120000 blob {target}\tlink", f"160000 commit {'1' * 40}\tmodule", *folders)
+    git(team.remote, "update-ref", "refs/heads/main", git(team.remote, "commit-tree", "-m", "odd", top))
+    ana.sync()
+    (ana.path() / "memory").symlink_to(outside)
+    ana.put("one")
+    ana.sync()
+    assert (ana.facts(), (ana.path() / "link").is_symlink()) == (["one"], False)
+    assert not list(outside.iterdir()) and not list(ana.home.rglob("planted"))
+    assert "is damaged" not in ana.ox("doctor", status=3).out
+
+
+@pytest.mark.parametrize(("remote", "local"), [("docs/a", "docs/a/b.md"), ("docs/Notes.md", "docs/notes.md")])
+def test_names_that_cannot_stand_together_go_to_a_person(ana, ben, remote, local):
+    ana.write(remote, b"\xff\0remote")
+    ana.sync()
+    ben.write(local, b"\xfe\0local")
+    assert [each["path"] for each in ben.sync(status=3)["conflicts"]] == [local]
+    assert (ben.path() / remote).read_bytes() == b"\xff\0remote"
+    assert [path.read_bytes() for path in ben.path().glob(".ox/conflicts/*/local")] == [b"\xfe\0local"]
+
+
+def test_loose_objects_are_packed_in_time(ana):
+    for number in range(3000):
+        ana.write(f"data/{number}", str(number))
+    ana.git("add", "data")
+    ana.sync()
+    assert int(ana.git("count-objects").split()[0]) < 100
+
+
+def test_a_remote_that_ox_cannot_use_is_named(team, ana, solo):
+    for fact in ("one", "two"):
+        ana.put(fact)
+        ana.sync()
+    git(team.root, "clone", "--bare", "--depth=1", f"file://{team.remote}", "cut.git")
+    git(team.root, "init", "--bare", "--object-format=sha256", "long.git")
+    for name, cause in (("cut.git", "shallow"), ("long.git", "SHA-256")):
+        assert cause in solo.ox("init", "--team", team.root / name, status=2).err
+
+
+@pytest.mark.parametrize("date", ["2001-01-01T00:00:00Z", "2090-01-01T00:00:00Z"])
+def test_no_clock_decides_what_wins_or_what_is_pulled(team, ana, ben, date):
+    team.collide(ana, ben, "data/state.txt", "base\n", "remote\n", "local\n")
+    ben.git("commit", "-am", "skewed", env={**os.environ, "GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date})
+    ben.sync()
+    assert ana.sync()["warnings"] == []
+    assert ana.read("data/state.txt") == "local\n"

@@ -1,0 +1,105 @@
+"""A checkout that is deleted, corrupt, in a format that ox cannot use, or no longer set up as ox made it."""
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+
+from core import durable, git, making, obstacles, transport, urls, words
+from core.checkout import Checkout
+from core.errors import OxError
+from flows.doctor import objects
+from flows.doctor.findings import Finding, Needs, Site, alone
+
+# An oddity in the team's history, such as a bad date, is no damage: a new clone would have it too.
+_HARMLESS = re.compile(rb"(?m)^(notice:|warning|error in \w+ [0-9a-f]{40}: \w+:).*\n")
+
+
+def check(site: Site) -> Iterator[Finding]:
+    checkout = site.checkout
+    if not checkout.exists:
+        if checkout.remote or checkout.path.exists():
+            message = f"There is no checkout at {checkout.path}. `ox doctor --fix` makes it again."
+            yield Finding("checkout", message, mend=partial(_make_again, site))
+    elif _fault(checkout):
+        with alone(checkout):  # a commit made during the scan looks like damage
+            fault = _fault(checkout)
+        if fault:
+            remedy = "`ox doctor --fix` mends it or clones it again, and keeps what was not pushed."
+            yield Finding("checkout", f"{fault} {remedy}", mend=partial(_repair, site))
+
+
+def _fault(checkout: Checkout) -> str | None:
+    try:
+        checkout.refuse_unsupported()
+    except OxError as error:
+        return error.message
+    done = git.attempt(checkout.path, "fsck", "--no-dangling", "--no-progress")
+    if done.returncode and (said := _HARMLESS.sub(b"", done.stderr + done.stdout)):
+        return f"{checkout.path} is damaged: {git.complaint(b''.join(said.splitlines(True)[:2]))}"
+    return None
+
+
+def _repair(site: Site) -> str:
+    with suppress(OxError, OSError):
+        objects.mend(site.checkout, site.users[0].git, site.network)
+    return _make_again(site) if _fault(site.checkout) else "Rebuilt the damaged files in place."
+
+
+def _make_again(site: Site) -> str:
+    """The old folder stays beside the new one, where the salvage check finds it."""
+    checkout = site.checkout
+    made = making.draft(checkout, site.users[0].git)
+    try:
+        if checkout.remote:
+            known = (checkout.own / "branches.json").exists()
+            made.start_on(checkout.branch if known else transport.choose_branch(made, site.network))
+            transport.fetch(made, site.network)
+        if checkout.exists:
+            with alone(checkout):
+                making.publish(made, checkout, replacing=True)
+        else:
+            making.publish(made, checkout)
+    finally:
+        making.discard(made)
+    site.sync(must_push=False)
+    return "Cloned it again." if checkout.remote else "Made it again."
+
+
+def set_up(site: Site) -> Iterator[Finding]:
+    checkout = site.checkout
+    listed = os.fsdecode(git.run(checkout.path, "config", "--local", "--list", "-z"))
+    now = dict(row.partition("\n")[::2] for row in listed.split("\0"))
+    wrong = {name: value for name, value in making.PINNED.items() if now.get(name.lower()) != value}
+    if checkout.remote and urls.repository(now.get("remote.origin.url", "")) != urls.repository(checkout.remote.url):
+        wrong["remote.origin.url"] = checkout.remote.url
+    attributes = checkout.git_dir / "info/attributes"
+    unguarded = not (attributes.is_file() and attributes.read_bytes().endswith(making.ATTRIBUTES.encode()))
+
+    def pin() -> str:
+        saved = checkout.own / f"config-{os.urandom(4).hex()}"
+        durable.write(saved, (checkout.git_dir / "config").read_bytes())
+        for name, value in wrong.items():
+            git.run(checkout.path, "config", "--replace-all", "--", name, value)
+        if unguarded:
+            theirs = attributes.read_bytes() + b"\n" if attributes.is_file() else b""
+            durable.write(attributes, theirs + making.ATTRIBUTES.encode())
+        return f"Set them back. The earlier settings are in {saved}."
+
+    if names := [*wrong, *["info/attributes"] * unguarded]:
+        message = f"Git settings that ox relies on were changed in {checkout.git_dir}: {words.some(names)}."
+        yield Finding("config", f"{message} `ox doctor --fix` sets them back.", mend=pin)
+
+
+def stale_locks(site: Site) -> Iterator[Finding]:
+    checkout = site.checkout
+
+    def remove() -> str:
+        with alone(checkout):
+            obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        return "Removed it."
+
+    for path in obstacles.stale(checkout, obstacles.lock_files(checkout)):
+        message = f"A git process that died left the lock {path}. `ox sync` or `ox doctor --fix` removes it."
+        yield Finding("lock", message, Needs.RETRY, remove)

@@ -1,0 +1,111 @@
+"""What only a person may order: republish or discard what a rewrite dropped, and set a refused file aside."""
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from core import durable, git, history, locks, snapshot, store, swap, words, worktree
+from core.checkout import Checkout
+from core.errors import OxError
+from core.history import Entry
+from core.pending import Write
+from core.snapshot import Snapshot
+from flows.doctor import offers, unfinished
+from flows.doctor.findings import Finding, Needs, Site, alone
+from flows.doctor.offers import Offer
+from merge import plan as planning
+from merge import rewrites, vetting
+from merge.replay import replay
+
+
+def restore(site: Site) -> Iterator[Finding]:
+    site.sync(must_push=False)  # a teammate may have discarded it
+    checkout = site.checkout
+    with alone(checkout):
+        waiting = rewrites.waiting(checkout)
+        taken = offers.take(checkout, _dropped(checkout, waiting), vetted=True)
+        checkout.set_refs(dict.fromkeys(waiting))
+    if waiting:
+        yield Finding("rewritten", f"Restored {words.count(taken, 'file')} that a rewrite had dropped.", fixed=True)
+        site.sync()
+
+
+def _dropped(checkout: Checkout, waiting: dict[str, rewrites.Dropped]) -> Iterator[Offer]:
+    """Each file goes back under the author, date and message of the last commit that wrote it."""
+    for ref, lost in waiting.items():
+        writers = {path: each for each in history.commits(checkout, ref, [checkout.head()]) for path in each.files}
+        for path, change in lost.files.items():
+            yield offers.of_change(checkout, path, change, writers.get(path) or offers.by_hand(checkout))
+
+
+def discard(site: Site) -> Iterator[Finding]:
+    from uuid6 import uuid7
+
+    site.sync(must_push=False)
+    checkout = site.checkout
+    waiting = rewrites.waiting(checkout)
+    blobs = sorted({blob for lost in waiting.values() for blob in lost.blobs})
+    if blobs:
+        listed = Write(f"{rewrites.PURGED_FOLDER}/{uuid7()}", "".join(f"{blob}\n" for blob in blobs).encode())
+        store.save(checkout, [listed], "purge: discard what a rewrite dropped\n", site.users[0].author)
+    with alone(checkout):
+        checkout.set_refs(dict.fromkeys(waiting))
+        _forget(checkout, {*blobs, *rewrites.purged(Snapshot.of(checkout))})
+    if waiting:
+        versions = words.count(len(blobs), "file version")
+        yield Finding("rewritten", f"Discarded {versions}, which no clone will publish again.", fixed=True)
+        site.sync()
+
+
+def _forget(checkout: Checkout, purged: set[str]) -> None:
+    """Deletes this clone's copies now, where git's upkeep would take days."""
+    for path in worktree.rescued(checkout):
+        if not path.is_symlink() and history.blob_id(path.read_bytes()) in purged:
+            path.unlink()
+    for ref in checkout.refs(unfinished.SAVED_REFS):
+        if purged & set(git.text(checkout.path, "rev-list", "--objects", "--no-object-names", ref).split()):
+            checkout.set_refs({ref: None})
+    for ref in ("HEAD", checkout.ref):
+        git.attempt(checkout.path, "reflog", "expire", "--expire=never", "--expire-unreachable=now", ref)
+    git.run(checkout.path, "repack", "-a", "-d", "-q")
+    git.run(checkout.path, "prune", "--expire=now")
+
+
+def set_aside(site: Site, typed: str) -> Iterator[Finding]:
+    """`typed` is a file or a folder, by its path in the checkout or on disk."""
+    checkout = site.checkout
+    name = os.path.normpath(typed)
+    with suppress(ValueError):
+        name = str(Path(typed).resolve().relative_to(checkout.path.resolve()))
+    with locks.held(checkout.own / "sync.lock", 180), store.writing(checkout):
+        head, pushed = checkout.head(), rewrites.tips_seen(checkout)
+        outgoing = history.commits(checkout, head, pushed) if head else []
+        versions = (each for commit in outgoing for each in commit.files.items())
+        refused = {path: entry for path, entry in versions if entry and f"{path}/".startswith(f"{name}/")}
+        if not refused:
+            return
+        fork = history.fork_point(checkout, head, pushed)
+        span = planning.Span(checkout, fork, fork, head)
+        unfit = vetting.objections(span)  # once replayed, a person's commits pass for ox's own
+        plan = planning.make(span, None, lambda path, entry: path in refused or (path, entry) in unfit)
+        copies = [_keep(checkout, path, entry) for path, entry in refused.items()]
+        for path in plan.held.keys() - refused.keys():
+            worktree.keep_copy(checkout, path, snapshot.content(checkout, plan.held[path]) or b"")
+        swap.swap(checkout, head, replay(span, plan))
+    for path, copy in zip(refused, copies, strict=True):
+        yield Finding("set-aside", f"Took {path} out of the unpushed commits. A copy is at {copy}.", fixed=True)
+    with suppress(OxError):  # the checks that follow report a push that is still refused
+        site.sync()
+
+
+def _keep(checkout: Checkout, path: str, entry: Entry) -> Path:
+    copy = checkout.own / "set-aside" / entry.id[:12] / (path if worktree.is_safe(path) else "file")
+    durable.write(copy, snapshot.content(checkout, entry) or b"")
+    return copy
+
+
+def copies(site: Site) -> Iterator[Finding]:
+    for path in sorted((site.checkout.own / "set-aside").rglob("*")):
+        if path.is_file():
+            yield Finding("backup", f"{path} was set aside, and is on this machine only.", Needs.NOTHING)

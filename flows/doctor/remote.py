@@ -1,0 +1,23 @@
+"""Whether the remote answers to these credentials, and still has the history that this checkout saw."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from core import locks, transport
+from core.checkout import BASE_REF
+from flows.doctor.findings import Finding, Site
+from merge import rewrites
+
+
+def check(site: Site) -> Iterator[Finding]:
+    checkout = site.checkout
+    if not checkout.remote:
+        return
+    tip, base = transport.branches(checkout, site.network).get(checkout.branch), checkout.resolve(BASE_REF)
+    if base is None or tip == base:
+        return
+    with locks.held(checkout.own / "sync.lock", 180):
+        gone = rewrites.gone(checkout, transport.fetch(checkout, site.network))
+    if gone:
+        message = f"The history of {checkout.remote} was rewritten. `ox sync` follows it, and keeps what it dropped."
+        yield Finding("rewritten", message, mend=partial(site.sync, must_push=False))
