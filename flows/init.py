@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import bindings, making, project, project_file, transport, urls, words
+from core import bindings, making, obstacles, project, project_file, transport, urls, words
 from core.bindings import Binding
 from core.checkout import BASE_REF, Checkout
 from core.errors import BadInput, NeedsPerson, OxError
@@ -123,6 +123,7 @@ def _clone(here: Workspace, mode: Mode) -> None:
             )
         for made, checkout in zip(drafts, here.checkouts(), strict=True):
             making.publish(made, checkout)
+            obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
             checkout.adopt(here.git)
     finally:
         for made in drafts:
