@@ -153,9 +153,9 @@ class Fleet(RuleBasedStateMachine):
             assert self.synced(pair[0])["rejected_pushes"] == 1
 
     @precondition(lambda self: self.online)
-    @rule(pair=PAIRS, path=st.sampled_from(PATHS), how=EDITS)
-    def write_during_a_replay(self, pair, path, how):
-        self.edit(pair[1], path, how)
+    @rule(pair=PAIRS, incoming=st.sampled_from(PATHS), path=st.sampled_from(PATHS), how=EDITS)
+    def write_during_a_replay(self, pair, incoming, path, how):
+        self.edit(pair[1], incoming, how)
         self.sync(pair[1])
         self.put(pair[0])
         with just_before(plan, "make", lambda: (self.put(pair[0]), self.edit(pair[0], path, how))):
@@ -198,7 +198,7 @@ class Fleet(RuleBasedStateMachine):
         """`files` is the tree that every clone holds."""
         assert scenes.facts(files) == sorted(self.acknowledged)
         lead = self.clones[NAMES[-1]]
-        log = lead.ox("conflicts", "log", "--json").json["resolutions"]
+        log = lead.ox("conflicts", "log", "--limit", "0", "--json").json["resolutions"]
         assert {each["path"] for each in log if each["tier"] == "theirs"} <= {THEIRS}
         still_open = {each["id"] for each in lead.conflicts()}
         for path in PATHS:

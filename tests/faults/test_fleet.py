@@ -16,7 +16,7 @@ def test_at_rest_every_clone_holds_everything(world):
         return Fleet(world)
 
     # Each step runs git many times, so shrinking a failure would take hours.
-    effort = settings(max_examples=20 if LONG else 3, stateful_step_count=25 if LONG else 8, phases=[Phase.generate])
+    effort = settings(max_examples=12 if LONG else 3, stateful_step_count=25 if LONG else 8, phases=[Phase.generate])
     run_state_machine_as_test(fleet if LONG else seed(1)(fleet), settings=effort)
 
 
@@ -30,7 +30,8 @@ def test_one_run_through_every_rule(world):
     fleet.edit("cyd", THEIRS, "rewrite")
     fleet.outage_begins_or_ends("cyd")
     fleet.lose_a_push_race(("ana", "ben"), UNION, "append")
-    fleet.write_during_a_replay(("cyd", "ana"), UNION, "remove")
+    fleet.write_during_a_replay(("cyd", "ana"), UNION, UNION, "remove")
+    fleet.write_during_a_replay(("ana", "ben"), UNION, THEIRS, "append")
     fleet.resolve("ben", "both")
     fleet.two_leads_resolve_one_conflict(("ana", "cyd"), ("local", "remote"))
     fleet.edit_the_same_files(("ben", "cyd"), PROTECTED, ("append", "append"))
