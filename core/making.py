@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from core import durable, git, identity, locks
-from core.checkout import DAMAGED, Checkout
+from core.checkout import BASE_REF, DAMAGED, Checkout
 
 # The user's global git settings suit their code. Here they would prompt, run hooks or rewrite bytes.
 PINNED = {
@@ -81,6 +81,8 @@ def publish(made: Checkout, checkout: Checkout, *, replacing: bool = False) -> N
             _set_aside(checkout)
         made.path.rename(checkout.path)
         durable.flush(checkout.path.parent)
+    if (checkout.git_dir / BASE_REF).exists():
+        checkout.note_base()
 
 
 def _set_aside(checkout: Checkout) -> None:

@@ -4,7 +4,7 @@ import os
 import shutil
 import subprocess
 
-from core import git, history, urls
+from core import git, history, urls, worktree
 from core.checkout import BASE_REF, Checkout
 from core.errors import BadInput, OxError
 from core.git import Network
@@ -143,7 +143,7 @@ def refuse_code(checkout: Checkout, tip: str) -> None:
     if git.run(checkout.path, "ls-tree", tip, "--", *_RECORD_FOLDERS):
         return
     signs = sorted(name for name in names if name in _CODE or name.endswith(_SOURCE_ENDINGS))
-    folders = [f"{name}/" for name in sorted(names - _CONTENT) if name][:200]
+    folders = [f"{name}/" for name in sorted(names - _CONTENT) if worktree.is_safe(name)][:200]
     below = os.fsdecode(git.run(checkout.path, "ls-tree", "-z", "--name-only", tip, "--", *folders)) if folders else ""
     signs += [path for path in below.split("\0") if path.rpartition("/")[2] in _CODE]
     if signs:
@@ -167,6 +167,8 @@ def push(checkout: Checkout, network: Network, commit: str, tip: str | None) -> 
     lease = f"--force-with-lease={target}:{tip or ''}"
     done = _transfer(checkout, network, "push", *flags, lease, "origin", f"{commit}:{target}")
     if done.returncode:
+        if b"hash algorithm" in done.stderr:  # an older git cannot see this while the remote is empty
+            raise _sha256(checkout)
         verdict = b"".join(line.split(b"\t")[-1] for line in done.stdout.splitlines() if line.startswith(b"!"))
         reason = git.complaint(done.stderr + b"\n" + verdict)
         raise PushRejected(

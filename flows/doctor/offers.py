@@ -13,6 +13,8 @@ from core.checkout import Checkout
 from core.history import Change, Commit
 from core.pending import Batch, Write
 
+BY_HAND = "edit: rescued by `ox doctor`\n"
+
 
 @dataclass(frozen=True)
 class Offer:
@@ -22,7 +24,7 @@ class Offer:
 
 
 def by_hand(checkout: Checkout) -> Commit:
-    return Commit(checkout.author(), "edit: rescued by `ox doctor`\n")
+    return Commit(checkout.author(), BY_HAND)
 
 
 def take(checkout: Checkout, offers: Iterable[Offer], *, vetted: bool = False) -> int:

@@ -46,9 +46,12 @@ def _salvage(site: Site, folder: Path) -> str:
     try:
         lenders = [each.git_dir / "objects" for each in (checkout, old) if (each.git_dir / "objects").is_dir()]
         durable.write(reader.git_dir / "objects/info/alternates", b"\n".join(map(os.fsencode, lenders)))
-        taken = offers.take(checkout, _offers(checkout, old, reader))
+        found = list(_offers(checkout, old, reader))
     finally:
         making.discard(reader)
+    with store.writing(checkout):
+        rest = [offer for offer in found if not _lay_out(checkout, offer)]
+    taken = len(found) - len(rest) + offers.take(checkout, rest)
     for name in ("rescued", "set-aside"):
         if (old.own / name).is_dir():
             shutil.copytree(old.own / name, checkout.own / name, symlinks=True, dirs_exist_ok=True)
@@ -57,6 +60,16 @@ def _salvage(site: Site, folder: Path) -> str:
     with store.writing(checkout):
         pass
     return f"Carried over {words.count(taken, 'file')} for the next sync to push. The old folder is now {kept}."
+
+
+def _lay_out(checkout: Checkout, offer: Offer) -> bool:
+    """A file that no commit is known to hold stays a hand edit, so that litter and ignored files stay unpublished."""
+    write, tree = offer.write, worktree.WorkTree(checkout)
+    loose = offer.source.message == offers.BY_HAND and not kinds.RULES[checkout.kind].is_record(write.path)
+    if not loose or offer.doubtful or write.data is None or write.replaces is not None or tree.mode(write.path):
+        return False
+    tree.write(write.path, write.data, history.FILE, flush=True)
+    return True
 
 
 def _ids(path: Path) -> list[str]:

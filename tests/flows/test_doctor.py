@@ -5,7 +5,22 @@ import shutil
 
 import pytest
 
-from tests.support.team import git
+from tests.support.team import Team, git
+
+
+class TeamWithoutLedger(Team):
+    """Halves the cost of every command, where a second repository would show nothing new."""
+
+    def member(self, name, bound=True):
+        member = super().member(name, bound=False)
+        if bound:
+            member.ox("init", "--team", self.remote)
+        return member
+
+
+@pytest.fixture
+def team(tmp_path):
+    return TeamWithoutLedger(tmp_path)
 
 
 def kinds(member, *flags, status=3):
@@ -19,7 +34,7 @@ def fix(member):
     refs = member.git("for-each-ref")
     assert kinds(member, "--fix", status=0) == []
     assert member.git("for-each-ref") == refs
-    assert member.git("status", "--porcelain", "--branch").startswith("## main")
+    assert member.git("symbolic-ref", "HEAD") == "refs/heads/main"
     member.git("fsck", "--strict")
 
 
@@ -88,10 +103,14 @@ def test_writes_to_a_corrupt_checkout_and_commits_with_no_files_are_salvaged(ana
 
 def test_a_folder_that_a_write_set_aside_is_reported_until_it_is_salvaged(solo):
     solo.put("before")
+    for name in ("notes.md", "notes.md~"):
+        solo.write(name, "draft\n")
     shutil.rmtree(solo.path() / ".git")
     solo.put("after")
     assert "damaged" in solo.sync()["warnings"][0]
     fix(solo)
+    solo.sync()
+    assert solo.git("ls-files", "notes*") == "notes.md"
     assert solo.facts() == ["after", "before"]
 
 
@@ -247,7 +266,7 @@ def test_malformed_records_are_named_and_crash_nothing(ana, ben):
 
 def test_unpushed_work_that_no_project_uses_is_named(team, ana):
     ana.put("forgotten")
-    ana.ox("leave", "--yes")
+    ana.ox("leave")
     assert kinds(ana) == ["unused"]
     ana.ox("init", "--team", team.remote)
     ana.sync()

@@ -245,8 +245,9 @@ def test_a_remote_that_ox_cannot_use_is_named(team, ana, solo):
         ana.sync()
     git(team.root, "clone", "--bare", "--depth=1", f"file://{team.remote}", "cut.git")
     git(team.root, "init", "--bare", "--object-format=sha256", "long.git")
-    for name, cause in (("cut.git", "shallow"), ("long.git", "SHA-256")):
-        assert cause in solo.ox("init", "--team", team.root / name, status=2).err
+    assert "shallow" in solo.ox("init", "--team", team.root / "cut.git", status=2).err
+    solo.put("one")
+    assert "SHA-256" in solo.sync(status=1, env={"OX_TEAM_URL": str(team.root / "long.git")})["error"]
 
 
 @pytest.mark.parametrize("date", ["2001-01-01T00:00:00Z", "2090-01-01T00:00:00Z"])

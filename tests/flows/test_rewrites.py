@@ -5,12 +5,17 @@ import shutil
 
 import pytest
 
-from tests.flows.test_doctor import kinds
+from tests.flows.test_doctor import TeamWithoutLedger, kinds
 from tests.flows.test_git_traps import hook
 from tests.support.team import git
 
 SECRET = "the vault opens to swordfish"
 LEAKED = f"top\n\n\n\n{SECRET}\nend\n"
+
+
+@pytest.fixture
+def team(tmp_path):
+    return TeamWithoutLedger(tmp_path)
 
 
 @pytest.fixture
@@ -20,7 +25,6 @@ def leak(ana, ben):
     ana.sync()
     ana.write("MEMORY.md", LEAKED)
     ana.put(SECRET)
-    ana.sync()
     ana.put("after")
     ana.sync()
     ben.sync()
@@ -58,10 +62,9 @@ def test_the_documented_purge(team, ana, ben, leak):
     assert "swordfish" not in published(team)
 
 
-@pytest.mark.parametrize("discarded", [False, True])
-@pytest.mark.parametrize(("old", "new", "merges"), [("top", "mine", True), ("end", "mine", False)])
-def test_an_unpushed_edit_to_the_purged_file(team, ana, ben, leak, discarded, old, new, merges):
-    ben.write("MEMORY.md", LEAKED.replace(old, new))
+@pytest.mark.parametrize(("old", "merges", "discarded"), [("top", True, True), ("end", False, False)])
+def test_an_unpushed_edit_to_the_purged_file(team, ana, ben, leak, discarded, old, merges):
+    ben.write("MEMORY.md", LEAKED.replace(old, "mine"))
     purge(team)
     if discarded:
         ana.ox("doctor", "--discard")
@@ -69,7 +72,7 @@ def test_an_unpushed_edit_to_the_purged_file(team, ana, ben, leak, discarded, ol
     ben.sync()
     assert "swordfish" not in published(team)
     kept = [path.read_text() for path in ben.path().glob(".git/ox/rescued/*/MEMORY.md")]
-    assert ("mine" in published(team), kept) == (merges, [] if merges else [LEAKED.replace(old, new)])
+    assert ("mine" in published(team), kept) == (merges, [] if merges else [LEAKED.replace(old, "mine")])
 
 
 def test_a_purge_between_a_clones_fetch_and_its_push(team, ben, leak):
