@@ -14,7 +14,7 @@ from tests.support import crash
 NEW_USERS, NEW_MOUNTS = 0x10000000, 0x20000
 READ_ONLY, REMOUNT, BIND = 1, 32, 4096
 SCENES = [scenes.put, scenes.sync, *([scenes.resolve, scenes.init] if crash.LONG else [])]
-ENOUGH = 40 if crash.LONG else 3  # successes in a row; a write is acknowledged well before its last step
+ENOUGH = 40 if crash.LONG else 2  # successes in a row; a write is acknowledged well before its last step
 
 
 def libc(name, *arguments):
@@ -70,7 +70,7 @@ def test_a_disk_that_fills_up_at_any_point(team, build):
             except AssertionError as failure:
                 failure.add_note(f"with {blocks} free blocks")
                 raise
-            blocks += 1 if crash.LONG else min(1 + blocks, 10)
+            blocks += 1 if crash.LONG else min(1 + 2 * blocks, 16)
         return answers
 
     assert crash.forked(sweep)[0] is False

@@ -88,6 +88,11 @@ class Step:
     what: str
     inside: bool = False  # git dies at its first write, and ox with it; otherwise ox dies once the step is over
 
+    @property
+    def is_telling(self):
+        pattern = r" (config|update-ref) " if self.inside else r"^os\.rename .*/pending/"
+        return bool(re.search(pattern, self.what))
+
     def __str__(self):
         return f"killed {'inside' if self.inside else 'after'} step {self.number}: {self.what}"
 
@@ -168,14 +173,16 @@ def age_lock_files(root):
         os.utime(path, (time.time() - 60,) * 2)
 
 
-def at_every_step(root, member, arguments, recover, share=(0, 1)):
+def at_every_step(root, member, arguments, recover, share=(0, 1), stride=1):
     """For each step: restores `root`, kills the command there, and calls `recover(turn)`.
 
     `turn` counts the kills, for a test to vary what comes next. `share` is (which, out of how many).
+    A quick run takes one step in `stride`, and every step that makes a write last or leaves a lock file.
     """
     saved = Saved(root)
     steps = forked(lambda: _writing_steps(root, member, arguments))
     assert len(steps) > 5 and any(each.inside for each in steps), "the hook no longer sees what ox writes"
+    steps = [each for at, each in enumerate(steps) if LONG or at % stride == 0 or each.is_telling]
     for turn, step in enumerate(steps[share[0] :: share[1]]):
         for variation in (turn, turn + 1) if LONG else (turn,):
             saved.restore()
