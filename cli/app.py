@@ -15,6 +15,8 @@ COMMANDS = {
     "timer": ("timer", "app", "Set up"),
     "daemon": ("timer", "daemon", "Set up"),
     "memory": ("memory", "app", "Record and recall"),
+    "query": ("query", "query", "Record and recall"),
+    "index": ("query", "index", "Record and recall"),
     "sync": ("sync", "sync", "Keep in step"),
     "status": ("status", "status", "Keep in step"),
     "conflicts": ("conflicts", "app", "Keep in step"),

@@ -7,6 +7,13 @@ Each row names the action that the typer command calls too. Whatever a row does 
 # command words: (module in cli.actions, switches, options with a value, positional parameters)
 _FORMS: dict[tuple[str, ...], tuple[str, dict[str, str], dict[str, str], tuple[str, ...]]] = {
     ("memory", "put"): ("put", {"--json": "as_json", "--sync": "sync"}, {"--file": "file"}, ("text",)),
+    ("query",): (
+        "query",
+        {"--json": "as_json", "--local": "local", "--include-superseded": "superseded"},
+        {"-k": "limit", "--limit": "limit"},
+        ("text",),
+    ),
+    ("agent", "prime"): ("prime", {"--json": "as_json"}, {}, ()),
     ("sync",): (
         "sync",
         {"--json": "as_json", "--all": "everything", "--no-park": "no_park", "--unattended": "unattended"},
@@ -28,6 +35,8 @@ def recognise(arguments: list[str]) -> tuple[str, dict[str, str | bool]] | None:
         if word in switches:
             given[switches[word]] = True
         elif word in options and (value := next(rest, None)) is not None:
+            if options[word] == "limit" and not (value.isascii() and value.isdigit() and len(value) < 9):
+                return None
             given[options[word]] = value
         elif not word.startswith("-") and (name := next(free, None)):
             given[name] = word

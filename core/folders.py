@@ -1,31 +1,42 @@
 """Where ox keeps things: the XDG folders, or all of them under `OX_HOME`."""
 
 import os
-from pathlib import Path
+
+TYPE_CHECKING = False  # the hooks cannot wait for `typing` or `pathlib` to load
+if TYPE_CHECKING:
+    from pathlib import Path
+
+_XDG = {"data": ".local/share", "config": ".config", "cache": ".cache", "state": ".local/state"}
 
 
-def _folder(name: str, variable: str, default: str) -> Path:
+def named(name: str) -> str:
     if home := os.environ.get("OX_HOME"):
-        return Path(os.path.abspath(os.path.expanduser(home)), name)
-    base = os.environ.get(variable, "")
-    return (Path(base) if os.path.isabs(base) else Path.home() / default) / "ox"
+        return os.path.join(os.path.abspath(os.path.expanduser(home)), name)
+    base = os.environ.get(f"XDG_{name.upper()}_HOME", "")
+    return os.path.join(base if os.path.isabs(base) else os.path.expanduser(f"~/{_XDG[name]}"), "ox")
 
 
-def data() -> Path:
+def _folder(name: str) -> "Path":
+    from pathlib import Path
+
+    return Path(named(name))
+
+
+def data() -> "Path":
     """The checkouts."""
-    return _folder("data", "XDG_DATA_HOME", ".local/share")
+    return _folder("data")
 
 
-def config() -> Path:
+def config() -> "Path":
     """The user's settings and bindings."""
-    return _folder("config", "XDG_CONFIG_HOME", ".config")
+    return _folder("config")
 
 
-def cache() -> Path:
+def cache() -> "Path":
     """What can be deleted at any time and comes back the same."""
-    return _folder("cache", "XDG_CACHE_HOME", ".cache")
+    return _folder("cache")
 
 
-def state() -> Path:
+def state() -> "Path":
     """What belongs to this machine and is never committed, such as logs."""
-    return _folder("state", "XDG_STATE_HOME", ".local/state")
+    return _folder("state")

@@ -80,6 +80,11 @@ def text(folder: Path | None, *arguments: str, stdin: bytes = b"", variables: di
     return os.fsdecode(run(folder, *arguments, stdin=stdin, variables=variables)).strip()
 
 
+def without_index(folder: Path) -> dict[str, str]:
+    """Variables for a command that would load a large index for nothing: they name one that is not there."""
+    return {"GIT_INDEX_FILE": str(folder / ".git/ox/no-index")}
+
+
 def complaint(stderr: bytes) -> str:
     """What git said, on one line, without progress, advice or credentials."""
     lines = (line.strip() for line in stderr.decode(errors="replace").splitlines())

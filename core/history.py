@@ -67,8 +67,8 @@ def _entry(mode: str, identifier: str) -> Entry | None:
 
 
 def _diff_tree(checkout: Checkout, *arguments: str, stdin: bytes = b"") -> Iterator[bytes]:
-    """The fields of its output. Git would load the index for nothing, so it is pointed at one that is not there."""
-    no_index = {"GIT_INDEX_FILE": str(checkout.own / "no-index")}
+    """The fields of its output."""
+    no_index = git.without_index(checkout.path)
     output, start = git.run(checkout.path, "diff-tree", *_RAW, *arguments, stdin=stdin, variables=no_index), 0
     while (end := output.find(b"\0", start)) >= 0:
         yield output[start:end]

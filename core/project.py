@@ -37,7 +37,7 @@ def find(start: Path | None = None) -> Project:
         return Project(root, None, (_place("folder", root),), identity.read(root))
     settings = identity.read(root)
     origin = _origin(settings.origin, root) if settings.origin else None
-    return Project(root, origin, (_place("local", _git_folder(root)), _place("folder", root)), settings)
+    return Project(root, origin, (_place("local", git_folder(root)), _place("folder", root)), settings)
 
 
 def _origin(url: str, root: Path) -> str:
@@ -45,7 +45,7 @@ def _origin(url: str, root: Path) -> str:
     return _place("local", Path(name)) if os.path.isabs(name) else name
 
 
-def _git_folder(root: Path) -> Path:
+def git_folder(root: Path) -> Path:
     """The git folder that all of a repository's worktrees share."""
     folder = root / ".git"
     if folder.is_file():

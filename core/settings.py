@@ -47,6 +47,15 @@ _ROWS = (
         bounds=(1, 3600),
     ),
     Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
+    Setting("memory.enabled", True, "Show agents the memory: priming, recall on a prompt, and murmurs."),
+    Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
+    Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
+    Setting(
+        "sessions.record",
+        "off",
+        "Keep a digest of each agent session: not at all, on this machine, or in the ledger.",
+        choices=("off", "local", "shared"),
+    ),
 )
 SETTINGS = {row.name: row for row in _ROWS}
 
@@ -74,10 +83,18 @@ def text(name: str, project: str | None = None) -> str:
     return value
 
 
+def all_values(project: str) -> dict[str, Value]:
+    tables = parse(source := content())
+    return {row.name: _reading(row, project, source, tables).value for row in _ROWS}
+
+
 def read(name: str, project: str | None = None) -> Reading:
     """The value in force for the project with this key, and where it comes from."""
-    setting, source = known(name), content()
-    tables = parse(source)
+    return _reading(known(name), project, source := content(), parse(source))
+
+
+def _reading(setting: Setting, project: str | None, source: str, tables: dict[str, Any]) -> Reading:
+    name = setting.name
     for scope in (project, None) if project else (None,):
         place = keys(name, scope)
         depth, value = walk(tables, place)

@@ -41,6 +41,14 @@ def decode(data: bytes, source: str) -> str:
     return normalise(text)
 
 
+def leniently(data: bytes) -> str:
+    """For a file that is stored already, where a stray byte must not hide the rest. Binary data reads as empty."""
+    try:
+        return decode(data, "")
+    except BadInput:
+        return "" if b"\0" in data else normalise(data.decode(errors="replace"))
+
+
 def normalise(text: str) -> str:
     """Drops the byte-order mark and DOS's end-of-file mark, and makes every line end an LF."""
     text = text.lstrip("\ufeff").removesuffix("\x1a")

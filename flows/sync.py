@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from core import hand_edits, log, settings, swap, transport, words
+from core import hand_edits, log, obstacles, settings, swap, transport, words
 from core.checkout import Checkout
 from core.errors import OxError
 from core.git import Network
 from core.locks import Busy
 from core.obstacles import UnfinishedWork
-from flows import carry, health, kinds, model_merge, sync_state
+from flows import carry, health, indexing, kinds, model_merge, sync_state
 from flows.workspace import Workspace
 from merge import engine
 
@@ -112,10 +112,13 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         return Report(checkout)
     here.open(checkout.kind)
     if here.from_environment:
+        obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
         checkout.adopt(here.git)  # a token in the URL changes from job to job
     checkout.refuse_unsupported()
     result = _sync_and_mend(checkout, here, options)
     checkout.note_base()
+    if not result.skipped:
+        indexing.now(checkout, mode.progress)
     if result.skipped and mode.unattended:
         result.error = None
     warnings = [] if result.error else [problem.message for problem in health.rescues(checkout)]

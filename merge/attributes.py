@@ -7,7 +7,6 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from core import text
-from core.errors import BadInput
 from core.snapshot import Snapshot
 
 UNION = (
@@ -42,11 +41,7 @@ def union_paths(remote: Snapshot | None) -> Callable[[str], bool]:
 
 
 def _parse(data: bytes) -> Iterator[tuple[str, bool]]:
-    try:
-        lines = text.decode(data, ".gitattributes").splitlines()
-    except BadInput:
-        lines = data.decode(errors="replace").splitlines()
-    for found in filter(None, map(_LINE.match, lines)):
+    for found in filter(None, map(_LINE.match, text.leniently(data).splitlines())):
         for word in found[3].split():
             if word == "binary" or word.lstrip("-!").partition("=")[0] == "merge":
                 yield found[1] or found[2], word == "merge=union"

@@ -7,7 +7,6 @@ import re
 from dataclasses import dataclass
 
 from core import text
-from core.errors import BadInput
 
 PATH = ".sageox/sync.manifest"
 _IGNORED = ("include", "deny", "gc_interval_days")
@@ -24,10 +23,7 @@ def parse(data: bytes | None) -> Manifest:
     """Never fails: what cannot be read is skipped, with a warning."""
     if data is None:
         return Manifest()
-    try:
-        source = text.decode(data, PATH)
-    except BadInput:
-        source = data.decode(errors="replace")  # an accent in a comment must not void the rules
+    source = text.leniently(data)
     rules, interval, warnings, versions = [], Manifest.interval_minutes, [], set()
     for number, line in enumerate(source.split("\n"), 1):
         words = line.split()

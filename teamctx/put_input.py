@@ -9,7 +9,6 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
 
 from core import clock, secrets, words
 from core.errors import BadInput
@@ -33,12 +32,6 @@ _OPENS_LIKE_JSON = rf"""(?ix)
   | \[ [\s\d,]*+ \] \Z
 """
 _HOLDS_A_JSON_LINE = r'(?im)^[ \t]*+\[?\{\s*+"content"\s*+:'
-
-_MONTHS = "january february march april may june july august september october november december"
-_TIME_OF_DAY = r"""(?x)
-    (?<![\d:+]) (\d{1,2}):(\d\d) (?::(\d\d)(?:[.,]\d+)?)? \s?([ap]m)?
-    \s?(?:utc|gmt|z)? \s?([+-]\d\d(?::?\d\d)?)?
-"""
 
 
 class _Object(tuple[tuple[str, object], ...]):
@@ -279,50 +272,9 @@ def _check_secrets(what: str, text: str) -> None:
 
 
 def _timestamp(text: str) -> str:
-    spelt = " ".join(text.lower().split())
-    with suppress(ValueError, OverflowError):
-        if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", spelt):
-            return clock.stamp(datetime.fromtimestamp(int(spelt[:10]), UTC))
-        if len(spelt) <= 80 and (moment := clock.parse(spelt) or clock.parse(_as_iso(spelt))):
-            return clock.stamp(moment)
-    raise _Refused(f'"timestamp" {_quoted(text)} is not a time', "Write it as 2026-03-04T09:15:00Z.")
+    from core import dates
 
-
-def _as_iso(spelt: str) -> str:
-    """A date and time as people and other programs spell them. ValueError if it is neither."""
-    time = "00:00"
-    # git prints the year between the time and its zone.
-    spelt = re.sub(r"( [\d:]{8})( \d{4})( [+-]\d{4})$", r"\2\1\3", spelt)
-    if found := re.search(_TIME_OF_DAY, spelt):
-        hour, minute, second, half, zone = found.groups("")
-        if half and int(hour) > 12:
-            raise ValueError(spelt)
-        hours = int(hour) % 12 + (12 if half == "pm" else 0) if half else int(hour)
-        time = f"{hours:02}:{minute}:{second or '00'}{zone}"
-        spelt = f"{spelt[: found.start()]} {spelt[found.end() :]}"
-    noise = r"\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|at|of|utc|gmt)\b|(?<=\d)(?:st|nd|rd|th|t)\b"
-    parts = re.findall(r"[^\s,./-]+", re.sub(noise, " ", spelt))
-    year, month, day = _date(parts, dotted=bool(re.match(r"\d+\.", spelt)))
-    return f"{year}-{month:02}-{day:02}T{time}"
-
-
-def _date(parts: list[str], dotted: bool) -> tuple[str, int, int]:
-    year_first = bool(parts) and len(parts[0]) == 4 and parts[0].isdigit()
-    year, first, second = parts if year_first else parts[-1:] + parts[:-1]
-    if len(year) != 4:
-        raise ValueError(year)
-    for number, month in enumerate(_MONTHS.split(), 1):
-        for name, day in ((first, second), (second, first)):
-            if len(name) >= 3 and month.startswith(name):
-                return year, number, int(day)
-    one, two = int(first), int(second)
-    if year_first:
-        return year, one, two
-    if one == two or one > 12 or (dotted and two <= 12):
-        return year, two, one
-    if two > 12:
-        return year, one, two
-    raise _Refused(
-        f'"timestamp" {first}/{second}/{year} could have the day or the month first',
-        f"Write it as {year}-{two:02}-{one:02} or {year}-{one:02}-{two:02}.",
-    )
+    try:
+        return clock.stamp(dates.parse(text, f'"timestamp" {_quoted(text)}'))
+    except BadInput as error:
+        raise _Refused(error.message.removesuffix("."), error.hint) from None

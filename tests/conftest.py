@@ -25,6 +25,7 @@ def sealed(tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LANG", "C.UTF-8")
+    monkeypatch.setenv("OX_BACKGROUND", "0")
     monkeypatch.setenv("EDITOR", "false")
     monkeypatch.chdir(home)
 

@@ -11,6 +11,7 @@ from core.errors import OxError
 from core.history import Entry
 from core.pending import Write
 from core.snapshot import Snapshot
+from flows import indexing
 from flows.doctor import offers, unfinished
 from flows.doctor.findings import Finding, Needs, Site, alone
 from flows.doctor.offers import Offer
@@ -52,6 +53,7 @@ def discard(site: Site) -> Iterator[Finding]:
     with alone(checkout):
         checkout.set_refs(dict.fromkeys(waiting))
         _forget(checkout, {*blobs, *rewrites.purged(Snapshot.of(checkout))})
+    indexing.forget(checkout)
     if waiting:
         versions = words.count(len(blobs), "file version")
         yield Finding("rewritten", f"Discarded {versions}, which no clone will publish again.", fixed=True)

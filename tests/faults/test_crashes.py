@@ -57,7 +57,6 @@ def test_a_write_outlasts_a_lock_holder_that_hangs_and_then_dies(team, request):
     scene.recover(team, put_first=False, acknowledged=True)
 
 
-@pytest.mark.xfail(strict=True, reason="sync sets the URL before it clears stale lock files")
 def test_a_config_lock_does_not_wedge_a_job_that_is_bound_by_its_environment(team, solo):
     solo.env["OX_TEAM_URL"] = str(team.remote)
     solo.put("kept")

@@ -1,0 +1,58 @@
+"""`ox query`."""
+
+import os
+from collections.abc import Sequence
+
+from cli import output
+from flows import querying, views
+from recall import showing
+from recall.ranking import Hit
+
+
+def run(
+    text: str = "",
+    limit: int | str = 5,
+    kinds: Sequence[str] = (),
+    author: str = "",
+    since: str = "",
+    until: str = "",
+    files: Sequence[str] = (),
+    superseded: bool = False,
+    local: bool = False,  # SageOx's flag: every search is local
+    as_json: bool = False,
+) -> int:
+    view = views.of_folder(os.getcwd())
+    filters = querying.filters(view, kinds, author, since, until, files, superseded)
+    with output.showing_progress():
+        hits = querying.find(view, text, filters, int(limit), output.progress)
+    if as_json:
+        output.document({"local_results": [as_fields(hit) for hit in hits]})
+        return 0
+    for hit in hits:
+        output.result(showing.cut(" ".join(showing.excerpt(hit, 400).split()), 500), "bold")
+        output.result(f"  {showing.origin(hit, view.key)}; id {showing.inert(hit.document.id)}")
+        output.result(f"  {showing.inert(showing.file(hit))}", "dim")
+    if not hits:
+        output.message("Nothing matches.")
+    return 0
+
+
+def as_fields(hit: Hit) -> dict[str, object]:
+    document = hit.document
+    return {
+        "id": document.id,
+        "title": showing.cut(document.heading, 200),
+        "score": round(hit.score, 6),
+        "text": document.text.strip() or document.title,
+        "doc_type": document.kind,
+        "file_path": showing.file(hit),
+        "source_type": hit.repo.kind,
+        "source_id": document.id,
+        **({"created_at": document.time} if document.time else {}),
+        "author": document.author or None,
+        "project": document.project or None,
+        "files": list(document.files),
+        "note": document.note or None,
+        "superseded_by": document.details.get("superseded_by", document.details.get("successor")),
+        "duplicates": [each.document.id for each in hit.repeats],
+    }

@@ -1,0 +1,57 @@
+"""`ox query` and `ox index`."""
+
+import os
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.actions import query as action
+from cli.options import Json
+from core import words
+from flows import views
+from recall import index as indexes
+from recall.search import Library
+from recall.sources.table import KINDS
+
+
+def query(
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Words to look for.")] = None,
+    limit: Annotated[int, typer.Option("--limit", "-k", help="How many results.")] = 5,
+    kinds: Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=f"{', '.join(KINDS)}.")] = None,
+    author: Annotated[str, typer.Option(metavar="NAME", help="Part of the author's name.")] = "",
+    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 2h or 30d.")] = "",
+    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--files", "--file", metavar="PATHS", help="About these files, folders or globs."),
+    ] = None,
+    superseded: Annotated[
+        bool, typer.Option("--include-superseded", help="Also what was superseded or abandoned.")
+    ] = False,
+    local: Annotated[bool, typer.Option("--local", help="Changes nothing: every search is local.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Search what this project and its team have recorded.
+
+    Example: `ox query "printer retries" --kind plan --since 30d`
+    """
+    action.run(" ".join(text or ()), limit, kinds or (), author, since, until, files or (), superseded, local, as_json)
+
+
+def index(
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete it first.")] = False, as_json: Json = False
+) -> None:
+    """Bring the search index up to date. A sync or a query does that too.
+
+    Example: `ox index --rebuild`
+    """
+    view = views.of_folder(os.getcwd())
+    for repo in view.repos if rebuild else ():
+        indexes.delete(repo)
+    with output.showing_progress(), Library(view, progress=output.progress) as library:
+        sizes = {each.repo.kind: each.size()[0] for each in library.indexes}
+    if as_json:
+        output.document({"passages": sizes})
+    else:
+        output.result(f"The index holds {words.count(sum(sizes.values()), 'passage')}.")

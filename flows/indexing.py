@@ -1,0 +1,34 @@
+"""Keeps the search indexes caught up, so that a hook seldom has to."""
+
+import sqlite3
+from contextlib import suppress
+
+from core.checkout import Checkout
+from core.errors import OxError
+from flows import background
+from recall import index
+from recall.search import Library, Progress
+from recall.view import Repo, View
+
+_PRIMING_INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
+
+
+def _repo(checkout: Checkout) -> Repo:
+    return Repo(checkout.kind, str(checkout.path), checkout.ref)
+
+
+def now(checkout: Checkout, progress: Progress | None = None) -> None:
+    """A cache must never fail the job that it follows, so trouble is left for the next query to report."""
+    with suppress(OxError, OSError, sqlite3.Error):
+        Library(View("", "", [_repo(checkout)], {}), progress=progress).close()
+
+
+def forget(checkout: Checkout) -> None:
+    """After a purge, since the words of a removed passage may linger in the file."""
+    index.delete(_repo(checkout))
+
+
+def soon(view: View) -> None:
+    with suppress(OxError, OSError, sqlite3.Error), Library(view, most=_PRIMING_INDEXES) as library:
+        if library.behind and background.enabled() and background.due("index", view.root, 10):
+            background.start(["index"], view.root)

@@ -1,0 +1,79 @@
+"""A folder's view, from a cache, since the hooks have no time to ask git which project it is.
+
+An entry holds only while every file that decided it is unchanged. Otherwise another team's project, cloned where
+this one was, would be shown this team's memory.
+"""
+
+import json
+import os
+from binascii import crc32
+
+from core import folders
+from recall.view import Repo, View
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from flows.workspace import Workspace
+
+
+def of_workspace(here: "Workspace") -> View:
+    from core import settings
+
+    repos = [Repo(each.kind, str(each.path), each.ref) for each in here.checkouts()]
+    return View(here.key, str(here.root), repos, settings.all_values(here.key))
+
+
+def of_folder(folder: str) -> View:
+    above = [os.path.realpath(folder)]
+    while not os.path.exists(f"{above[-1]}/.git") and os.path.dirname(above[-1]) != above[-1]:
+        above.append(os.path.dirname(above[-1]))
+    above = above[-1:] if os.path.exists(f"{above[-1]}/.git") else above
+    # The URLs may hold credentials, so they are never stored: a project bound by them is not cached.
+    if os.environ.get("OX_TEAM_URL") or os.environ.get("OX_LEDGER_URL"):
+        return _found(above[0])[0]
+    name = [above[0], folders.named("data"), folders.named("config")]
+    path = os.path.join(folders.named("cache"), "folders", f"{crc32(os.fsencode(above[0])):08x}.json")
+    try:
+        with open(path, "rb") as file:
+            entry = json.load(file)
+        if entry["name"] == name and entry["stamps"] == _stamps(list(entry["stamps"])):
+            return View(entry["key"], entry["root"], [Repo(*each) for each in entry["repos"]], entry["settings"])
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    own = [f"{name[2]}/bindings.json", f"{name[2]}/config.toml", folders.__file__]
+    stamps = _stamps([*own, *(f"{each}/.ox.toml" for each in above)])
+    view, watched = _found(above[0])
+    repos = [[repo.kind, repo.path, repo.ref] for repo in view.repos]
+    _keep(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(watched)})
+    return view
+
+
+def _found(folder: str) -> tuple[View, list[str]]:
+    from pathlib import Path
+
+    from core import project, settings
+    from flows import workspace
+
+    here = workspace.current(Path(folder))
+    watched = [project.git_folder(here.root) / "config", *(each.own / "branches.json" for each in here.checkouts())]
+    pointer = [here.root / ".git"] if (here.root / ".git").is_file() else []
+    return of_workspace(here), [settings.__file__, *map(str, watched + pointer)]
+
+
+def _stamps(paths: list[str]) -> dict[str, list[int] | None]:
+    stamps: dict[str, list[int] | None] = dict.fromkeys(paths)
+    for path in paths:
+        if os.path.exists(path):
+            found = os.stat(path)
+            stamps[path] = [found.st_ino, found.st_size, found.st_ctime_ns]
+    return stamps
+
+
+def _keep(path: str, entry: object) -> None:
+    from contextlib import suppress
+
+    with suppress(OSError):
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        with open(draft := f"{path}.{os.getpid()}", "w") as file:
+            json.dump(entry, file)
+        os.replace(draft, path)

@@ -1,0 +1,45 @@
+"""A record as search sees it.
+
+The prompt hook has about 25 ms of its own, so the modules that it loads (this one, `view`, `words`, `index`,
+`ranking`, `search`, `showing`, `prompts`) import neither `typing`, `dataclasses` nor `pathlib`.
+"""
+
+from collections.abc import Mapping, Sequence
+
+SUPERSEDED = "superseded"  # found only on request
+STALE = "stale"  # found, but never above its successor
+
+
+class Document:
+    def __init__(
+        self,
+        *,
+        id: str,
+        kind: str,
+        path: str,
+        text: str,
+        title: str = "",
+        author: str = "",
+        time: str = "",
+        project: str = "",
+        files: Sequence[str] = (),
+        state: str = "",
+        note: str = "",
+        details: Mapping[str, object] | None = None,
+    ) -> None:
+        self.id = id
+        self.kind = kind
+        self.path = path  # inside its repository
+        self.text = text
+        self.title = title  # empty when the first line of the text is the title
+        self.author = author
+        self.time = time  # as `clock.stamp` spells it
+        self.project = project  # empty when it belongs to every project that sees the repository
+        self.files = files  # paths or globs in the project's code
+        self.state = state
+        self.note = note  # shown with it, such as "superseded by push-jobs"
+        self.details = details or {}  # what else its kind needs, as JSON values; `successor` is an id
+
+    @property
+    def heading(self) -> str:
+        return self.title or self.text.strip().partition("\n")[0]

@@ -1,0 +1,116 @@
+"""Searches all that a project may see."""
+
+import sqlite3
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+
+from recall import index as indexes
+from recall import ranking, words
+from recall.document import Document
+from recall.index import Filters, Index
+from recall.ranking import Hit
+from recall.view import Repo, View
+
+CANDIDATES = 50
+THOROUGH, QUICK = 30_000, 1200  # how many passages BM25 may score in one index
+Progress = Callable[[str], None]
+
+
+class Library:
+    """A view's indexes, open and caught up. One that is corrupt or from another version is built again.
+
+    With `most` it is in a hurry: it waits for nobody, and leaves an index alone that lacks more records than that.
+    `behind` says whether it left any.
+    """
+
+    def __init__(self, view: View, *, most: int | None = None, progress: Progress | None = None) -> None:
+        self.view, self.most, self.progress = view, most, progress
+        self.hurry, self.behind = most is not None, False
+        self.indexes: list[Index] = []
+        for repo in view.repos:
+            if head := repo.head():
+                self._add(repo, head)
+
+    def _add(self, repo: Repo, head: str | None, again: bool = True) -> None:
+        index = None
+        try:
+            index = Index(repo, wait=0.02 if self.hurry else 600)
+            if index.commit != head:
+                from recall import upkeep
+
+                self.behind |= not upkeep.catch_up(index, self.progress, self.most)
+        except sqlite3.DatabaseError as error:
+            if again and _is_damage(error):
+                indexes.delete(repo)
+                self._add(repo, head, again=False)
+                return
+            if not self.hurry:
+                raise
+            self.behind = True
+        if index:
+            self.indexes.append(index)
+
+    def close(self) -> None:
+        for index in self.indexes:
+            index.db.close()
+
+    def __enter__(self) -> "Library":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def each(self, read: Callable[[Index], list[Document]]) -> list[Hit]:
+        """Reads every index. Damage may show only now, deep in the file."""
+        return self._mending(lambda: [Hit(index.repo, each) for index in self.indexes for each in read(index)])
+
+    def search(self, text: str, filters: Filters, limit: int = CANDIDATES) -> list[Hit]:
+        """Scored candidates, best first. Pass them through `ranking.distinct`."""
+        return self._mending(lambda: self._search(text, filters, max(CANDIDATES, 2 * limit)))
+
+    def _mending(self, read: Callable[[], list[Hit]]) -> list[Hit]:
+        try:
+            return read()
+        except sqlite3.DatabaseError as error:
+            if not _is_damage(error):
+                raise
+        self.close()
+        repos, self.indexes = [index.repo for index in self.indexes], []
+        for repo in repos:
+            indexes.delete(repo)
+            self._add(repo, repo.head(), again=False)
+        return read()
+
+    def _search(self, text: str, filters: Filters, limit: int) -> list[Hit]:
+        stemmer = words.Stemmer()
+        terms = stemmer.stems(words.of_query(text))
+        hits, everywhere, passages, length = [], Counter[str](), 0, 0
+        for index in self.indexes:
+            frequencies, (count, total) = index.frequencies(terms), index.size()
+            everywhere.update(frequencies)
+            passages, length = passages + count, length + total
+            hits += [Hit(index.repo, each) for each in self._candidates(index, terms, frequencies, filters, limit)]
+        if hits:
+            weight = ranking.weights(terms, everywhere, passages)
+            ranking.score(hits, weight, length / passages, self.view.key, stemmer)
+        return ranking.ordered(hits)
+
+    def _candidates(
+        self, index: Index, terms: Mapping[str, str], frequencies: Mapping[str, int], filters: Filters, limit: int
+    ) -> Sequence[Document]:
+        """By the rarest terms alone, as many as the budget allows: they decide the ranking, and are cheap."""
+        rarest, budget = sorted(frequencies, key=frequencies.__getitem__), QUICK if self.hurry else THOROUGH
+        affordable = [terms[stem] for stem in rarest if (budget := budget - frequencies[stem]) >= 0]
+        found = index.best(affordable, filters, self.view.key, limit) if affordable else []
+        common = [terms[stem] for stem in rarest[len(affordable) :]]
+        if not common or len(found) == limit:
+            return found
+        if self.hurry:
+            return found + index.latest(common[:2], filters, limit)
+        return index.best(affordable + common, filters, self.view.key, limit)
+
+
+def _is_damage(error: sqlite3.DatabaseError) -> bool:
+    """As against a lock, a full disk or a deadline, which deleting the file would not help."""
+    passing = ("BUSY", "LOCKED", "INTERRUPT", "FULL", "READONLY", "CANTOPEN", "NOMEM")
+    return not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(passing)

@@ -1,0 +1,25 @@
+"""All that one project may recall from: its team context, its ledger and the personal repository."""
+
+import os
+from collections.abc import Mapping, Sequence
+
+
+class Repo:
+    def __init__(self, kind: str, path: str, ref: str) -> None:
+        self.kind, self.path, self.ref = kind, path, ref
+
+    def head(self) -> str | None:
+        """Read from git's files, since starting git would take a good part of a hook's time."""
+        for name in (self.ref, "packed-refs"):
+            try:
+                with open(os.path.join(self.path, ".git", name), encoding="utf-8", errors="replace") as file:
+                    rows = [line.split() for line in file]
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            return next((row[0] for row in rows if row and row[1:] in ([], [self.ref]) and len(row[0]) == 40), None)
+        return None
+
+
+class View:
+    def __init__(self, key: str, root: str, repos: Sequence[Repo], settings: Mapping[str, bool | int | str]) -> None:
+        self.key, self.root, self.repos, self.settings = key, root, repos, settings

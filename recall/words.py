@@ -1,0 +1,93 @@
+"""Turns text into what SQLite's tokenizer should see, and a query into plain words that are never FTS syntax."""
+
+import re
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+
+TOKENIZER = "porter unicode61 remove_diacritics 2"
+MOST_TERMS = 64
+STOP_WORDS = frozenset(
+    """a an the of to in on at for and or is are was were be been being am do does did has have had what when where
+    which who whom whose why how with by from as it its that this these those s t d ll re ve m i me my we us our you
+    your he him his she her they them their there here if so than then can could would should will shall might about
+    into any some ever please also just anyone anybody someone""".split()  # noqa: SIM905
+)
+NEGATIONS = frozenset(("no", "not", "never", "none", "nor", "without", "cannot", "t"))
+
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+# Left as text, for `re` to compile on first use: these take milliseconds.
+_PARTS = r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z]+\d*|\d+"
+_UNSPACED = "[\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
+
+
+def split(text: str, *, query: bool = False) -> list[str]:
+    """An identifier gives itself and its parts. Text without spaces gives each pair of characters."""
+    if not text.isascii():
+        import unicodedata
+
+        text = re.sub(_UNSPACED, lambda run: _pairs(run[0], query), unicodedata.normalize("NFKC", text))
+    if not _CAMEL.search(text):
+        return _WORD.findall(text.casefold())
+    found = []
+    for word in _WORD.findall(text):
+        found.append(word.casefold())
+        if _CAMEL.search(word):
+            found += [part.casefold() for part in re.findall(_PARTS, word)]
+    return found
+
+
+def _pairs(run: str, query: bool) -> str:
+    pairs = [run[at : at + 2] for at in range(len(run) - 1)]
+    singles = [] if query and pairs else [each for each in run if each >= "\u3400" or not pairs]
+    return f" {' '.join(pairs + singles)} "
+
+
+def of_query(text: str) -> list[str]:
+    """Without stop words, unless it has no others."""
+    every = list(dict.fromkeys(split(text, query=True)))
+    return ([word for word in every if word not in STOP_WORDS] or every)[:MOST_TERMS]
+
+
+def near_duplicates(one: Collection[str], other: Collection[str]) -> bool:
+    """Whether two texts' words say the same. Another number, name or negation makes another fact."""
+    first, second = ({word for word in each if word in NEGATIONS or word not in STOP_WORDS} for each in (one, other))
+    differing = first ^ second
+    if any(word in NEGATIONS or not word.isalpha() for word in differing):
+        return False
+    only_adds = first <= second or second <= first
+    return len(differing) <= len(first | second) * (0.25 if only_adds else 0.08)
+
+
+class Stemmer:
+    """SQLite's own tokenizer on a scratch table, so that stems agree with the index by construction."""
+
+    def __init__(self) -> None:
+        self._db = sqlite3.connect(":memory:", isolation_level=None)
+        self._db.executescript(f"""
+            CREATE VIRTUAL TABLE scratch USING fts5(head, body, content='', columnsize=0, tokenize='{TOKENIZER}');
+            CREATE VIRTUAL TABLE places USING fts5vocab(scratch, instance);
+            CREATE VIRTUAL TABLE totals USING fts5vocab(scratch, row);
+        """)
+
+    def _load(self, texts: Iterable[tuple[str, str]]) -> None:
+        self._db.executescript("BEGIN; INSERT INTO scratch(scratch) VALUES ('delete-all')")
+        rows = ((number, *text) for number, text in enumerate(texts))
+        self._db.executemany("INSERT INTO scratch(rowid, head, body) VALUES (?, ?, ?)", rows)
+        self._db.execute("COMMIT")
+
+    def stems(self, words: Sequence[str]) -> dict[str, str]:
+        """Each stem, with a word that has it."""
+        self._load((word, "") for word in words)
+        return {stem: words[number] for stem, number in self._db.execute("SELECT term, doc FROM places")}
+
+    def frequencies(self, texts: Iterable[tuple[str, str]]) -> list[tuple[str, int]]:
+        """Each stem, with the number of texts that hold it."""
+        self._load(texts)
+        return self._db.execute("SELECT term, doc FROM totals").fetchall()
+
+    def occurrences(self, texts: Iterable[tuple[str, str]], stems: Collection[str]) -> list[tuple[int, str, bool]]:
+        """For each occurrence of these stems: the text's number, the stem, and whether it is in the head."""
+        self._load(texts)
+        asked = f"SELECT doc, term, col = 'head' FROM places WHERE term IN ({', '.join('?' * len(stems))})"
+        return self._db.execute(asked, list(stems)).fetchall()
