@@ -46,6 +46,11 @@ def recognise(arguments: list[str]) -> tuple[str, dict[str, str | bool]] | None:
 
 
 def run(arguments: list[str]) -> int | None:
+    # A hook's mistakes never reach typer, whose exit status 2 would block the user's prompt.
+    if arguments[:2] == ["agent", "hook"] and not {"-h", "--help"} & set(arguments):
+        from cli import hooks
+
+        return hooks.run(arguments[2:])
     if (call := recognise(arguments)) is None:
         return None
     status: int = __import__(f"cli.actions.{call[0]}", fromlist=["run"]).run(**call[1])

@@ -16,7 +16,8 @@ def run(arguments: list[str]) -> int:
             from cli import app
 
             status = app.run(arguments)
-        sys.stdout.flush()
+        if sys.stdout:  # None if it was closed
+            sys.stdout.flush()
         return status
     except KeyboardInterrupt:
         return 130

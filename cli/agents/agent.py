@@ -1,0 +1,93 @@
+"""What ox needs to know of an agent. The defaults are Claude Code's protocol, which most of the others copied.
+
+The prompt hook loads this module and one agent's, so what only the installer or a reader needs is imported late.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from cli.agents.fields import Fields, at, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping
+    from pathlib import Path
+
+    from cli.agents.edits import Edit
+    from cli.agents.transcript import Transcript
+
+# The moments of a session, for which each agent has its own event names.
+START, PROMPT, TOOL, STOP, END = "start", "prompt", "tool", "stop", "end"
+
+
+class Agent:
+    name: str  # on the command line
+    title: str
+    recorded_as: str  # in the ledger
+    programs: tuple[str, ...]
+    signs: tuple[str, ...]  # files that a project has if it is worked on with this agent
+    events: Mapping[str, str]  # the moment of each event
+    trust: tuple[str, ...] = ()  # what a user must do before the agent runs the hooks
+    project_trust: tuple[str, ...] = ()  # and before it reads a project's settings at all
+
+    # Hooks
+
+    def caller(self, call: Fields) -> Agent | None:
+        """Who really ran the hook, or None if it should stay silent."""
+        return self
+
+    def folder(self, call: Fields) -> str:
+        return text(call, "cwd")
+
+    def session(self, call: Fields) -> str:
+        return text(call, "session_id")
+
+    def prompt(self, call: Fields) -> str:
+        return text(call, "prompt")
+
+    def files(self, tool_input: object) -> list[str]:
+        """The files that a tool call names."""
+        paths = [text(tool_input, key) for key in ("file_path", "filePath", "notebook_path", "path")]
+        patch = text(tool_input, "command") or text(tool_input, "patchText")
+        if "*** Begin Patch" in patch:
+            paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", patch)
+        return [path for path in paths if path]
+
+    def tool_output(self, call: Fields) -> object:
+        return at(call, "tool_response") or at(call, "error")
+
+    def answer(self, event: str, moment: str, said: str) -> Fields:
+        return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": said}}
+
+    # Installing
+
+    def home(self) -> Path:
+        """The folder of the user's own settings."""
+        return folder_from("", f".{self.name}")
+
+    def settings(self, root: Path | None) -> Path:
+        """The settings folder of the project at `root`, or with None the user's."""
+        return root / f".{self.name}" if root else self.home()
+
+    def edits(self, root: Path | None) -> list[Edit]:
+        """Everything that `ox agent install` puts into that project's settings, or the user's."""
+        raise NotImplementedError
+
+    def obstacles(self, root: Path | None) -> Iterator[str]:
+        """What is known to keep the installed hooks from running, each with its remedy."""
+        yield from ()
+
+    # Recording
+
+    def read(self, path: str, session: str, into: Transcript) -> None:
+        """Reads a session. `path` is the transcript that the hook was told of, if any."""
+        raise NotImplementedError
+
+
+def folder_from(variable: str, default: str) -> Path:
+    """The folder that a variable names, else `default` under HOME."""
+    from pathlib import Path
+
+    return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()

@@ -1,0 +1,83 @@
+"""Codex."""
+
+from __future__ import annotations
+
+import re
+
+from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
+from cli.agents.fields import at, items, number, prose, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from cli.agents.edits import Edit
+    from cli.agents.transcript import Transcript
+
+_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
+
+
+class Codex(Agent):
+    name, title, recorded_as = "codex", "Codex", "codex"
+    programs, signs = ("codex",), (".codex",)
+    events = {"SessionStart": START, "UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "Stop": STOP, "SessionEnd": END}
+    project_trust = ("Start `codex` in the project and trust the folder.",)
+    trust = ("In Codex, type /hooks and approve ox's hooks. It skips them silently until you do.",)
+
+    def home(self) -> Path:
+        return folder_from("CODEX_HOME", ".codex")
+
+    def edits(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import hook_groups
+
+        # Any change to an entry voids each user's approval of it. Codex allows an end hook 3 seconds at most.
+        return hook_groups(self, self.settings(root) / "hooks.json", end_timeout=3)
+
+    def obstacles(self, root: Path | None) -> Iterator[str]:
+        import tomllib
+
+        from core import project
+        from core.text import leniently
+
+        try:
+            config = tomllib.loads(leniently((self.home() / "config.toml").read_bytes()))
+        except (OSError, ValueError):
+            config = {}
+        # A worktree is trusted along with its main checkout.
+        folders = (root, project.git_folder(root).parent) if root else ()
+        if folders and not any(text(config, "projects", str(each), "trust_level") == "trusted" for each in folders):
+            yield f"Codex does not trust this project yet. {self.project_trust[0]}"
+        approved, hooks = at(config, "hooks", "state"), self.settings(root) / "hooks.json"
+        keys = list(approved) if isinstance(approved, dict) else []
+        events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in self.events)
+        if not all(any(key.startswith(f"{hooks}:{event}:") for key in keys) for event in events):
+            yield f"Codex has no approval on record for some of the hooks. {self.trust[0]}"
+
+    def read(self, path: str, session: str, into: Transcript) -> None:
+        for line in into.lines(path):
+            if text(line, "type") == "turn_context":
+                into.model = text(line, "payload", "model") or into.model
+            # The `response_item` lines say the same again, mixed with injected context.
+            if (text(line, "type"), text(line, "payload", "type")) != ("event_msg", "item_completed"):
+                continue
+            item, time = at(line, "payload", "item"), text(line, "timestamp")
+            kind, changes = text(item, "type"), at(item, "changes")
+            if text(item, "status") == "declined":
+                continue
+            if kind in _ROLES:
+                into.message(_ROLES[kind], prose(at(item, "content")), time)
+            elif kind == "CommandExecution":
+                into.command(_typed([text(word) for word in items(item, "command")]), time, number(item, "exit_code"))
+            elif kind == "FileChange" and isinstance(changes, dict) and text(item, "status") != "failed":
+                into.files(list(changes), time)
+
+
+def _typed(words: list[str]) -> str:
+    """A command without the shell that Codex wraps it in."""
+    import shlex
+
+    return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
+
+
+AGENT = Codex()

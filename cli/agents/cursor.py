@@ -1,0 +1,66 @@
+"""Cursor, as its documentation describes it. Nothing here has been run against the real program."""
+
+from __future__ import annotations
+
+from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent
+from cli.agents.fields import Fields, at, items, prose, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from cli.agents.edits import Edit
+    from cli.agents.transcript import Transcript
+
+_EDITORS = ("Write", "Edit", "StrReplace", "Delete")
+
+
+class Cursor(Agent):
+    name, title, recorded_as = "cursor", "Cursor", "cursor"
+    programs, signs = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
+    events = {
+        "sessionStart": START,
+        "beforeSubmitPrompt": PROMPT,
+        "postToolUse": TOOL,
+        "postToolUseFailure": TOOL,
+        "stop": STOP,
+        "sessionEnd": END,
+    }
+    project_trust = ("Open the project in Cursor as a trusted workspace.",)
+
+    def folder(self, call: Fields) -> str:
+        # A user's hooks start in ~/.cursor.
+        return next(map(text, items(call, "workspace_roots")), "") or super().folder(call)
+
+    def session(self, call: Fields) -> str:
+        return text(call, "conversation_id") or super().session(call)
+
+    def tool_output(self, call: Fields) -> object:
+        return call.get("tool_output")
+
+    def answer(self, event: str, moment: str, said: str) -> Fields:
+        return {"continue": True, "additional_context": said} if moment == PROMPT else {"additional_context": said}
+
+    def edits(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import Default, Hook, hook_command
+
+        path = self.settings(root) / "hooks.json"
+        hooks = [Hook(path, event, {"command": hook_command(self, event), "timeout": 10}) for event in self.events]
+        return [Default(path, "version", 1), *hooks]
+
+    def read(self, path: str, session: str, into: Transcript) -> None:
+        for line in into.lines(path):
+            role, content = text(line, "role"), at(line, "message", "content")
+            said = prose(content)
+            if role == "user" and "<user_query>" in said:
+                said = said.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
+            if role in ("user", "assistant"):
+                into.message(role, said)
+            for block in items(content):
+                if text(block, "name") == "Shell":
+                    into.command(text(block, "input", "command"))
+                elif text(block, "name") in _EDITORS:
+                    into.files(self.files(at(block, "input")))
+
+
+AGENT = Cursor()

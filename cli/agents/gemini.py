@@ -1,0 +1,68 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+import re
+
+from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
+from cli.agents.fields import Fields, at, items, prose, text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from cli.agents.edits import Edit
+    from cli.agents.transcript import Transcript
+
+
+class Gemini(Agent):
+    name, title, recorded_as = "gemini", "Gemini CLI", "gemini"
+    programs, signs = ("gemini",), (".gemini", "GEMINI.md")
+    # PreCompress is of no use: it comes before every model request, compressing or not.
+    events = {"SessionStart": START, "BeforeAgent": PROMPT, "AfterTool": TOOL, "AfterAgent": STOP, "SessionEnd": END}
+    project_trust = ("Start `gemini` in the project and trust the folder. It warns once about the new hooks.",)
+
+    def prompt(self, call: Fields) -> str:
+        # A headless run puts the start hook's own text in front.
+        return super().prompt(call).rpartition("</hook_context>")[2].strip()
+
+    def home(self) -> Path:
+        return folder_from("GEMINI_CLI_HOME", "") / ".gemini"
+
+    def edits(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import hook_groups
+
+        return hook_groups(self, self.settings(root) / "settings.json", timeout=10_000, end_timeout=10_000)  # ms
+
+    def obstacles(self, root: Path | None) -> Iterator[str]:
+        from core.durable import read_state
+
+        if at(read_state(path := self.settings(root) / "settings.json"), "hooksConfig", "enabled") is False:
+            yield f"{path} switches all hooks off. Remove `hooksConfig.enabled` from it."
+
+    def read(self, path: str, session: str, into: Transcript) -> None:
+        for line in into.lines(path):
+            if (kind := text(line, "type")) not in ("user", "gemini"):
+                continue
+            into.again(text(line, "id"))  # a message is appended anew whenever it changes
+            time, said = text(line, "timestamp"), into.without("hook_context", prose(line.get("content")))
+            into.model = text(line, "model") or into.model
+            if not said.lstrip().startswith("<session_context>"):
+                typed = said.partition("--- Content from referenced files ---")[0]
+                into.message("user" if kind == "user" else "assistant", typed, time)
+            for call in items(line, "toolCalls"):
+                name, done = text(call, "name"), text(call, "status") == "success"
+                if name == "run_shell_command" and text(call, "status") != "cancelled":
+                    into.command(text(call, "args", "command"), time, _exit_code(call, 0 if done else None))
+                elif name in ("write_file", "replace") and done:
+                    into.files(self.files(at(call, "args")), time)
+
+
+def _exit_code(call: object, otherwise: int | None) -> int | None:
+    output = "\n".join(text(part, "functionResponse", "response", "output") for part in items(call, "result"))
+    codes = re.findall(r"(?m)^Exit Code: (-?\d{1,9})$", output)
+    return int(codes[-1]) if codes else otherwise
+
+
+AGENT = Gemini()
