@@ -18,8 +18,6 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
-
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 

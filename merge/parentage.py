@@ -3,12 +3,15 @@
 Lines alone cannot tell: a YAML key or a TOML line that lands after the other side's heading joins that one.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from core import text
+from core.errors import BadInput
 from merge import syntax
-from merge.structured import formats
+from merge.structured import formats, values
+from merge.versions import Versions
 
 Path = tuple[object, ...]
 
@@ -25,22 +28,70 @@ def failure(path: str, merged: bytes, remote: bytes, local: bytes) -> str | None
     for name, side in (("remote", theirs), ("local", ours)):
         if (place := _missing(side, result, ())) is not None:
             return f"the {name} side's {_spelled(place)} is no longer where it was"
-    known = {place for side in (theirs, ours) for place, _ in _leaves(side, ())}
-    if stray := next((place for place, _ in _leaves(result, ()) if place not in known), None):
-        return f"neither side has {_spelled(stray)}"
+    known = {*_leaves(theirs, ()), *_leaves(ours, ())}
+    if stray := next((leaf for leaf in _leaves(result, ()) if leaf not in known), None):
+        return f"neither side has {_spelled(stray[0])} as it is there"
     place = _fused(theirs, ours, result, ())
-    return None if place is None else f"two items of {_spelled(place)} have become one"
+    return _doubled(result, theirs, ours) if place is None else f"two items of {_spelled(place)} have become one"
+
+
+def misread(versions: Versions, merged: bytes) -> str | None:
+    """Why a line merge that parses is still not what the two sides' data adds up to."""
+    if not formats.is_structured(versions.path) or merged in (versions.remote, versions.local):
+        return None
+    form = formats.of(versions.path)
+    files = (merged, versions.base or b"", versions.remote or b"", versions.local or b"")
+    try:
+        formats.check_size(max(map(len, files)), form.LARGEST)
+        result, was, theirs, ours = (form.load(text.decode(each, versions.path)) for each in files)
+        if doubled := _doubled(result, theirs, ours):
+            return doubled
+        expected = values.merge(was, theirs, ours, values.Rule())
+    except (ValueError, BadInput, RecursionError):
+        return None  # lines know more than data here, as when one side renames a table and the other adds to it
+    if result == expected or _unordered(result) == _unordered(expected):
+        return None
+    return "merged by line, a value would be repeated or land under another parent"
+
+
+def _unordered(value: Any) -> Hashable:
+    if isinstance(value, dict):
+        return frozenset((key, _unordered(child)) for key, child in value.items())
+    return (list, frozenset(Counter(map(_unordered, value)).items())) if isinstance(value, list) else value
+
+
+def _doubled(result: Any, theirs: Any, ours: Any) -> str | None:
+    """To its readers, an id twice in a list is as a key twice in a mapping."""
+    places = set(_repeated_ids(result, ()))
+    places = places and places - {*_repeated_ids(theirs, ()), *_repeated_ids(ours, ())}
+    return f"two items of {min(map(_spelled, places))} would have one id" if places else None
+
+
+def _repeated_ids(value: Any, place: Path) -> Iterator[Path]:
+    if isinstance(value, list):
+        ids = [repr(item["id"]) for item in value if isinstance(item, dict) and item.get("id")]
+        if len(set(ids)) < len(ids):
+            yield place
+    for key, child in _children(value):
+        yield from _repeated_ids(child, (*place, key))
 
 
 def _spelled(place: Path) -> str:
     return ".".join(str(key) for key in place if key is not ...) or "content"
 
 
-def _leaves(value: Any, place: Path) -> Iterator[tuple[Path, str]]:
+def _children(value: Any) -> Iterable[tuple[object, Any]]:
     """`...` stands for any position in a list."""
+    return value.items() if isinstance(value, dict) else ((..., each) for each in values.children(value))
+
+
+def _leaves(value: Any, place: Path) -> Iterator[tuple[Path, str]]:
+    """Each line of a string is a leaf, since both sides may add lines to one."""
     if value and isinstance(value, dict | list):
-        for key, child in value.items() if isinstance(value, dict) else ((..., each) for each in value):
+        for key, child in _children(value):
             yield from _leaves(child, (*place, key))
+    elif isinstance(value, str) and value.strip():
+        yield from ((place, repr(line)) for line in value.split("\n") if line)
     else:
         yield place, repr(value)
 

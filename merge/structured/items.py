@@ -7,14 +7,14 @@ from difflib import SequenceMatcher
 from itertools import product
 from typing import Any
 
-from merge.structured.tree import Documents, frozen
+from merge.structured.tree import Arguments, Documents, frozen
 
 Names = list[Any]
 
 # An id stays with its item for life. A label usually does, but people also reword it.
 _ID = re.compile(r"(?i:_?id|uuid|guid|oid|sha|.*[_-]id)|.*[a-z]I[dD]")
-_LABELS = ("key", "name", "slug", "path", "file", "filename", "repo", "url", "uses", "title")
-_SETTING = re.compile(r"([\w.-]+)(?:\[[\w, -]*\])? ?(?:[<>=]|[~!]=)")  # `requests>=2`, `PORT=80`
+_LABELS = ("key", "name", "slug", "email", "path", "file", "filename", "repo", "url", "uses", "title")
+_SETTING = re.compile(r"(@?[\w./-]+)(?:\[[\w, -]*\])? ?(?:[<>=]|[~!]=|@[v^~]?\d)")  # `x>=2`, `x@2`, `PORT=80`
 _COMMAND = re.compile(r"(?i)(?:.*[_-])?(?:args|argv|arguments|cmd|command|entrypoint)")
 _OPTION = re.compile(r"--?[A-Za-z]")
 _MOST_COMPARISONS = 2500
@@ -22,6 +22,8 @@ _MOST_COMPARISONS = 2500
 
 def is_one_value(key: Any, base: list[Any] | None, remote: list[Any], local: list[Any]) -> bool:
     """Whether an item's meaning depends on its neighbours, so that a mix of two edits is what neither side meant."""
+    if isinstance(remote, Arguments):
+        return True
     items = [*remote, *local]
     if any(isinstance(item, dict) for item in items):
         return False
@@ -33,8 +35,8 @@ def is_one_value(key: Any, base: list[Any] | None, remote: list[Any], local: lis
 def names(lists: Sequence[list[Any]], pair_rewrites: bool) -> list[Names] | None:
     """For the base, the remote and the local list. None if the items cannot be told apart."""
     documents = isinstance(lists[1], Documents)
-    if documents and all(len(each) <= 1 for each in lists):
-        return [[0] * len(each) for each in lists]
+    if all(len(each) <= 1 for each in lists) if documents else pair_rewrites and _is_row(lists):
+        return [[("place", at) for at in range(len(each))] for each in lists]
     fields = [] if documents else _id_fields(lists)
     wanted = [[_identity(item, fields, documents) for item in each] for each in lists]
     shared = {name for each in wanted for name, times in Counter(each).items() if times > 1} | {None}
@@ -59,6 +61,18 @@ def names(lists: Sequence[list[Any]], pair_rewrites: bool) -> list[Names] | None
     return found if not pair_rewrites or _pair_rewrites(lists, found) else None
 
 
+def is_unnamed(name: Any) -> bool:
+    return bool(name[0] == "content")
+
+
+def _is_row(lists: Sequence[list[Any]]) -> bool:
+    """Whether it is like a size or a version: one length throughout, and an item is known by its place alone."""
+    items = [item for each in lists for item in each]
+    if len(set(map(len, lists))) > 1 or any(isinstance(item, dict | list) for item in items):
+        return False
+    return not all(isinstance(item, str) for item in items)
+
+
 def _id_fields(lists: Sequence[list[Any]]) -> list[str]:
     """The id-like fields that no two items of one version share a value of, the surest first."""
     values: defaultdict[Any, list[Hashable]] = defaultdict(list)
@@ -68,9 +82,10 @@ def _id_fields(lists: Sequence[list[Any]]) -> list[str]:
                 if isinstance(key, str) and isinstance(value, str | tuple):
                     values[key].append((version, value))
     ids = sorted(filter(_ID.fullmatch, values), key=len)
+    labels = [key for label in _LABELS for key in (label, label.title(), label.upper())]
     # `user_id` may only refer to something else, so an item's own name comes before it.
-    ranked = [*(key for key in ids if len(key) <= 4), *_LABELS[:3], *(key for key in ids if len(key) > 4), *_LABELS[3:]]
-    return [key for key in ranked[:50] if key in values and len(set(values[key])) == len(values[key])]
+    ranked = [*(key for key in ids if len(key) <= 4), *labels[:9], *(key for key in ids if len(key) > 4), *labels[9:]]
+    return [key for key in ranked if key in values and len(set(values[key])) == len(values[key])][:50]
 
 
 def _identity(item: Any, fields: list[str], document: bool) -> Hashable:
@@ -81,7 +96,9 @@ def _identity(item: Any, fields: list[str], document: bool) -> Hashable:
     if "kind" in item and isinstance(meta := item.get("metadata"), dict) and "name" in meta:
         return "label", frozen([item["kind"], meta.get("namespace"), meta["name"]])
     field = "id" if document else next((field for field in fields if field in item), None)
-    return ("label" if field in _LABELS else "id", field, frozen(item[field])) if field and field in item else None
+    if not field or field not in item:
+        return None
+    return "label" if field.lower() in _LABELS else "id", field, frozen(item[field])
 
 
 def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
@@ -99,11 +116,11 @@ def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
             gone = [old for old in gone if found[0][old][0] != "id"]
             if (needed := len(gone) * len(added[anchor])) > 1 and (budget := budget - needed) < 0:
                 return False
-            pairs = product(gone, added[anchor])
+            pairs = (pair for pair in product(gone, added[anchor]) if not _strangers(lists[0][pair[0]], items[pair[1]]))
             used: set[tuple[str, int]] = set()
             for unlike, old, new in sorted((_unlike(lists[0][old], items[new]), old, new) for old, new in pairs):
                 name = found[0][old]
-                if used & {("old", old), ("new", new)} or (name[0] != "content" and unlike > 0.5):
+                if used & {("old", old), ("new", new)} or (not is_unnamed(name) and unlike > 0.5):
                     continue
                 used |= {("old", old), ("new", new)}
                 if not (name in in_remote or name in in_local or (side[new] in in_remote and side[new] in in_local)):
@@ -116,7 +133,7 @@ def _pair_drafts(lists: Sequence[list[Any]], found: list[Names]) -> None:
     theirs, ours = _gaps(found[1], set(found[2])), _gaps(found[2], set(found[1]))
     for anchor, positions in theirs.items():
         for one, other in zip(positions, ours[anchor], strict=False):
-            unnamed = found[1][one][0] == found[2][other][0] == "content"
+            unnamed = is_unnamed(found[1][one]) and is_unnamed(found[2][other])
             if unnamed and isinstance(lists[1][one], dict) and _unlike(lists[1][one], lists[2][other]) < 0.1:
                 found[2][other] = found[1][one]
 
@@ -131,6 +148,11 @@ def _gaps(names: Names, kept: set[Hashable]) -> defaultdict[Hashable, list[int]]
         else:
             gaps[anchor].append(position)
     return gaps
+
+
+def _strangers(one: Any, other: Any) -> bool:
+    """Objects with no field in common are not two states of one thing."""
+    return isinstance(one, dict) and isinstance(other, dict) and bool(one and other) and one.keys().isdisjoint(other)
 
 
 def _unlike(one: Any, other: Any) -> float:

@@ -23,6 +23,10 @@ class Documents(list[Any]):
     """The documents of a YAML stream."""
 
 
+class Arguments(list[Any]):
+    """A YAML list with a tag, such as `!If [test, yes, no]`."""
+
+
 class Node(NamedTuple):
     data: Any
     text: str

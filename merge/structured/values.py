@@ -36,6 +36,10 @@ class Rule:
         return winner
 
 
+class _Draft(int):
+    """The position of an item with no id that both sides added. A mix of two drafts is neither side's."""
+
+
 class Slot(NamedTuple):
     """An entry of the result, and its position in each version that has it."""
 
@@ -78,6 +82,8 @@ def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[
     keyed = isinstance(remote, dict)
     if type(remote) is not type(local) or not isinstance(remote, dict | list):
         return None
+    if where and isinstance(where[-1], _Draft) and remote != local:
+        return None
     had: Any = base if type(base) is type(remote) else None
     versions: list[Any] = [had or [], remote, local]
     if keyed:
@@ -95,6 +101,8 @@ def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[
         slot = Slot(
             name if keyed else theirs.get(name, ours.get(name)), was.get(name), theirs.get(name), ours.get(name)
         )
+        if not keyed and slot.base is None and None not in slot[2:] and items.is_unnamed(name):
+            slot = slot._replace(key=_Draft(slot.key))
         if slot.base is not None and None in (slot.remote, slot.local):
             keeper: Side = "remote" if slot.local is None else "local"
             if old[slot.base] == (sides[0][theirs[name]] if keeper == "remote" else sides[1][ours[name]]):

@@ -75,6 +75,8 @@ def _documents(source: str, reuse_anchors: bool = True) -> Iterator[tuple[Any, _
         data: Any = [child.data for child in children]
         if isinstance(event, events.MappingStartEvent):
             data = tree.unique([(_key(key), value) for key, value in zip(data[::2], data[1::2], strict=True)])
+        elif event.tag:
+            data = tree.Arguments(data)
         return _Parsed(data, event, inner.end_mark.index, children, size)
 
     try:

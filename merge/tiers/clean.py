@@ -1,7 +1,7 @@
 """Git's three-way line merge: it succeeds when the two sides changed different places."""
 
-from merge import lines
-from merge.versions import Refused, Verdict, Versions
+from merge import lines, parentage
+from merge.versions import Merged, Refused, Verdict, Versions
 
 
 def merge(versions: Versions) -> Verdict:
@@ -10,4 +10,6 @@ def merge(versions: Versions) -> Verdict:
             return Refused("both sides created the file, with different contents")
         return Refused(f"both sides {'changed' if clash.base else 'added'} lines at line {clash.line}")
 
-    return lines.merge(versions, refuse)
+    verdict = lines.merge(versions, refuse)
+    why = isinstance(verdict, Merged) and parentage.misread(versions, verdict.content or b"")
+    return Refused(why) if why else verdict

@@ -12,7 +12,7 @@ from merge import lines
 from merge.lines import Clash, Lines
 from merge.versions import Merged, Refused, Verdict, Versions
 
-_MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _MOST_COMPARISONS = 5000
 
 
@@ -28,7 +28,7 @@ def merge(versions: Versions) -> Verdict:
     if refusal := lines.unfit(versions):
         return refusal
     # Two rewrites of one rule would leave agents with both, and they may contradict each other.
-    if versions.path.lower().endswith(_MARKDOWN) and (line := _rewritten_twice(versions)):
+    if versions.path.lower().endswith(MARKDOWN) and (line := _rewritten_twice(versions)):
         return Refused(f"both sides rewrote line {line}, and keeping both could give agents two rules")
     return both(versions)
 

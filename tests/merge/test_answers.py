@@ -60,6 +60,16 @@ CASES = {
     "toml key before that table": ("a.toml", "k = 0", "k = 0|[r]|x = 1", "k = 0|l = 2", "k = 0|l = 2|[r]|x = 1", None),
     "whole list items": (*ITEMS, "- n: o|- n: r|  x: 1|- n: l|  y: 2", None),
     "a field in the other's item": (*ITEMS, "- n: o|- n: r|- n: l|  x: 1|  y: 2", 5),
+    "a bullet under the other's heading": ("a.md", "# Do", "# Do|# Never|- r", "# Do|- l", "# Do|# Never|- r|- l", 4),
+    "a bullet before that heading": ("a.md", "# Do", "# Do|# Never|- r", "# Do|- l", "# Do|- l|# Never|- r", None),
+    "two sections": ("a.md", "t|end", "t|# R|- r|end", "t|# L|- l|end", "t|# R|- r|# L|- l|end", None),
+    "a sub-bullet under the other's": ("a.md", "- a", "- a|- r", "- a|  - l", "- a|- r|  - l", 4),
+    "prose in the other's fence": ("a.md", "t", "t|```|r|```", "t|l", "t|```|r|l|```", 4),
+    "two functions shuffled": ("a.py", "t", "t|def r():| x", "t|def l():| y", "t|def r():|def l():| x| y", 4),
+    "a column dropped outside": ("a.csv", "a,|t", "a,|t|r", "a,|t|l", "a|t|r|l", 4),
+    "a comma where the blocks meet": ("a.js", "[|]", "[|r|]", "[|l|]", "[|r,|l|]", None),
+    "one id twice": ("a.yaml", "- {id: 1}", "- {id: 1, v: 1}", "- {id: 1, v: 2}", "- {id: 1, v: 1}|- {id: 1, v: 2}", 5),
+    "a comment taken into a string": ("a.yaml", "k: 0", "k: 0|r: >|  x", "k: 0|# l", "k: 0|r: >|  x|   # l", 5),
     "two tables fused": ("a.toml", "k = 0", "k = 0|[[t]]|r = 1", "k = 0|[[t]]|l = 2", "k = 0|[[t]]|r = 1|l = 2", 5),
 }
 
@@ -78,6 +88,12 @@ def test_lines_of_a_block_scalar_merge():
 def test_the_file_keeps_its_mark_and_line_ends():
     versions = Versions("a.md", *(b"\xef\xbb\xbft\r\n" + end for end in (b"", b"r\r\n", b"l\r\n")))
     assert answers.judge(versions, b"t\nr\nl") == Merged(b"\xef\xbb\xbft\r\nr\r\nl\r\n")
+
+
+def test_what_a_model_tidied_is_put_back():
+    base = b"break  \nparagraph\r\n\n---\nt\n"
+    versions = Versions("a.md", base, base + b"r  \n", base + b"l\n")
+    assert answers.judge(versions, b"break\n\nparagraph\n---\nt\nr\n\nl\n") == Merged(base + b"r  \n\nl\n")
 
 
 @st.composite

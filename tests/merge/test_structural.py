@@ -36,6 +36,8 @@ MERGED = {
         ('[{"id": 1, "a": 1}, {"id": 2}]', '[{"id": 2}, {"id": 1, "a": 2}]', '[{"id": 1, "a": 1, "b": 1}, {"id": 2}]', '[{"id": 2}, {"id": 1, "a": 2, "b": 1}]'),
         ('[{"a": 1, "b": 1}]', '[{"a": 2, "b": 1}]', '[{"a": 1, "b": 2}]', '[{"a": 2, "b": 2}]'),
         ('["a", "x"]', '["a", "l", "x"]', '["a", "y"]', '["a", "l", "y"]'),
+        ("[0, 0, 0]", "[5, 0, 0]", "[0, 0, 7]", "[5, 0, 7]"),
+        ('[{"a": 1}]', '[{"r": 1}]', '[{"l": 1}]', '[{"r": 1}, {"l": 1}]'),
         ('["a"]', '["a", "s", "r"]', '["a", "s", "l"]', '["a", "s", "r", "l"]'),
         ('\ufeff{\r\n "a": 1\r\n}', '\ufeff{\r\n "a": 2\r\n}', '{\n "a": 1,\n "b": 1\n}', '{\n "a": 2,\n "b": 1\n}'),
         ('\ufeff{\r\n "a": 1\r\n}', '\ufeff{\r\n "a": 2\r\n}', '\ufeff{\r\n "a": 1,\r\n "b": 1\r\n}', '\ufeff{\r\n "a": 2,\r\n "b": 1\r\n}'),
@@ -91,12 +93,26 @@ def test_merged_to_the_byte(kind, case):
         ("x.json", '["ls", "a"]', '["ls", "-r", "a"]', '["ls", "a", "b"]', "both sides changed"),
         ("x.yaml", "args: [a]", "args: [a, r]", "args: [a, l]", "both sides changed args"),
         ("x.json", "[0, 0, 1]", "[0, 1]", "[0, 0, 0, 1]", "both sides changed"),
-        ("x.json", "[1, 2, 3]", "[2, 1, 3]", "[1, 3, 2]", "reordered"),
+        ("x.yaml", "[a, b, c]", "[b, a, c]", "[a, c, b]", "reordered"),
+        ("x.json", "[1, 2, 3]", "[2, 1, 3]", "[1, 3, 2]", "both sides changed [1]"),
         ("x.json", None, '{"size": [1, 2]}', '{"size": [3, 4]}', "both sides changed size"),
         ("x.yaml", "a: 1\n", "a: 1 # R\n", "a: 1 # L\n", "would lose '# L'"),
         ("x.yaml", "a: 1\nb: 1\n", "a: 1 # R\nb: 1\n", "b: 1\n", "would lose '# R'"),
         ("x.yaml", "a: &x 1\nb: 1\n", "b: 1\n", "a: &x 1\nb: *x\n", "no anchor"),
-        ("x.yaml", None, f"- a\n- run: {'x ' * 20}r\n", f"- a\n- run: {'x ' * 20}l\n", "both sides changed [1].run"),
+        ("x.yaml", None, f"- a\n- run: {'x ' * 20}r\n", f"- a\n- run: {'x ' * 20}l\n", "both sides changed [1]"),
+        ("x.json", "[1, 2, 3]", "[1, 3, 0]", "[1, 2, 4]", "both sides changed [2]"),
+        ("x.json", "[800, 600]", "[600, 400]", "[800, 700]", "both sides changed [1]"),
+        ("x.yaml", "a: !If [c, x, y]", "a: !If [c, y, x]", "a: !If [c, x, z]", "both sides changed a"),
+        ("x.yaml", "- run: a\n", "- uses: b\n", "- run: a\n  if: c\n", "the local side edited [0]"),
+        (
+            "x.yaml",
+            None,
+            f"- a\n- run: {'x ' * 20}\n  then: [r]\n",
+            f"- a\n- run: {'x ' * 20}\n  then: [l]\n",
+            "both sides changed [1]",
+        ),
+        ("x.json", "[]", '[{"Name": "x", "V": 1}]', '[{"Name": "x", "V": 2}]', "both sides changed [0].V"),
+        ("x.json", "[]", '["@a/x@1"]', '["@a/x@^2"]', "both sides changed [0]"),
         ("x.json", "{}", "{", "[]", "the remote version cannot be read"),
         ("x.yaml", "a: 1\n", "a: 1\rr: 1\r", "a: 2\n", "CR alone"),
         ("x.json", "{}", None, "[]", "deleted the file"),
@@ -137,6 +153,26 @@ def test_a_clean_line_merge_that_doubles_a_key_is_merged_by_key():
     decision = ladder.climb(versions("x.yml", middle, f"k:\n  r: 1\n{middle}", f"{middle}k:\n  l: 1\n"), Policy())
     assert "occurs twice" in decision.refusals["clean"]
     assert decision.merged.content.decode() == f"k:\n  r: 1\n  l: 1\n{middle}"
+
+
+@pytest.mark.parametrize(
+    ("path", "texts", "tier"),
+    [
+        ("x.toml", ("[a]\nx=1\n\n[b]\n", "[a]\nx=1\n[r]\nq=1\n\n[b]\n", "[a]\nx=1\n\nl=1\n[b]\n", "[a]\nx=1\n\nl=1\n[r]\nq=1\n[b]\n"), "structural"),
+        ("x.yaml", ("- id: a\n- id: b\n", "- id: n\n  v: 1\n- id: a\n- id: b\n", "- id: a\n- id: b\n- id: n\n  v: 2\n", None), None),
+        ("x.toml", ("[a]\nx=1\ny=1\n", "[b]\nx=1\ny=1\n", "[a]\nx=1\ny=2\n", "[b]\nx=1\ny=2\n"), "clean"),
+        ("x.yaml", ("s: |\n  a\n  b\n  c\n", "s: |\n  A\n  b\n  c\n", "s: |\n  a\n  b\n  C\n", "s: |\n  A\n  b\n  C\n"), "clean"),
+    ],
+    ids=["under the other's table", "one id twice", "a renamed table", "lines of one string"],
+)  # fmt: skip
+def test_a_line_merge_stands_only_if_the_data_agrees(path, texts, tier):
+    decision = ladder.climb(versions(path, *texts[:3]), Policy())
+    assert (decision.merged and (decision.tier, decision.merged.content.decode())) == (tier and (tier, texts[3]))
+
+
+def test_accept_theirs_keeps_both_sides_fields_when_the_base_is_broken():
+    verdict = theirs.merge(versions("meta.json", '{"a": 1,}', '{"a": 1, "r": 1}', '{"a": 2, "l": 1}'))
+    assert verdict == Merged(b'{"a": 2, "r": 1, "l": 1}', lost="remote")
 
 
 @pytest.mark.parametrize(
