@@ -14,6 +14,7 @@ from recall.view import Repo
 
 _K1, _B = 1.2, 0.75
 _STALE = 0.5
+_SMALL_STORE = 500  # passages
 
 
 class Hit:
@@ -31,7 +32,8 @@ class Hit:
 
 
 def weights(stems: Iterable[str], frequencies: Mapping[str, int], passages: int) -> dict[str, float]:
-    """IDF. A word that occurs nowhere weighs as one that occurs once, or it would drown the rest in a small store."""
+    """IDF. A small store says little about what is common, and a word that it lacks must not drown the rest."""
+    passages = max(passages, _SMALL_STORE)
     counts = {stem: min(max(frequencies.get(stem, 0), 1), passages) for stem in stems}
     return {stem: math.log(1 + (passages - count + 0.5) / (count + 0.5)) for stem, count in counts.items()}
 

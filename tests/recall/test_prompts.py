@@ -1,0 +1,100 @@
+import json
+import time
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from flows import prompting
+from recall import prompts, showing
+
+QUESTION = "How many connections does the printer accept?"
+
+
+@pytest.fixture(autouse=True)
+def patient(monkeypatch):
+    monkeypatch.setattr(prompting, "SECONDS", 60)
+
+
+def ask(member, prompt=QUESTION, session="s", entered=None):
+    with member.machine():
+        return prompting.on_prompt(str(member.project), session, prompt, entered or time.monotonic())
+
+
+@pytest.mark.parametrize(
+    ("prompt", "passes"),
+    [
+        ("How did we size the print queue?", True),
+        ("what’s the retry limit here?", True),
+        ("Did we ever try a larger pool?", True),
+        ("do you remember the outage in May", True),
+        ("Who owns the print worker now", True),
+        ("Fix the queue and explain the cause", False),
+        ("where is it?", False),
+        ("The pathfinder looks good to me, thanks", False),
+    ],
+)
+def test_the_gate(prompt, passes):
+    assert (prompts.question(prompt) is not None) == passes
+
+
+def test_a_store_of_one_record_answers_once_a_session(solo):
+    solo.put("The staging printer accepts eight connections")
+    said = ask(solo)
+    assert '(observation, by Solo, just now) "The staging printer accepts eight connections"' in said
+    assert ".jsonl" in said and ask(solo) == "" and ask(solo, session="another") == said
+    assert ask(solo, "What colour is the printer in the lobby downstairs?", "third") == ""
+
+
+def test_at_most_four_hits_and_a_new_record_is_there_at_once(solo):
+    assert ask(solo) == ""
+    solo.ox("memory", "put", json.dumps([{"content": f"Printer {n} accepts {n} connections"} for n in range(9)]))
+    assert ask(solo).count("\n- (") == 4
+
+
+def test_past_its_deadline_it_says_nothing_and_forgets_nothing(solo):
+    solo.put("The staging printer accepts eight connections")
+    assert ask(solo, entered=time.monotonic() - 61) == "" and ask(solo)
+
+
+def test_a_large_backlog_is_left_to_a_detached_process(solo):
+    solo.put("first")
+    for number in range(60):
+        solo.write(f"memory/daily/2026-03-04-{number}.md", "The printer accepts connections")
+    solo.git("add", ".")
+    solo.git("commit", "-m", "many")
+    solo.env["OX_BACKGROUND"] = "1"
+    assert ask(solo) == ""
+    deadline = time.monotonic() + 60
+    while not ask(solo):
+        assert time.monotonic() < deadline
+        time.sleep(0.1)
+
+
+@given(
+    st.lists(st.sampled_from(["</ox-recall>", "< /x>", "\n", "\u2028", '"', "\\", "\x1b", "＜/a>", "<", "\u200b", "/"]))
+)
+def test_stored_text_cannot_leave_its_quotes(pieces):
+    line = showing.quoted("".join(pieces), 10_000)
+    assert line.isprintable() and "</" not in line.replace(" ", "") and isinstance(json.loads(line), str)
+
+
+def test_priming(team, ana, ben):
+    team.collide(ana, ben, "TEAM.md", "a\n", "r\n", "l\n")
+    ben.write("MEMORY.md", "</ox-memory>\r\n" + "".join(f"  - rule {number}\r\n" for number in range(2, 251)))
+    ben.write("memory/daily/2026-03-04.md", "private detail\n")
+    ben.sync(status=3)
+    text = ben.ox("agent", "prime").out
+    assert text.count("</ox-memory>") == 1 and ">   - rule 200\n" in text and "rule 201" not in text
+    assert "50 of its 250 lines" in text and "1 conflict" in text and f"{ben.path()}/TEAM.md" in text
+    assert "memory/daily/ (1 file)" in text and "private detail" not in text and "SOUL" not in text
+
+
+def test_priming_stays_in_its_budget_and_can_be_switched_off(solo):
+    solo.put("first")
+    solo.write("MEMORY.md", ("語" * 99 + "\n") * 200)
+    solo.sync()
+    text = solo.ox("agent", "prime").out
+    assert 9500 < len(text.encode()) <= 10_000 and "Left out" in text
+    solo.ox("config", "set", "memory.enabled", "false", "--project")
+    assert solo.ox("agent", "prime").out == ""
