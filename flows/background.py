@@ -3,6 +3,7 @@
 import os
 import time
 from binascii import crc32
+from io import BufferedWriter
 
 from core import folders
 
@@ -23,12 +24,64 @@ def start(arguments: list[str], folder: str) -> None:
     process.returncode = 0  # nobody will wait for it, and Python should not warn of that
 
 
-def due(job: str, key: str, seconds: float) -> bool:
-    """True at most once in so many seconds for one job and key."""
-    marker = os.path.join(folders.named("state"), "started", f"{job}-{crc32(key.encode(errors='replace')):08x}")
-    if os.path.exists(marker) and 0 <= time.time() - os.path.getmtime(marker) < seconds:
-        return False
+def _marker(job: str, key: str) -> str:
+    return os.path.join(folders.named("state"), "started", f"{job}-{crc32(key.encode(errors='replace')):08x}")
+
+
+def _touch(marker: str) -> None:
     os.makedirs(os.path.dirname(marker), 0o700, exist_ok=True)
     with open(marker, "w"):
         os.utime(marker)
+
+
+def due(job: str, key: str, seconds: float) -> bool:
+    """True at most once in so many seconds for one job and key."""
+    marker = _marker(job, key)
+    if os.path.exists(marker) and 0 <= time.time() - os.path.getmtime(marker) < seconds:
+        return False
+    _touch(marker)
     return True
+
+
+def sync_soon(folder: str) -> None:
+    """Asks for a sync of the folder's project. It starts a process only if none is there to see the request."""
+    if not enabled():
+        return
+    from flows import views
+
+    unshared = os.path.join(folders.named("data"), "local", "")
+    if shared := [repo.path for repo in views.of_folder(folder).repos if not repo.path.startswith(unshared)]:
+        requests = SyncRequests(shared)
+        requests.add()
+        if claim := requests.claim():
+            claim.close()
+            start(["sync-soon"], folder)
+
+
+class SyncRequests:
+    """The wish for a sync of some checkouts, which one process at a time serves. `flows.trailing` is that process."""
+
+    def __init__(self, checkouts: list[str]) -> None:
+        self.key = "\0".join(checkouts)
+        self._asked = _marker("sync-asked", self.key)
+
+    def add(self) -> None:
+        _touch(self._asked)
+
+    def waiting(self) -> bool:
+        return os.path.exists(self._asked)
+
+    def take(self) -> None:
+        os.unlink(self._asked)
+
+    def claim(self) -> BufferedWriter | None:
+        """The right to serve them, until the file is closed or its holder dies. None when another has it."""
+        import fcntl
+
+        lock = open(f"{self._asked}.lock", "ab")  # noqa: SIM115 (the caller closes it)
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            lock.close()
+            return None
+        return lock

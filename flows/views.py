@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def of_workspace(here: "Workspace") -> View:
     from core import settings
 
-    repos = [Repo(each.kind, str(each.path), each.ref) for each in here.checkouts()]
+    repos = [Repo(each.kind, str(each.path), each.ref) for each in (*here.checkouts(), *here.private())]
     return View(here.key, str(here.root), repos, settings.all_values(here.key))
 
 

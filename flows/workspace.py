@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -63,6 +64,33 @@ class Workspace:
 
     def checkouts(self) -> list[Checkout]:
         return [self.checkout(kind) for kind in KINDS]
+
+    def private(self) -> list[Checkout]:
+        """Where the sessions that stay on this machine are. New ones go to the first, which may not exist yet.
+
+        The others date from an earlier identity. Their kind is not in KINDS, so nothing carries or syncs them.
+        """
+        earlier = [name for name in self.identities if name != self.binding.home and self._was(name)]
+        first, *others = (checkout_of("local", None, name) for name in (self.binding.home, *earlier))
+        return [first, *(each for each in others if each.exists)]
+
+    def open_private(self) -> Checkout:
+        from core import making
+
+        if not self.binding.origins and (self.root / ".git").exists():
+            with suppress(OSError):
+                self._witness(self.binding.home).touch()
+        return making.ensure(self.private()[0], self.git)
+
+    def _was(self, name: str) -> bool:
+        """Another project may be cloned where this one was, so a place alone proves little."""
+        if name in self.binding.origins or not self.binding.origins:
+            return True
+        return self.bound if name.startswith("folder/") else self._witness(name).exists()
+
+    def _witness(self, name: str) -> Path:
+        """An empty file that tells a repository which gained an `origin` from a new clone in its place."""
+        return project.git_folder(self.root) / f"ox-{project.short_name(name)}"
 
 
 def including(binding: Binding, found: project.Project) -> Binding:

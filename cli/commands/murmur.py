@@ -1,0 +1,112 @@
+"""`ox murmur TEXT` and `ox murmur list`."""
+
+import os
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from cli import output
+from cli.options import Json
+from core import clock
+from core.errors import BadInput
+from flows import murmuring, workspace
+
+
+class _SendsByDefault(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        if args[:1] == ["--json"]:
+            args = [*args[1:2], "--json", *args[2:]] if args[1:2] == ["list"] else args
+        known = not args or args[0] in (*self.commands, *ctx.help_option_names)
+        return super().parse_args(ctx, args if known else ["send", *args])
+
+
+app = typer.Typer(cls=_SendsByDefault, no_args_is_help=True)
+
+
+@app.callback()
+def murmur() -> None:
+    """Tell teammates' running agents what you are working on.
+
+    `ox murmur TEXT` is short for `ox murmur send TEXT`, whose help lists the flags.
+
+    Example: `ox murmur "Reworking the print worker" --files src/worker.py --importance critical`
+    """
+
+
+@app.command()
+def send(
+    text: Annotated[list[str] | None, typer.Argument(metavar="TEXT|JSON", help="At most 500 bytes.")] = None,
+    topic: Annotated[str, typer.Option(metavar="WORD", help="What it is about; `general` by default.")] = "",
+    importance: Annotated[str, typer.Option(metavar="LEVEL", help="critical, normal (the default) or ambient.")] = "",
+    scope: Annotated[str, typer.Option(metavar="ledger|team", help="For this project, or all the team's.")] = "ledger",
+    files: Annotated[
+        list[str] | None, typer.Option("--files", metavar="A,B", help="The files, folders or globs concerned.")
+    ] = None,
+    agent: Annotated[
+        str, typer.Option("--agent-id", metavar="ID", envvar="SAGEOX_AGENT_ID", help="The agent that sends it.")
+    ] = "",
+    as_json: Json = False,
+) -> None:
+    """Publish a short note on work in progress.
+
+    Example: `ox murmur "Renaming the queue tables" --topic schema --files db/`
+    """
+    said = " ".join(text or ())
+    if said in ("list", "pause", "resume"):
+        raise BadInput(f"`{said}` looks like a command, so it was not published.", "To list: `ox murmur list [FLAGS]`.")
+    here, always = workspace.current(), os.environ.get("OX_SYNC", "").strip().lower() == "always"
+    note = murmuring.compose(
+        here, said, topic=topic, importance=importance, scope=scope, files=files or (), agent=agent
+    )
+    murmuring.publish(here, note, sync=not always)
+    report, failure = note.fields(), None
+    if always:
+        from cli.actions import sync
+
+        failure = sync.publish(here, note.scope)
+        report["pushed"] = failure is None
+    if as_json:
+        output.document(report)
+    else:
+        output.result(f"Murmur published: {note.id}")
+    if here.notice:
+        output.message(here.notice, "yellow")
+    elif here.binding.team and not here.checkout(note.scope).remote and not always:
+        output.message("not shared: this project has no ledger remote; run `ox init --ledger URL`", "yellow")
+    if failure:
+        output.message(f"error: Recorded on this machine, but not pushed. {failure}", "red")
+        output.message("hint: Do not send it again: the next `ox sync` that reaches the remote does.")
+        raise typer.Exit(1)
+
+
+@app.command("list")
+def list_murmurs(
+    about: Annotated[str, typer.Argument(metavar="[TOPIC]", help="As --topic.", show_default=False)] = "",
+    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 10,
+    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 30m or 2d.")] = "12h",
+    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
+    topic: Annotated[str, typer.Option(metavar="WORD", help="Only this topic.")] = "",
+    scope: Annotated[str, typer.Option(metavar="ledger|team", help="Only this scope.")] = "",
+    agent: Annotated[str, typer.Option("--agent-id", metavar="ID", help="Only this agent's.")] = "",
+    as_json: Json = False,
+) -> None:
+    """List recent murmurs, newest first.
+
+    Example: `ox murmur list schema --since 2d`
+    """
+    here = workspace.current()
+    found = murmuring.listed(here, since=since, until=until, topic=topic or about, scope=scope, agent=agent)
+    shown = found[: limit or None]
+    if as_json:
+        output.document({"murmurs": [each.fields() for each in shown], "total": len(found)})
+        return
+    for each in shown:
+        marks = [mark for mark in (each.topic, each.importance, each.scope) if mark not in ("normal", "ledger")]
+        files = f" ({', '.join(each.files)})" if each.files else ""
+        line = f"{clock.ago(each.time)}, {each.author or each.agent or 'someone'} [{', '.join(marks)}]: {each.text}"
+        output.result(" ".join((line + files).split()), "yellow" if each.importance == "critical" else "")
+    if not found:
+        output.message(f"No murmurs since {since}. --since looks further back.")
+    elif len(shown) < len(found):
+        output.message(f"{len(found) - len(shown):,} more: --limit 0 shows them all.")

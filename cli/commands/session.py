@@ -1,0 +1,88 @@
+"""`ox session list` and `ox session show`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from textwrap import indent
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.options import Json
+from core import clock, dates, ids, settings
+from core.errors import BadInput
+from flows import sessions, workspace
+
+app = typer.Typer(no_args_is_help=True)
+
+
+@app.callback()
+def session() -> None:
+    """Read the recorded sessions of this project's agents.
+
+    Example: `ox session list --all`
+    """
+
+
+def _facts(found: sessions.Found) -> str:
+    each = found.session
+    marks = (each.status != "ended" and each.status, found.checkout.kind == "local" and "local")
+    return " ".join(", ".join(filter(None, (clock.ago(each.started), each.author, each.agent, *marks))).split())
+
+
+@app.command("list")
+def list_sessions(
+    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 10,
+    everything: Annotated[bool, typer.Option("--all", help="Also those older than seven days.")] = False,
+    repo: Annotated[Path | None, typer.Option(metavar="PATH", help="The project in that folder.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List the last seven days' sessions, newest first.
+
+    Example: `ox session list --all --limit 0`
+    """
+    if repo and not repo.is_dir():
+        raise BadInput(f"{repo} is not a folder.", "Give --repo the folder of a project's code.")
+    here = workspace.current(repo)
+    found = sessions.listed(here, "" if everything else dates.bound("7d", "The age"))
+    shown = found[: limit or None]
+    if as_json:
+        output.document({"sessions": [each.fields() for each in shown], "total": len(found)})
+        return
+    for each in shown:
+        title = " ".join(each.session.title.split()) or "Untitled"
+        output.result(f"{ids.short(each.session.id)}  {title} ({_facts(each)})")
+    if len(shown) < len(found):
+        output.message(f"{len(found) - len(shown):,} more: --limit 0 shows them all.")
+    elif not found:
+        output.message("No sessions." if everything else "No sessions in the last seven days. --all shows older ones.")
+        if settings.text("sessions.record", here.key) == "off":
+            output.message("Recording is off. To start: `ox config set sessions.record local` (or `shared`).")
+
+
+@app.command()
+def show(
+    typed: Annotated[str, typer.Argument(metavar="ID", help="Its id or folder name, or the start or end of one.")],
+    full: Annotated[bool, typer.Option("--full", help="Every message and command, not the summary.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show one session.
+
+    Example: `ox session show 3f9a1c2e --full`
+    """
+    found = sessions.find(workspace.current(), typed)
+    each, entries = found.session, found.entries() if full or as_json else None
+    if as_json:
+        listed = None if entries is None else [asdict(entry) for entry in entries]
+        output.document(found.fields() | {"text": each.text, "entries": listed})
+        return
+    output.result(each.title or each.name, "bold")
+    output.result(f"{each.id} ({_facts(found)})\n{found.checkout.path / each.folder}\n", "dim")
+    if entries is None:
+        output.result(each.text.removeprefix(f"# {each.title}\n").strip())
+        if full:
+            output.message("Its transcript is not in the ledger: it is missing, or kept in SageOx's storage.")
+    for entry in entries or ():
+        ending = "" if entry.exit_code is None else f" (exit {entry.exit_code})"
+        output.result(f"{entry.type}{ending}:", "cyan")
+        output.result(indent(entry.text, "  "))

@@ -1,0 +1,96 @@
+"""Records an agent's session. It runs in a detached process, after each of the agent's turns and at the end."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from core import folders, locks, pending, project, secrets, settings, store, upkeep
+from core.checkout import Checkout
+from core.pending import Write
+from core.snapshot import Snapshot
+from flows import background, indexing, workspace
+from flows.workspace import Workspace
+from ledger.digest import Entry
+from ledger.sessions import cleaning, reading, writing
+from ledger.sessions.reading import Session
+from teamctx import observations
+
+_WAIT_SECONDS = 300
+
+
+class _Acknowledged:
+    """A checkout's files with the writes that still wait, or a busy lock would give one session two ids."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        batches = filter(None, (pending.read(checkout, name) for name in pending.names(checkout)))
+        self.waiting = {write.path: write.data for batch in batches for write in batch.writes}
+        self.checkout, self.snapshot = checkout, Snapshot.of(checkout)
+
+    def read(self, path: str) -> bytes | None:
+        return self.waiting[path] if path in self.waiting else self.snapshot.read(path)
+
+    def names(self, folder: str) -> list[str]:
+        inside = (path.removeprefix(f"{folder}/") for path in self.waiting if path.startswith(f"{folder}/"))
+        return [*self.snapshot.names(folder), *(path.partition("/")[0] for path in inside)]
+
+
+def save(
+    folder: Path, agent: str, session: str, entries: Sequence[Entry], *, model: str = "", ended: bool = False
+) -> None:
+    """`entries` are the whole transcript so far, and `session` is the agent's own id for it."""
+    here = workspace.current(folder)
+    mode = settings.text("sessions.record", here.key)
+    if mode == "off":
+        return
+    cleaned = cleaning.clean(entries, folder.absolute(), here.root)
+    user = here.author.name.partition("@")[0]  # the format wants no address
+    recording = writing.Recording(agent, secrets.redact(session), cleaned, secrets.redact(model), ended, user)
+    lock = folders.state() / "capture" / f"{project.short_name(here.binding.home)}.lock"
+    lock.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+    with locks.held(lock, _WAIT_SECONDS):
+        checkout, saved = _store(here, recording, shared=mode == "shared")
+        announce = ended and checkout.kind == "ledger"
+        if saved and announce:
+            _point_to(here, saved)
+    if saved:
+        if announce:
+            background.sync_soon(str(folder))
+        indexing.now(checkout)
+        if not checkout.remote:  # no sync will pack it
+            upkeep.run(checkout)
+
+
+def _store(here: Workspace, recording: writing.Recording, shared: bool) -> tuple[Checkout, Session | None]:
+    places = [_Acknowledged(checkout) for checkout in (*here.private(), here.checkout("ledger"))]
+    found = ((place, writing.find(place.read, place.names(reading.FOLDER), recording)) for place in places)
+    source, name = next((each for each in found if each[1]), (places[-1 if shared else 0], None))
+    name = name or writing.new_name(recording)
+    # What began on this machine stays here. What began shared goes on here, under its id, once sharing is off.
+    target = places[0] if source is places[-1] and not shared else source
+    files = writing.files(source.read, name, recording)
+    saved = reading.parse(lambda path: files.get(path) or target.read(path), name)
+    if writes := [
+        Write(path, data, replaces=old) for path, data in files.items() if data != (old := target.read(path))
+    ]:
+        if target is places[-1]:
+            here.open("ledger")
+        elif target is places[0]:
+            here.open_private()
+        store.save(target.checkout, writes, f"session: {name}", here.author)
+    return target.checkout, saved
+
+
+def _point_to(here: Workspace, session: Session) -> None:
+    """The file is named by the session's own UUID, so that no retry, crash or second end makes another."""
+    team, name = _Acknowledged(here.open("team")), f"{session.id.removeprefix('ses_')}.jsonl"
+    if any(team.read(f"{observations.FOLDER}/{day}/{name}") for day in team.names(observations.FOLDER)):
+        return
+    fact = observations.Fact(
+        text=f"Session: {session.title}",
+        summary=session.summary,
+        source_type="session",
+        source_ref=session.id,
+        source_title=session.title,
+    )
+    path, data, _ = observations.new_file([fact], who=here.author.name, project=here.key)
+    write = Write(f"{path.rpartition('/')[0]}/{name}", data)
+    store.save(team.checkout, [write], observations.subject(fact.text), here.author)

@@ -1,0 +1,94 @@
+"""Sessions as a ledger stores them, one folder each, whether ox or SageOx wrote it.
+
+SageOx may leave an LFS pointer in the place of any file. A pointer reads as a file that is not there.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from core import lfs, text
+from ledger import stored
+
+if TYPE_CHECKING:
+    from core.snapshot import Snapshot
+
+FOLDER = "sessions"
+Reader = Callable[[str], bytes | None]  # a file's bytes, by its path in the repository
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    name: str  # of its folder
+    id: str
+    title: str
+    summary: str
+    page: str  # the name of the file that describes it best
+    text: str
+    author: str
+    agent: str
+    model: str
+    started: str
+    stopped: str
+    status: str  # "open", "ended", or "draft" for SageOx's placeholder
+    entries: int
+    files: tuple[str, ...]
+
+    @property
+    def folder(self) -> str:
+        return f"{FOLDER}/{self.name}"
+
+
+def content(read: Reader, name: str, file: str) -> bytes | None:
+    data = read(f"{FOLDER}/{name}/{file}")
+    return None if data is None or lfs.is_pointer(data) else data
+
+
+def parse(read: Reader, name: str) -> Session | None:
+    """None when nothing in the folder can be read."""
+    meta, summary = (stored.load(content(read, name, file)) or {} for file in ("meta.json", "summary.json"))
+    pages = ((file, text.leniently(content(read, name, file) or b"").strip()) for file in ("summary.md", "session.md"))
+    page, body = next((each for each in pages if each[1]), ("summary.json" if summary else "meta.json", ""))
+    if not (meta or summary or body):
+        return None
+    failure = stored.string(meta, "validation_error")
+
+    def told(key: str) -> str:
+        spellings = (stored.string(each, key).strip() for each in (meta, summary))
+        return next((each for each in spellings if each and not (failure and failure in each)), "")
+
+    named = re.match(r"(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(?:(.+)-)?", name)
+    touched = [{"path": each} for each in stored.items(meta, "files_touched", str)]
+    paths = (stored.string(each, "path") for each in touched + stored.items(summary, "files_changed", dict))
+    stopped, count = stored.time(meta, "stopped_at"), meta.get("entry_count")
+    # SageOx writes a session once it is over, and need not say when that was.
+    status = "draft" if meta.get("draft") is True else "open" if "digest" in meta and not stopped else "ended"
+    return Session(
+        name=name,
+        id=stored.string(meta, "session_id") or name,
+        title=told("title") or (body.partition("\n")[0].lstrip("# ")[:200] if body.startswith("#") else ""),
+        summary=told("summary"),
+        page=page,
+        text=body or "\n".join([told("summary"), *stored.items(summary, "key_actions", str)]).strip(),
+        author=stored.string(meta, "username") or (named and named[3]) or "",
+        agent=stored.string(meta, "agent_type"),
+        model=stored.string(meta, "model"),
+        started=stored.time(meta, "created_at") or stored.time({"at": named and f"{named[1]}:{named[2]}"}, "at"),
+        stopped=stopped,
+        status=status,
+        entries=count if type(count) is int else 0,
+        files=tuple(dict.fromkeys(filter(None, paths))),
+    )
+
+
+def every(snapshot: "Snapshot") -> Iterator[Session]:
+    return filter(None, (parse(snapshot.read, name) for name in snapshot.names(FOLDER)))
+
+
+def malformed(snapshot: "Snapshot") -> Iterator[str]:
+    for name in snapshot.names(FOLDER):
+        for file in ("meta.json", "summary.json"):
+            data = content(snapshot.read, name, file)
+            if data is not None and stored.load(data) is None:
+                yield f"{FOLDER}/{name}/{file}: it is not a JSON object"

@@ -1,0 +1,21 @@
+"""Murmurs as documents."""
+
+from collections.abc import Iterator, Mapping
+
+from ledger import murmurs
+from recall.document import Document
+
+
+def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    murmur = murmurs.parse(unit, files[unit])
+    if isinstance(murmur, murmurs.Murmur):
+        yield Document(
+            id=murmur.id,
+            kind="murmur",
+            path=unit,
+            text=murmur.text if murmur.topic == murmurs.Murmur.topic else f"[{murmur.topic}] {murmur.text}",
+            author=murmur.author,
+            time=murmur.time,
+            files=murmur.files,
+            details={"importance": murmur.importance, "topic": murmur.topic, "agent": murmur.agent},
+        )
