@@ -12,6 +12,7 @@ COMMANDS = {
     "init": ("init", "init", "Set up"),
     "leave": ("init", "leave", "Set up"),
     "config": ("config", "app", "Set up"),
+    "agent": ("agent", "app", "Set up"),
     "timer": ("timer", "app", "Set up"),
     "daemon": ("timer", "daemon", "Set up"),
     "memory": ("memory", "app", "Record and recall"),

@@ -65,7 +65,8 @@ def _run(named: Agent, event: str, entered: float) -> None:
     elif moment in (PROMPT, TOOL):
         said = _recall(agent, call, folder, moment, entered)
     else:
-        return _hand_over(agent, call, folder, moment == END)
+        _hand_over(agent, call, folder, moment == END)
+        return
     if said:
         # Past the buffer, whose last flush would fail the process if the agent has stopped listening.
         stream = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)

@@ -14,6 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Mapping
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -28,7 +29,7 @@ class Agent:
     recorded_as: str  # in the ledger
     programs: tuple[str, ...]
     signs: tuple[str, ...]  # files that a project has if it is worked on with this agent
-    events: Mapping[str, str]  # the moment of each event
+    events: ClassVar[Mapping[str, str]]  # the moment of each event
     trust: tuple[str, ...] = ()  # what a user must do before the agent runs the hooks
     project_trust: tuple[str, ...] = ()  # and before it reads a project's settings at all
 

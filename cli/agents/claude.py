@@ -13,6 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -26,7 +27,7 @@ class Claude(Agent):
     name, title, recorded_as = "claude", "Claude Code", "claude-code"
     programs, signs = ("claude",), (".claude", "CLAUDE.md")
     # SessionStart comes again after a compaction.
-    events = {
+    events: ClassVar = {
         "SessionStart": START,
         "UserPromptSubmit": PROMPT,
         "PostToolUse": TOOL,

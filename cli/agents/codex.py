@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -21,7 +22,13 @@ _ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 class Codex(Agent):
     name, title, recorded_as = "codex", "Codex", "codex"
     programs, signs = ("codex",), (".codex",)
-    events = {"SessionStart": START, "UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "Stop": STOP, "SessionEnd": END}
+    events: ClassVar = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "Stop": STOP,
+        "SessionEnd": END,
+    }
     project_trust = ("Start `codex` in the project and trust the folder.",)
     trust = ("In Codex, type /hooks and approve ox's hooks. It skips them silently until you do.",)
 

@@ -8,6 +8,7 @@ from cli.agents.fields import Fields, at, items, prose, text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -18,7 +19,7 @@ _EDITORS = ("Write", "Edit", "StrReplace", "Delete")
 class Cursor(Agent):
     name, title, recorded_as = "cursor", "Cursor", "cursor"
     programs, signs = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
-    events = {
+    events: ClassVar = {
         "sessionStart": START,
         "beforeSubmitPrompt": PROMPT,
         "postToolUse": TOOL,

@@ -11,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -20,7 +21,13 @@ class Gemini(Agent):
     name, title, recorded_as = "gemini", "Gemini CLI", "gemini"
     programs, signs = ("gemini",), (".gemini", "GEMINI.md")
     # PreCompress is of no use: it comes before every model request, compressing or not.
-    events = {"SessionStart": START, "BeforeAgent": PROMPT, "AfterTool": TOOL, "AfterAgent": STOP, "SessionEnd": END}
+    events: ClassVar = {
+        "SessionStart": START,
+        "BeforeAgent": PROMPT,
+        "AfterTool": TOOL,
+        "AfterAgent": STOP,
+        "SessionEnd": END,
+    }
     project_trust = ("Start `gemini` in the project and trust the folder. It warns once about the new hooks.",)
 
     def prompt(self, call: Fields) -> str:

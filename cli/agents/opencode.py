@@ -8,6 +8,7 @@ from cli.agents.fields import at, items, number, prose, text
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
+    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
@@ -23,7 +24,13 @@ _PARTS = """
 class OpenCode(Agent):
     name, title, recorded_as = "opencode", "OpenCode", "opencode"
     programs, signs = ("opencode",), (".opencode", "opencode.json", "opencode.jsonc")
-    events = {"SessionStart": START, "UserPromptSubmit": PROMPT, "PostToolUse": TOOL, "Stop": STOP, "SessionEnd": END}
+    events: ClassVar = {
+        "SessionStart": START,
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "Stop": STOP,
+        "SessionEnd": END,
+    }
 
     def home(self) -> Path:
         return folder_from("XDG_CONFIG_HOME", ".config") / "opencode"

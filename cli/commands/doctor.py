@@ -6,6 +6,7 @@ import typer
 
 from cli import output
 from cli.actions import sync
+from cli.agents import wiring
 from cli.options import Everything, Json
 from flows.doctor import checks
 from flows.doctor.findings import Needs
@@ -29,7 +30,8 @@ def doctor(
     Example: `ox doctor --fix`
     """
     with output.showing_progress():
-        found = checks.run(everything, checks.Orders(fix, restore, discard, set_aside), sync.mode())
+        orders = checks.Orders(fix, restore, discard, set_aside)
+        found = checks.run(everything, orders, sync.mode(), [("agent", wiring.check)])
     problems = [each for each in found if each.needs or each.fixed]
     advice = [each for each in found if not (each.needs or each.fixed)]
     if as_json:

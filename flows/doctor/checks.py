@@ -62,7 +62,8 @@ class Orders:
     set_aside: str | None = None
 
 
-def run(everything: bool, orders: Orders, mode: sync.Mode) -> list[Finding]:
+def run(everything: bool, orders: Orders, mode: sync.Mode, more: Iterable[tuple[str, Check]] = ()) -> list[Finding]:
+    """`more` are checks of the machine that belong to a layer above this one."""
     if orders.restore and orders.discard:
         raise BadInput("--restore and --discard are opposites.", "Choose one. Nothing was changed.")
     sites = [Site(checkout, users, mode) for checkout, users in workspace.repositories(everything)]
@@ -71,7 +72,7 @@ def run(everything: bool, orders: Orders, mode: sync.Mode) -> list[Finding]:
             folders.state().mkdir(parents=True, exist_ok=True, mode=0o700)
             stack.enter_context(locks.held(folders.state() / "doctor.lock", 600))
         found = [finding for site in sites for finding in _examine(site, orders)]
-        found += [finding for kind, check in OF_THE_MACHINE for finding in _settled(kind, check, orders.fix)]
+        found += [finding for kind, check in (*OF_THE_MACHINE, *more) for finding in _settled(kind, check, orders.fix)]
     if orders.set_aside is not None and not any(each.kind == "set-aside" for each in found):
         raise BadInput(
             f"No unpushed commit holds {orders.set_aside}.",
