@@ -18,6 +18,7 @@ COMMANDS = {
     "memory": ("memory", "app", "Record and recall"),
     "query": ("query", "query", "Record and recall"),
     "index": ("query", "index", "Record and recall"),
+    "plan": ("plan", "app", "Record and recall"),
     "murmur": ("murmur", "app", "Record and recall"),
     "session": ("session", "app", "Record and recall"),
     "sync-soon": ("sync_soon", "app", "Keep in step"),

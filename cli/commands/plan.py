@@ -1,0 +1,152 @@
+"""`ox plan`: plans in the project's ledger, and where each one stands."""
+
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.actions import plans as action
+from cli.commands import plan_feedback, plan_saving
+from cli.commands.plan_feedback import Slug
+from cli.options import Json
+from core import clock, words
+from core.errors import BadInput
+from flows import plans, workspace
+from flows.workspace import Workspace
+from ledger.plans import records
+from ledger.plans.plan import STATUSES, Plan
+
+app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
+app.command()(plan_saving.save)
+app.command()(plan_saving.enrich)
+app.add_typer(plan_feedback.app, name="feedback")
+Session = Annotated[str, typer.Option(metavar="NAME", help="The session's folder name or id.")]
+
+
+@app.command("list")
+def list_plans(
+    status: Annotated[str, typer.Option(help=f"Only these: {', '.join(STATUSES)}.")] = "", as_json: Json = False
+) -> None:
+    """List the plans, the last updated first.
+
+    Example: `ox plan list --status draft,approved`
+    """
+    wanted = status.lower().replace(",", " ").split()
+    if unknown := [each for each in wanted if each not in STATUSES]:
+        raise BadInput(f"There is no status {unknown[0]!r}.", f"Choose from {', '.join(STATUSES)}.")
+    here = workspace.current()
+    found = [plan for plan in plans.every(here) if not wanted or plan.status in wanted]
+    if as_json:
+        return output.document({"plans": [plans.fields(here, plan) for plan in found]})
+    width = min(50, max((len(plan.name) for plan in found), default=0))
+    for plan in found:
+        facts = (words.some(plan.authors), clock.ago(records.shown(plan.updated)))
+        about = action.line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
+        output.result(f"{action.line(plan.name):{width}}  {action.line(plan.status):10}  {about}")
+    if not found:
+        output.message("No plans. `ox plan save --file plan.md` saves one.")
+
+
+def _warn(here: Workspace, plan: Plan) -> None:
+    for identifier in plans.conflicts(here, plan):
+        output.message(f"Another version of this plan waits: run `ox conflicts show {identifier}`.", "yellow")
+    if plan.faults:
+        output.message(f"warning: Skipped {words.some(plan.faults)}.", "yellow")
+
+
+@app.command()
+def view(slug: Slug, as_json: Json = False) -> None:
+    """Print a plan's text. Its status goes to stderr, so the output can be edited and saved again.
+
+    Example: `ox plan view push-print-jobs > plan.md`
+    """
+    here = workspace.current()
+    plan = plans.view(here, slug)
+    if as_json:
+        output.document(plans.fields(here, plan) | {"text": plan.text})
+    else:
+        output.message(action.line(f"{plan.name}: {plan.standing}" + ("" if plan.text else "; it has no text")), "dim")
+        output.raw(plan.text.encode())
+    _warn(here, plan)
+
+
+@app.command()
+def status(slug: Slug, as_json: Json = False) -> None:
+    """Show where a plan stands, and how it got there.
+
+    Example: `ox plan status push-print-jobs`
+    """
+    here = workspace.current()
+    plan = plans.find(here, slug)
+    fields = plans.fields(here, plan)
+    _warn(here, plan)
+    if as_json:
+        return output.document(fields)
+    output.result(action.line(f"{plan.slug}: {plan.topic}"), "bold")
+    rows = {"status": plan.standing, "authors": ", ".join(plan.authors), "feedback": f"{fields['open_feedback']} open"}
+    for name, value in (rows | {"folder": fields["dir"]}).items():
+        output.result(f"{name + ':':10}{action.line(value)}")
+    for event in plan.events:
+        told = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
+        facts = ", ".join(filter(None, (records.string(event, name) for name in told)))
+        output.result(f"  {records.shown(records.time(event, 'ts'))}  {action.line(facts)}")
+
+
+def _move(slug: str, event: str, as_json: bool, **details: str) -> None:
+    here = workspace.current()
+    done = plans.move(here, slug, event, **details)
+    standing = f"being worked on ({done.plan.status})" if event == "worked" else done.plan.standing
+    sentence = action.line(f"{done.plan.slug} is {'now' if done.changed else 'already'} {standing}")
+    action.report(here, {"changed": done.changed, "status": done.plan.status}, None if as_json else sentence)
+
+
+@app.command()
+def approve(slug: Slug, as_json: Json = False) -> None:
+    """Approve a plan. This also reopens a closed one.
+
+    Example: `ox plan approve push-print-jobs`
+    """
+    _move(slug, "approved", as_json)
+
+
+@app.command()
+def work(slug: Slug, session: Session = "", as_json: Json = False) -> None:
+    """Note that you are working on a plan. Its status stays.
+
+    Example: `ox plan work push-print-jobs`
+    """
+    _move(slug, "worked", as_json, session=session)
+
+
+@app.command()
+def realize(
+    slug: Slug,
+    produced: Annotated[str, typer.Option(help="What came of it, such as a pull request.")] = "",
+    session: Session = "",
+    as_json: Json = False,
+) -> None:
+    """Close a plan as carried out.
+
+    Example: `ox plan realize push-print-jobs --produced "PR 212"`
+    """
+    _move(slug, "realized", as_json, session=session, produced=produced)
+
+
+@app.command()
+def abandon(slug: Slug, reason: Annotated[str, typer.Option(help="Why.")] = "", as_json: Json = False) -> None:
+    """Close a plan as given up. Search leaves it out from then on.
+
+    Example: `ox plan abandon push-print-jobs --reason "The printers cannot hold a connection"`
+    """
+    _move(slug, "abandoned", as_json, reason=reason)
+
+
+@app.command()
+def supersede(
+    slug: Slug, by: Annotated[str, typer.Option(metavar="SLUG", help="Its successor.")], as_json: Json = False
+) -> None:
+    """Close a plan in favour of another. Search leaves it out from then on.
+
+    Example: `ox plan supersede push-print-jobs --by stream-print-jobs`
+    """
+    _move(slug, "superseded", as_json, superseded_by=by)

@@ -1,0 +1,84 @@
+"""`ox plan feedback`: reviews of a plan."""
+
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.actions import plans as action
+from cli.options import Json
+from core import words
+from flows import plans, workspace
+from ledger.plans import feedback, review
+from ledger.plans.records import string
+
+app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")
+Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The plan's slug, folder name or id.", show_default=False)]
+
+
+@app.command()
+def show(slug: Slug, as_json: Json = False) -> None:
+    """Show what reviewers said, open items first.
+
+    Example: `ox plan feedback show push-print-jobs`
+    """
+    plan = plans.find(workspace.current(), slug)
+    if as_json:
+        return output.document(plans.feedback_fields(plan))
+    folded = review.fold(plan)
+    for item in sorted(folded.items, key=lambda item: not item.is_open):
+        mark, answer = item.mark, item.resolution or {}
+        heading = (
+            f"{mark['anchor']} [{item.state}] {mark['status']} by {mark['reviewer'] or 'someone'}: {mark['label']}"
+        )
+        output.result(action.line(heading).removesuffix(":"), "bold" if item.is_open else "")
+        said = {"quote": mark["quote"], "note": mark["note"], "answer": string(answer, "note")}
+        for name, value in (said | {"commit": string(answer, "commit")}).items():
+            if value:
+                output.result(f"  {name}: {action.line(value)}")
+    output.message(f"{words.count(len(folded.items), 'item')}, {folded.open:,} open.")
+    for path, why in (folded.failures | dict.fromkeys(folded.conflicts, "an earlier record has its id")).items():
+        output.message(f"warning: Not counted in full: {path}: {why}.", "yellow")
+
+
+@app.command()
+def apply(
+    slug: Slug = "",
+    file: Annotated[str, typer.Option("--from", metavar="FILE", help="The round, as JSON; else stdin.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Add a round of feedback. An item's status is approve, request-change, flag or comment.
+
+    ```
+    echo '{"items": [{"label": "Retry forever", "status": "request-change", "note": "Cap it"}]}' |
+      ox plan feedback apply push-print-jobs
+    ```
+    """
+    given = feedback.checked(feedback.parse_json(action.read(file, "--from"), "The feedback"))
+    here = workspace.current()
+    done = plans.apply(here, slug, given)
+    verb = "Added" if done.changed else "Already had"
+    sentence = f"{verb} {words.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
+    fields = {"changed": done.changed, "slug": done.plan.slug, "anchors": [item["anchor"] for item in given.items]}
+    action.report(here, fields | {"open_feedback": review.fold(done.plan).open}, None if as_json else sentence)
+
+
+@app.command()
+def resolve(
+    slug: Slug,
+    anchor: Annotated[str, typer.Argument(metavar="ANCHOR", help="As `show` prints it.")],
+    state: Annotated[str, typer.Option(help=f"{', '.join(review.STATES)}.")] = "addressed",
+    commit: Annotated[str, typer.Option(help="The commit that deals with it.")] = "",
+    note: Annotated[str, typer.Option(help="Your answer.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Close the feedback at one anchor.
+
+    Example: `ox plan feedback resolve push-print-jobs h1c9e2a7 --note "Capped at five"`
+    """
+    here = workspace.current()
+    done = plans.resolve(here, slug, anchor, state, commit, note)
+    state, left = state.strip().lower(), review.fold(done.plan).open
+    fields = {"changed": done.changed, "slug": done.plan.slug, "anchor": anchor, "state": state, "open_feedback": left}
+    sentence = f"{anchor} is {'now' if done.changed else 'already'} {state}; {left:,} still open."
+    action.report(here, fields, None if as_json else sentence)

@@ -1,0 +1,132 @@
+"""`ox plan save` and `ox plan enrich`, which take a plan's text."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.actions import plans as action
+from cli.actions.query import as_fields
+from cli.options import Json
+from core.errors import BadInput, OxError
+from flows import plans, prior_art, views, workspace
+from flows.workspace import Workspace
+from ledger.plans import changes, drafts, feedback
+from ledger.plans.drafts import Draft
+from ledger.plans.plan import KINDS, TEXT
+from ledger.plans.records import Record
+from recall import showing
+from recall.ranking import Hit
+
+File = Annotated[str, typer.Option("--file", metavar="PATH", help="The plan, as Markdown or HTML; else stdin.")]
+_MERGES = {
+    "merged": "Your copy lacked a newer revision, whose changes are kept. `ox plan view {slug}` shows the result; "
+    "`--overwrite` saves a copy as it is.",
+    "waiting": "Your copy clashes with a newer revision. Both are kept: the next `ox sync` merges them, or lists "
+    "them in `ox conflicts list`.",
+}
+
+
+def save(
+    file: File = "",
+    slug: Annotated[str, typer.Option(help="Its name; by default the topic's first four words.")] = "",
+    kind: Annotated[str, typer.Option(help=f"{', '.join(KINDS)}.")] = "",
+    annotations: Annotated[str, typer.Option(metavar="PATH", help="JSON to keep with it, as `enrich` prints.")] = "",
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Drop revisions that this copy lacks.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Save a plan, or revise an open one. Its first heading is its topic.
+
+    Example: `ox plan save --file plan.md`
+    """
+    draft = drafts.checked(action.read(file, "--file"), _name(file), slug, kind)
+    if annotations:
+        draft = replace(draft, annotations=feedback.parse_json(action.read(annotations, "--annotations"), annotations))
+    here = workspace.current()
+    done = plans.save(here, draft, overwrite)
+    related: list[Hit] = []
+    with suppress(OxError, OSError):  # the plan is saved, whatever is wrong with the index
+        related = prior_art.search(views.of_workspace(here), draft.topic, draft.text, own=done.plan.path()).related[:3]
+    if related:
+        output.message("Prior art (`ox plan enrich` shows more):")
+    for hit in related:
+        output.message(showing.item(hit, here.key, 120))
+    fields = _saved(here, draft, done) | {"prior_art": [_context(hit) for hit in related]}
+    sentence = f"{done.event.capitalize()}: {done.plan.slug}, revision {fields['revision']}, in {fields['dir']}"
+    action.report(here, fields, None if as_json else sentence)
+
+
+def _name(file: str) -> str:
+    """Without its folder, which would put one machine's paths in the ledger."""
+    return "" if file == "-" else os.path.basename(file)
+
+
+def _saved(here: Workspace, draft: Draft, done: plans.Outcome) -> Record:
+    """Warns of what was unusual about a save, and returns its fields."""
+    plan, wanted = done.plan, draft.slug or drafts.slug_of(draft.topic)
+    if done.event == "created" and plan.slug != wanted:
+        output.message(f"{wanted} is closed or has another topic, so this is a new plan, {plan.slug}.", "yellow")
+    if done.merge:
+        output.message(_MERGES[done.merge].format(slug=plan.slug), "yellow")
+    folder = here.checkout("ledger").path / plan.path()
+    return {
+        "dir": str(folder),
+        "slug": plan.slug,
+        "plan_id": plan.id,
+        "url": (folder / TEXT).as_uri(),
+        "event": done.event,
+        "revision": len(plan.revisions),
+        "merge": done.merge or None,
+    }
+
+
+def _context(hit: Hit) -> Record:
+    return as_fields(hit) | {"text": showing.cut(showing.excerpt(hit, 500), 600)}
+
+
+def enrich(
+    file: File = "",
+    topic: Annotated[str, typer.Option(help="What you mean to plan, if nothing is written yet.")] = "",
+    files: Annotated[list[str] | None, typer.Option("--files", metavar="PATHS", help="What it will touch.")] = None,
+    as_text: Annotated[bool, typer.Option("--text", help="Print for a person, not JSON.")] = False,
+    persist: Annotated[bool, typer.Option("--persist", help="Save the plan too, with what was found.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Find prior art for a plan, and others' work on the same files.
+
+    Example: `ox plan enrich --topic "Push print jobs" --files src/printing/ --text`
+    """
+    here, draft, own = workspace.current(), None, ""
+    if file or persist or not (topic.strip() or files):
+        draft = drafts.checked(action.read(file, "--file"), _name(file), topic=topic)
+        with suppress(BadInput):  # with several plans of one slug, none is known to be this one
+            own = changes.target(plans.every(here), draft).path()
+    with output.showing_progress():
+        subject = (draft.topic, draft.text) if draft else (topic, "")
+        found = prior_art.search(views.of_workspace(here), *subject, files or (), own)
+    groups = {"prior-art": found.related, "collision": found.collisions}
+    notes = [_annotation(name, hit) for name, hits in groups.items() for hit in hits]
+    signals = {"prior_art": len(found.related), "collisions": len(found.collisions), "files": found.files}
+    fields = {"annotations": notes, "context": [_context(hit) for hit in found.related], "signals": signals}
+    lines = [
+        line
+        for heading, hits in (("Prior art:", found.related), ("Also at work on these files:", found.collisions))
+        for line in ([heading, *(showing.item(hit, here.key, 300) for hit in hits)] if hits else ())
+    ]
+    sentence = ("\n".join(lines) or "Nothing related was found.") if as_text and not as_json else None
+    if persist and draft:
+        saved = _saved(here, draft, plans.save(here, replace(draft, annotations={"annotations": notes})))
+        action.report(here, fields | {"saved": saved}, sentence and f"{sentence}\nSaved as {saved['slug']}.")
+    elif sentence:
+        output.result(sentence)
+    else:
+        output.document(fields)
+
+
+def _annotation(name: str, hit: Hit) -> Record:
+    """It may be stored in the ledger, so it points to a record and quotes nothing from another repository."""
+    document = hit.document
+    return {"type": name, "kind": document.kind, "id": document.id, "repo": hit.repo.kind, "path": document.path}

@@ -1,0 +1,42 @@
+"""Which version of a plan someone's own file was made from.
+
+Syncs run in the background, so a teammate's revision can arrive while a copy is being edited. Saving that copy
+over the current text would undo the revision with no conflict at all. So this machine remembers what it last
+saved and last showed, and a save is an edit of the version that it is nearest to.
+"""
+
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from core import durable, text
+from core.checkout import Checkout
+from ledger.plans.plan import TEXT, Plan
+
+
+def _file(checkout: Checkout, plan: Plan, how: str) -> Path:
+    return checkout.own / "plans" / plan.name / how
+
+
+def shown(checkout: Checkout, plan: Plan) -> None:
+    with suppress(OSError):  # reading must work on a full or read-only disk
+        durable.write(_file(checkout, plan, "shown"), plan.files.get(TEXT, b""))
+
+
+def saved(checkout: Checkout, plan: Plan, data: bytes) -> None:
+    with suppress(OSError):  # the save itself is safe by now
+        durable.write(_file(checkout, plan, "saved"), data)
+        _file(checkout, plan, "shown").unlink(missing_ok=True)
+
+
+def origin(checkout: Checkout, plan: Plan, edited: bytes) -> bytes | None:
+    """Of two that are as near, one that this machine has seen, and the later of those."""
+    if (current := plan.files.get(TEXT)) is None:
+        return None
+    known = [file.read_bytes() for how in ("shown", "saved") if (file := _file(checkout, plan, how)).exists()]
+    lines = _lines(edited)
+    return min([*known, current], key=lambda version: ((old := _lines(version)) - lines + (lines - old)).total())
+
+
+def _lines(data: bytes) -> Counter[str]:
+    return Counter(filter(str.strip, text.leniently(data).split("\n")))

@@ -1,0 +1,106 @@
+"""A plan's feedback, folded from its rounds and resolutions. No answer depends on the order of arrival."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from fnmatch import fnmatchcase
+
+from ledger.plans import records
+from ledger.plans.plan import Plan
+from ledger.plans.records import Record, string
+
+MARKS = ("approve", "request-change", "flag", "comment")
+STATES = ("addressed", "wontfix", "verified")
+ITEM_FIELDS = ("anchor", "label", "status", "section", "note", "quote", "reviewer")
+Filed = tuple[str, Record]  # with its path in the ledger
+
+
+@dataclass(frozen=True)
+class Item:
+    """One reviewer's last mark on one place in the plan."""
+
+    mark: dict[str, str]  # every one of ITEM_FIELDS
+    path: str
+    raised: datetime
+    resolution: Record | None  # None too when the mark came after it
+
+    @property
+    def is_open(self) -> bool:
+        return self.resolution is None and self.mark["status"] != "approve"
+
+    @property
+    def state(self) -> str:
+        return string(self.resolution or {}, "state") or ("open" if self.is_open else "approved")
+
+
+@dataclass(frozen=True)
+class Review:
+    items: list[Item] = field(default_factory=list)
+    rounds: list[Filed] = field(default_factory=list)
+    resolutions: list[Filed] = field(default_factory=list)
+    corrupt_rounds: list[str] = field(default_factory=list)
+    failures: dict[str, str] = field(default_factory=dict)  # path: why
+    conflicts: list[str] = field(default_factory=list)  # files left out because another request has their id
+
+    @property
+    def open(self) -> int:
+        return sum(item.is_open for item in self.items)
+
+
+def fold(plan: Plan) -> Review:
+    review = Review()
+    review.rounds.extend(_once(review, list(_rounds(review, plan)), "created_at"))
+    review.resolutions.extend(_once(review, list(_resolutions(review, plan)), "at"))
+    latest = {string(record, "anchor"): record for _, record in review.resolutions}
+    items = {}
+    for path, record in review.rounds:
+        raised = records.time(record, "created_at")
+        for each in filter(_is_anchored, record["items"]):
+            mark = {name: string(each, name) for name in ITEM_FIELDS}
+            mark["reviewer"] = mark["reviewer"] or string(record, "reviewer")
+            resolution = latest.get(mark["anchor"])
+            settled = resolution if resolution and records.time(resolution, "at") >= raised else None
+            items[mark["anchor"], mark["reviewer"]] = Item(mark, path, raised, settled)
+    review.items.extend(items.values())
+    return review
+
+
+def _is_anchored(record: object) -> bool:
+    return isinstance(record, dict) and bool(string(record, "anchor"))
+
+
+def _loaded(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
+    return ((plan.path(name), records.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern))
+
+
+def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:
+    for path, record in _loaded(plan, "feedback/round-*.json"):
+        if isinstance(record, dict) and isinstance(record.get("items"), list):
+            if not all(map(_is_anchored, record["items"])):
+                review.failures[path] = "an item has no anchor"
+            yield path, record
+        else:
+            review.corrupt_rounds.append(path)
+            review.failures[path] = "it is not a review round"
+
+
+def _resolutions(review: Review, plan: Plan) -> Iterator[Filed]:
+    # The older form is one array, in feedback/resolutions.json.
+    for path, loaded in _loaded(plan, "feedback/resolutions*.json"):
+        for record in loaded if isinstance(loaded, list) else [loaded]:
+            if isinstance(record, dict) and string(record, "anchor") and string(record, "state"):
+                yield path, record
+            else:
+                review.failures[path] = "it holds something that is not a resolution"
+
+
+def _once(review: Review, filed: list[Filed], time: str) -> Iterator[Filed]:
+    """Oldest first. A retried request counts once, when it was first made."""
+    requests: dict[str, str] = {}
+    for path, record in sorted(filed, key=lambda each: (records.time(each[1], time), each[0])):
+        identifier, request = string(record, "id"), string(record, "request_sha256")
+        if not identifier or identifier not in requests:
+            requests[identifier] = request
+            yield path, record
+        elif requests[identifier] != request:
+            review.conflicts.append(path)

@@ -1,0 +1,41 @@
+"""A plan and each item of its feedback as documents."""
+
+from collections.abc import Iterator, Mapping
+
+from ledger.plans import plan as plans
+from ledger.plans import records, review
+from recall.document import SUPERSEDED, Document
+
+
+def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    plan = plans.parse(unit.split("/")[-2], {path.removeprefix(unit): data for path, data in files.items()})
+    state = SUPERSEDED if plan.status in plans.DROPPED else ""
+    details = records.filled(slug=plan.slug, status=plan.status, superseded_by=plan.detail("superseded_by"))
+    topic, standing = plan.topic, plan.standing
+    yield Document(
+        id=plan.name,
+        kind="plan",
+        path=plan.path(plans.TEXT),
+        title=topic,
+        text=plan.text,
+        author=", ".join(plan.authors),
+        time=records.shown(plan.updated),
+        state=state,
+        note=standing,
+        details=details,
+    )
+    for item in review.fold(plan).items:
+        mark, answer = item.mark, records.string(item.resolution or {}, "note")
+        if not (mark["note"] or answer or item.is_open):
+            continue  # a bare tick says nothing to find
+        yield Document(
+            id=f"{plan.name}#{mark['anchor']}#{mark['reviewer']}",
+            kind="feedback",
+            path=item.path,
+            text="\n".join(filter(None, (mark["label"], mark["note"], mark["quote"], answer, f"On: {topic}"))),
+            author=mark["reviewer"],
+            time=records.shown(item.raised),
+            state=state,
+            note=f"{mark['status']}, {item.state}" + (f"; its plan is {standing}" if state else ""),
+            details=details,
+        )
