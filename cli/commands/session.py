@@ -26,7 +26,7 @@ def session() -> None:
 
 def _facts(found: sessions.Found) -> str:
     each = found.session
-    marks = (each.status != "ended" and each.status, found.checkout.kind == "local" and "local")
+    marks = [mark for mark in (each.status, found.checkout.kind) if mark not in ("ended", "ledger")]
     return " ".join(", ".join(filter(None, (clock.ago(each.started), each.author, each.agent, *marks))).split())
 
 

@@ -13,24 +13,22 @@ LONGEST = {"user": 8000, "assistant": 8000, "command": 2000, "file": 500}  # cha
 MOST_CHARACTERS = 1_000_000
 _OVERHEAD = 100  # what an entry's other fields take
 _OPENING = re.compile(r"(<|&lt;)(ox-[a-z-]{1,30})(>|&gt;)")
+_CLOSING = re.compile(r"\n?(?:<|&lt;)/ox-[a-z-]{1,30}(?:>|&gt;)")
 
 
 def without_injected(said: str) -> str:
     """What ox told an agent must not come back as something that the user said, to be recalled for ever."""
-    kept, at, unclosed = [], 0, set[str]()
+    last = {found[0].lstrip("\n"): found.start() for found in _CLOSING.finditer(said)}
+    last |= {found[0]: found.start() for found in _CLOSING.finditer(said) if found[0].startswith("\n")}
+    kept, at = [], 0
     for found in _OPENING.finditer(said):
-        if found.start() < at:
-            continue
-        closing = f"{found[1]}/{found[2]}{found[3]}"
         # A block has its tags on lines of their own, which a quoted note inside it cannot imitate.
-        is_block = said.startswith("\n", found.end())
-        closing = f"\n{closing}" if is_block and said.find(f"\n{closing}", found.end()) >= 0 else closing
-        end = -1 if closing in unclosed else said.find(closing, found.end())
-        if end < 0 and not is_block:  # someone is talking about the tag
-            unclosed.add(closing)
-            continue
-        kept.append(said[at : found.start()])
-        at = len(said) if end < 0 else end + len(closing)
+        is_block, tag = said.startswith("\n", found.end()), f"{found[1]}/{found[2]}{found[3]}"
+        closings = [each for each in ("\n" * is_block + tag, tag) if last.get(each, -1) >= found.end()]
+        # A block that never closes was cut short. Any other lone tag is someone talking about it.
+        if found.start() >= at and (closings or is_block):
+            kept.append(said[at : found.start()])
+            at = said.index(closings[0], found.end()) + len(closings[0]) if closings else len(said)
     return "".join([*kept, said[at:]])
 
 

@@ -28,6 +28,7 @@ class Session:
     text: str
     author: str
     agent: str
+    native: str  # the agent's own id for it
     model: str
     started: str
     stopped: str
@@ -73,6 +74,7 @@ def parse(read: Reader, name: str) -> Session | None:
         text=body or "\n".join([told("summary"), *stored.items(summary, "key_actions", str)]).strip(),
         author=stored.string(meta, "username") or (named and named[3]) or "",
         agent=stored.string(meta, "agent_type"),
+        native=next((stored.string(each, "id") for each in stored.items(meta, "native_sessions", dict)), ""),
         model=stored.string(meta, "model"),
         started=stored.time(meta, "created_at") or stored.time({"at": named and f"{named[1]}:{named[2]}"}, "at"),
         stopped=stopped,

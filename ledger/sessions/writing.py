@@ -77,11 +77,11 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
     reached = (stored.time(seen, "until"), seen["entries"] if type(seen.get("entries")) is int else 0)
     if recording.entries and (last, len(recording.entries)) >= reached:
         # A transcript that was compacted, or begun afresh on resuming, no longer has the session's start.
-        earlier = [entry for entry in entries if entry.time < first] if stored.time(seen, "from") < first else []
+        start = stored.time(seen, "from") or first
+        earlier = [entry for entry in entries if entry.time < first] if start < first else []
         fresh = cleaning.bounded([*earlier, *recording.entries])
         entries, grown = fresh, [(e.text, e.exit_code) for e in fresh] != [(e.text, e.exit_code) for e in entries]
-        start = stored.time(seen, "from") if earlier else first
-        meta["digest"] = seen | {"from": start, "until": last, "entries": len(recording.entries)}
+        meta["digest"] = seen | {"from": min(start, first), "until": last, "entries": len(recording.entries)}
     else:
         grown = False
     if recording.model:

@@ -18,4 +18,5 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             author=session.author,
             time=session.stopped or session.started,
             files=session.files,
+            details={"agent": session.native},
         )
