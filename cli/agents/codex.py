@@ -54,12 +54,12 @@ class Codex(Agent):
         # A worktree is trusted along with its main checkout.
         folders = (root, project.git_folder(root).parent) if root else ()
         if folders and not any(text(config, "projects", str(each), "trust_level") == "trusted" for each in folders):
-            yield f"Codex does not trust this project yet. {self.project_trust[0]}"
+            yield f"The project is not trusted yet. {self.project_trust[0]}"
         approved, hooks = at(config, "hooks", "state"), self.settings(root) / "hooks.json"
         keys = list(approved) if isinstance(approved, dict) else []
         events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in self.events)
         if not all(any(key.startswith(f"{hooks}:{event}:") for key in keys) for event in events):
-            yield f"Codex has no approval on record for some of the hooks. {self.trust[0]}"
+            yield f"Some of the hooks have no approval on record. {self.trust[0]}"
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):

@@ -11,7 +11,9 @@ Each gets a private HOME and a made-up key, with telemetry and update checks off
 import json
 import os
 import subprocess
+import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -212,3 +214,23 @@ def run(name, member, mock, prompt, *arguments, env=None, status=0):
     ran = Ran(process.returncode, out.decode(), err.decode())
     assert status is None or ran.status == status, ran
     return ran
+
+
+def patient_ox(folder):
+    """Writes an `ox` whose hooks wait for a busy machine, and returns a PATH that finds it."""
+    folder.mkdir(exist_ok=True)
+    (folder / "ox").write_text(
+        f"#!{sys.executable}\nimport sys\nsys.path.insert(0, {str(ROOT)!r})\n"
+        "import ox, flows.prompting\nflows.prompting.SECONDS = 60\nsys.exit(ox.main())\n"
+    )
+    (folder / "ox").chmod(0o755)
+    return f"{folder}{os.pathsep}{os.environ['PATH']}"
+
+
+def eventually(look, seconds=90):
+    """Waits for a detached process to make `look` return something."""
+    deadline = time.monotonic() + seconds
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.3)
+    return found
