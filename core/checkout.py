@@ -16,6 +16,10 @@ if TYPE_CHECKING:
 
 BASE_REF = "refs/ox/base"  # the last upstream commit that the branch is known to hold
 DAMAGED = ".damaged-"  # in the name of a checkout that was replaced, and is not salvaged yet
+_FOLLOWED = re.compile(
+    r"(?s)fetch = \+refs/heads/(?P<remote>[^:]+):.*?"
+    r'\[branch "(?P<local>[^"]+)"\]\s+remote = origin\s+merge = refs/heads/(?P=remote)\s'
+)
 _UNSUPPORTED = {
     "a SHA-256 repository": rb"(?im)^\s*objectformat\s*=\s*sha256",
     "a reftable repository": rb"(?im)^\s*refstorage\s*=\s*reftable",
@@ -67,8 +71,15 @@ class Checkout:
             raise OxError(f"{self.path} is {found[0]}, which ox cannot work in.", "Run `ox doctor --fix`.")
 
     def _branch(self, which: str) -> str:
-        named = durable.read_state(self.own / "branches.json").get(which)
+        named = durable.read_state(self.own / "branches.json").get(which) or self._configured().get(which)
         return str(named or (self.remote and self.remote.branch) or "main")
+
+    def _configured(self) -> dict[str, str]:
+        """The names as `follow` gave them to git, for when ox's own folder is lost."""
+        with suppress(OSError):
+            if found := _FOLLOWED.search(os.fsdecode((self.git_dir / "config").read_bytes())):
+                return found.groupdict()
+        return {}
 
     @property
     def branch(self) -> str:

@@ -3,7 +3,9 @@
 import os
 import re
 import stat
-from collections.abc import Callable, Collection, Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
 from core import git, history, markers, snapshot, swap, words, worktree
@@ -31,10 +33,28 @@ def find(checkout: Checkout, is_record: Callable[[str], bool], *, locked: bool =
     flags = ("--porcelain", "-z", "--untracked-files=all", "--no-renames", "--ignore-submodules=all")
     # Git uses its cache of untracked files only where the setting agrees with the flag.
     before = ("-c", "status.showUntrackedFiles=all", *(() if locked else ("--no-optional-locks",)))
-    listed = git.run(checkout.path, *before, "status", *flags)
+    with _since_the_last_scan(checkout) if locked else nullcontext():
+        listed = git.run(checkout.path, *before, "status", *flags)
     states = [(line[:2], os.fsdecode(line[3:]).rstrip("/")) for line in listed.split(b"\0")[:-1]]
     unmerged = {path for state, path in states if b"U" in state or state in (b"AA", b"DD")}
     return examine(checkout, list(dict.fromkeys(path for _, path in states)), is_record, unmerged)
+
+
+@contextmanager
+def _since_the_last_scan(checkout: Checkout) -> Iterator[None]:
+    """Dates the index back to the last scan, so that git looks again at each folder that changed around then.
+
+    Git trusts its cached listing of any folder that is older than the index, and compares whole seconds. A file
+    made in the same second as a scan would stay unseen for good once a later commit had rewritten the index.
+    """
+    index, mark = checkout.git_dir / "index", checkout.own / "scanned"
+    with suppress(FileNotFoundError):
+        if (last := mark.stat().st_mtime) < index.stat().st_mtime:
+            os.utime(index, (last, last))
+    started = time.time() - 0.05  # the clock that dates files runs a tick behind
+    yield
+    mark.touch()
+    os.utime(mark, (started, started))
 
 
 def examine(

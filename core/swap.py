@@ -7,11 +7,14 @@ All of this runs under the write lock.
 
 import json
 import os
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from core import durable, git, history, pending, snapshot, worktree
-from core.checkout import Checkout
+from core.checkout import BASE_REF, Checkout
+from core.errors import OxError
 from core.history import Change
 
 _FLUSHED_SINGLY = 64  # beyond this many files, one flush of everything is quicker
@@ -53,11 +56,37 @@ def _close(checkout: Checkout) -> None:
     durable.flush(checkout.own)
 
 
+def read_journal(checkout: Checkout) -> dict[str, Any] | None:
+    """Raises where it cannot be carried out: nothing else tells a half-updated work tree from hand edits."""
+    try:
+        stored = json.loads(_journal(checkout).read_bytes())
+        journal = {name: stored[name] for name in ("old", "new", "refs", "done")}
+        for commit in filter(None, (journal["old"], journal["new"], *journal["refs"].values())):
+            git.run(checkout.path, "cat-file", "-e", f"{commit}^{{tree}}")
+    except FileNotFoundError:
+        return None
+    except (ValueError, KeyError, TypeError, AttributeError, git.GitFailed):
+        message = f"{checkout.path} is damaged: an interrupted update cannot be finished."
+        raise OxError(message, "Run `ox doctor --fix`.") from None
+    return journal
+
+
+def revive_branch(checkout: Checkout) -> None:
+    """Puts back a branch that has vanished. Starting anew would pass every file off as this person's edit."""
+    if (checkout.git_dir / checkout.ref).exists() or interrupted(checkout) or checkout.head():
+        return
+    log = checkout.git_dir / "logs" / checkout.ref
+    tips = re.findall(r"(?m)^[0-9a-f]{40} (?!0{40})([0-9a-f]{40}) ", log.read_text("latin-1")) if log.exists() else []
+    if tip := tips[-1] if tips else checkout.resolve(BASE_REF):
+        checkout.set_refs({checkout.ref: tip})
+
+
 def settle(checkout: Checkout) -> None:
     """Finishes a swap that was interrupted."""
-    if not interrupted(checkout):
+    journal = read_journal(checkout)
+    if journal is None:
+        revive_branch(checkout)
         return
-    journal = json.loads(_journal(checkout).read_bytes())
     old, new, head = journal["old"], journal["new"], checkout.head()
     if head in (old, new):
         swap(checkout, old, new, refs=journal["refs"], done=journal["done"])

@@ -39,7 +39,17 @@ class PushRejected(RemoteFailed):
         self.race = race
 
 
+def is_redirected(checkout: Checkout) -> bool:
+    """Whether `origin` names another repository than the one that the checkout belongs to."""
+    return checkout.remote is not None and urls.repository(checkout.url()) != urls.repository(checkout.remote.url)
+
+
 def _transfer(checkout: Checkout, network: Network, *arguments: str) -> subprocess.CompletedProcess[bytes]:
+    if is_redirected(checkout):
+        raise OxError(
+            f"In {checkout.path}, origin no longer names {checkout.remote}, so nothing was sent or fetched.",
+            f"If the repository has moved, run `ox init --{checkout.kind} URL`. Otherwise run `ox doctor --fix`.",
+        )
     try:
         return git.transfer(checkout.path, network, *arguments)
     except git.TimedOut as error:

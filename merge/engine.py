@@ -97,6 +97,7 @@ class _Sync:
         obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
         with store.writing(checkout):
             self._commit_hand_edits()
+        vetting.keep_dropped_records(checkout, self.rules.is_record)
         for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
             self._absorb(ref, edit)
         if checkout.remote:

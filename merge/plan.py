@@ -6,13 +6,13 @@ commits touched it. There is no rename detection: a path is a path.
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from core import history, snapshot, worktree
 from core.checkout import Checkout
-from core.history import Blobs, Change, Entry
+from core.history import Blobs, Change, Commit, Entry
 from core.snapshot import Snapshot
 from merge import audit, choices, conflicts, ladder
 from merge.audit import Resolved
@@ -40,6 +40,13 @@ class Span:
     @cached_property
     def remote_changes(self) -> dict[str, Change]:
         return history.difference(self.checkout, self.fork, self.upstream)
+
+    def versions(self, commits: Sequence[Commit]) -> set[tuple[str, Entry]]:
+        """Each file that these local commits would publish. A merge commit lists none, yet may bring any."""
+        found = [each for commit in commits for each in commit.files.items()]
+        if not all(commit.files for commit in commits):
+            found += [(path, change.new) for path, change in self.local_changes.items()]
+        return {(path, entry) for path, entry in found if entry}
 
 
 @dataclass(frozen=True)

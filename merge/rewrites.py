@@ -8,7 +8,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import git, history
+from core import git, history, snapshot
 from core.checkout import BASE_REF, Checkout
 from core.history import Change, Entry
 from core.snapshot import Snapshot
@@ -79,18 +79,30 @@ def dropped(checkout: Checkout, old: str, new: str | None) -> Dropped:
     return Dropped({path: change for path, change in changes.items() if change.new and change.new.id in blobs}, blobs)
 
 
+def _lines(checkout: Checkout, entry: Entry | None) -> set[bytes]:
+    return {line.strip() for line in (snapshot.content(checkout, entry) or b"").splitlines()} - {b""}
+
+
+def _revives(span: Span, path: str, entry: Entry, rewrite: Change) -> bool:
+    """Whether the local side adds a line that the rewrite took out, as a person's own rebase or merge makes it."""
+    checkout = span.checkout
+    added = _lines(checkout, entry) - _lines(checkout, Snapshot(checkout, span.fork).entry(path))
+    return bool(added & (_lines(checkout, rewrite.old) - _lines(checkout, rewrite.new)))
+
+
 def barrier(span: Span) -> Barrier | None:
     """Says which local files must not be published. None when the unpushed commits hold no such file."""
     checkout, tip, local = span.checkout, span.upstream, span.local
-    blobs, rewritten = purged(Snapshot(checkout, tip)), set[str]()
+    blobs, rewritten = purged(Snapshot(checkout, tip)), dict[str, list[Change]]()
     for old in span.pushed:
         blobs |= dropped(checkout, old, tip).blobs
-        rewritten |= set(history.difference(checkout, old, tip))
+        for path, change in history.difference(checkout, old, tip).items():
+            rewritten.setdefault(path, []).append(change)
     if not blobs and not rewritten:
         return None
 
     def barred(path: str, entry: Entry) -> bool:
-        if entry.id in blobs:
+        if entry.id in blobs or any(_revives(span, path, entry, each) for each in rewritten.get(path, ())):
             return True
         # A record that an earlier replay made about a rewritten file quotes the old text.
         if rewritten and path.startswith(f"{conflicts.FOLDER}/"):
@@ -99,8 +111,7 @@ def barrier(span: Span) -> Barrier | None:
         return bool(rewritten) and path.startswith(audit.LOST_FOLDER)
 
     outgoing = history.commits(checkout, local, [tip, *span.pushed]) if local else []
-    versions = (each for commit in outgoing for each in commit.files.items())
-    return barred if any(entry and barred(path, entry) for path, entry in versions) else None
+    return barred if any(barred(*version) for version in span.versions(outgoing)) else None
 
 
 def waiting(checkout: Checkout) -> dict[str, Dropped]:

@@ -106,7 +106,9 @@ def _settled(kind: str, check: Check, fix: bool) -> list[Finding]:
                 done[finding] = finding.mend()
         except (OxError, OSError) as error:
             failure = _failure(kind, error)
-            failures.append((finding, replace(failure, message=f"{_problem(finding)} It could not be mended: {error}")))
+            said = finding.message
+            said = said if str(error) in said else f"{_problem(finding)} It could not be mended: {error}"
+            failures.append((finding, replace(failure, message=said)))
     if not (done or failures):
         return found
     left = {each.message: each for each in _looked(kind, check)}

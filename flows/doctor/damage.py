@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from core import durable, git, making, obstacles, transport, urls, words
+from core import durable, git, making, obstacles, swap, transport, words
 from core.checkout import Checkout
 from core.errors import OxError
 from flows.doctor import objects
@@ -33,6 +33,7 @@ def check(site: Site) -> Iterator[Finding]:
 def _fault(checkout: Checkout) -> str | None:
     try:
         checkout.refuse_unsupported()
+        swap.read_journal(checkout)
     except OxError as error:
         return error.message
     done = git.attempt(checkout.path, "fsck", "--no-dangling", "--no-progress")
@@ -72,7 +73,7 @@ def set_up(site: Site) -> Iterator[Finding]:
     listed = os.fsdecode(git.run(checkout.path, "config", "--local", "--list", "-z"))
     now = dict(row.partition("\n")[::2] for row in listed.split("\0"))
     wrong = {name: value for name, value in making.PINNED.items() if now.get(name.lower()) != value}
-    if checkout.remote and urls.repository(now.get("remote.origin.url", "")) != urls.repository(checkout.remote.url):
+    if checkout.remote and transport.is_redirected(checkout):
         wrong["remote.origin.url"] = checkout.remote.url
     attributes = checkout.git_dir / "info/attributes"
     unguarded = not (attributes.is_file() and attributes.read_bytes().endswith(making.ATTRIBUTES.encode()))

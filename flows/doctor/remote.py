@@ -11,7 +11,7 @@ from merge import rewrites
 
 def check(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
-    if not checkout.remote:
+    if not checkout.remote or transport.is_redirected(checkout):  # the check of its settings names that
         return
     tip, base = transport.branches(checkout, site.network).get(checkout.branch), checkout.resolve(BASE_REF)
     if base is None or tip == base:

@@ -120,8 +120,8 @@ def _offers(checkout: Checkout, old: Checkout, reader: Checkout) -> Iterator[Off
         return blind or write.path in rewritten or (bool(gone) and write.path.startswith(OWN_FOLDER))
 
     fork, commits = (None, []) if blind else _unpushed(old, reader, [*seen, *heads], base)
-    # With no fork point to compare with, any version that the remote has ever had counts as pushed.
-    ever = history.commits(checkout, now.commit, []) if now.commit and not fork else []
+    # A version that the remote has had since the fork point is no edit: an interrupted sync may have put it there.
+    ever = history.commits(checkout, now.commit, [fork]) if now.commit else []
     pushed = {(path, entry.id) for commit in ever for path, entry in commit.files.items() if entry}
     for offer in (*_changed(Snapshot(checkout, fork), old, reader, commits), *_outdated(old, reader)):
         write, name = offer.write, history.blob_id(offer.write.data or b"")

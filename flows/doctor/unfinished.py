@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from core import git, history, markers, obstacles, store, words, worktree
+from core import git, history, markers, obstacles, store, swap, words, worktree
 from core.checkout import Checkout
 from core.history import Blobs, Change, Entry
 from core.locks import Busy
@@ -47,6 +47,7 @@ def _rescue(checkout: Checkout) -> str:
         if obstacles.git_is_running(checkout):
             raise Busy(f"git is still running in {checkout.path}.", "Let it end, then try again.")
         obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        swap.revive_branch(checkout)
         head, branch = checkout.resolve("HEAD"), checkout.head()
         saved = _save(checkout, head, branch)
         checkout.set_refs({SAVED_REFS + saved: saved})

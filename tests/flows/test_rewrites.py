@@ -110,3 +110,17 @@ def test_what_an_accident_dropped_is_restored_for_everyone(team, ana, ben, leak,
     assert ana.sync()["warnings"] == []
     assert (ana.facts(), ana.read("MEMORY.md")) == (["after", "before", SECRET], LEAKED)
     assert set(git(team.remote, "log", "--format=%an", "main").split()) == {"Ana"}
+
+
+@pytest.mark.parametrize("verb", ["merge", "rebase"])
+def test_a_persons_own_git_does_not_undo_a_purge(team, ben, leak, verb):
+    ben.write("MEMORY.md", LEAKED.replace("top", "mine"))
+    ben.git("commit", "-am", "mine")
+    ben.put("unpushed")
+    purge(team)
+    ben.git("fetch")
+    ben.git(verb, "-Xours" if verb == "merge" else "-q", "origin/main")
+    ben.sync()
+    assert ("swordfish" in published(team), "unpushed" in published(team)) == (False, True)
+    kept = "".join(path.read_text() for path in ben.path().glob(".git/ox/rescued/*/MEMORY.md"))
+    assert "mine" in kept + ben.read("MEMORY.md")
