@@ -37,7 +37,8 @@ def list_plans(
     here = workspace.current()
     found = [plan for plan in plans.every(here) if not wanted or plan.status in wanted]
     if as_json:
-        return output.document({"plans": [plans.fields(here, plan) for plan in found]})
+        output.document({"plans": [plans.fields(here, plan) for plan in found]})
+        return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
         facts = (words.some(plan.authors), clock.ago(records.shown(plan.updated)))
@@ -81,7 +82,8 @@ def status(slug: Slug, as_json: Json = False) -> None:
     fields = plans.fields(here, plan)
     _warn(here, plan)
     if as_json:
-        return output.document(fields)
+        output.document(fields)
+        return
     output.result(action.line(f"{plan.slug}: {plan.topic}"), "bold")
     rows = {"status": plan.standing, "authors": ", ".join(plan.authors), "feedback": f"{fields['open_feedback']} open"}
     for name, value in (rows | {"folder": fields["dir"]}).items():

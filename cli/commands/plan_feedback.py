@@ -24,7 +24,8 @@ def show(slug: Slug, as_json: Json = False) -> None:
     """
     plan = plans.find(workspace.current(), slug)
     if as_json:
-        return output.document(plans.feedback_fields(plan))
+        output.document(plans.feedback_fields(plan))
+        return
     folded = review.fold(plan)
     for item in sorted(folded.items, key=lambda item: not item.is_open):
         mark, answer = item.mark, item.resolution or {}
