@@ -48,6 +48,8 @@ _ROWS = (
     ),
     Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
     Setting("memory.enabled", True, "Show agents the memory: priming, recall on a prompt, and murmurs."),
+    Setting("memory.list_lines", 150, "How many curated memories priming may list.", bounds=(0, 1000)),
+    Setting("memory.fade_days", 60, "How long an agent's unused memory stays in that list.", bounds=(1, 36500)),
     Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
     Setting(

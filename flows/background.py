@@ -85,3 +85,8 @@ class SyncRequests:
             lock.close()
             return None
         return lock
+
+
+def index_soon(folder: str) -> None:
+    if enabled() and due("index", folder, 10):
+        start(["index"], folder)

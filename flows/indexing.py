@@ -5,12 +5,9 @@ from contextlib import suppress
 
 from core.checkout import Checkout
 from core.errors import OxError
-from flows import background
 from recall import index
 from recall.search import Library, Progress
 from recall.view import Repo, View
-
-_PRIMING_INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
 
 
 def _repo(checkout: Checkout) -> Repo:
@@ -26,9 +23,3 @@ def now(checkout: Checkout, progress: Progress | None = None) -> None:
 def forget(checkout: Checkout) -> None:
     """After a purge, since the words of a removed passage may linger in the file."""
     index.delete(_repo(checkout))
-
-
-def soon(view: View) -> None:
-    with suppress(OxError, OSError, sqlite3.Error), Library(view, most=_PRIMING_INDEXES) as library:
-        if library.behind and background.enabled() and background.due("index", view.root, 10):
-            background.start(["index"], view.root)

@@ -5,21 +5,44 @@ from pathlib import Path
 
 from core import clock, words
 from core.checkout import Checkout
-from flows import background, indexing, prompting, sync_state, views
+from flows import background, prompting, sync_state, views
 from recall import priming
+from recall.priming import Primed
+from recall.search import Library
+from recall.shortlist import Choice
 from recall.view import View
+
+_INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
 
 
 def text(folder: str) -> str:
     """Empty where memory is switched off."""
-    view = views.of_folder(folder)
-    if not view.settings["memory.enabled"]:
-        return ""
-    indexing.soon(view)
+    found = primed(views.of_folder(folder))
     if background.due("tidy", "", 86400):
         prompting.forget_old_sessions()
-    troubles = list(_troubles(view))
-    return priming.compose(view, f"{'; '.join(troubles)}. `ox status` has the details." if troubles else None)
+    return found.text
+
+
+def primed(view: View) -> Primed:
+    if not view.settings["memory.enabled"]:
+        return Primed("", [], 0, (0, 0))
+    troubles = "; ".join(_troubles(view))
+    with Library(view, most=_INDEXES) as library:
+        if library.behind:
+            background.index_soon(view.root)
+        return priming.compose(library, f"{troubles}. `ox status` has the details." if troubles else None)
+
+
+def reasons(found: Primed) -> list[dict[str, object]]:
+    """For each memory that this project might be shown: whether it is, and why."""
+    return [
+        {"id": each.id, "title": each.title, "shown": number < found.listed, "reason": _reason(each, number, found)}
+        for number, each in enumerate(found.choices)
+    ]
+
+
+def _reason(choice: Choice, number: int, found: Primed) -> str:
+    return choice.group if number < found.listed else choice.reason or "the list was full"
 
 
 def _troubles(view: View) -> Iterator[str]:

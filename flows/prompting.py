@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from core import folders
 from flows import background, views
-from recall import prompts, showing
+from recall import findings, prompts, showing
 from recall.search import Library
 
 SECONDS = 0.1
@@ -48,8 +48,8 @@ def _in_time(folder: str, session: str, text: str, files: Sequence[str], prompt:
         pass
     finally:
         signal.signal(signal.SIGALRM, before)
-        if behind and background.enabled() and background.due("index", folder, 10):
-            background.start(["index"], folder)
+        if behind:
+            background.index_soon(folder)
     if names and session:
         os.makedirs(os.path.dirname(_shown_file(session)), 0o700, exist_ok=True)
         with open(_shown_file(session), "a", encoding="utf-8") as file:
@@ -66,6 +66,8 @@ def _compose(folder: str, session: str, text: str, files: Sequence[str], prompt:
     with Library(view, most=_FEW) as library:
         heard = prompts.murmurs(library, shown, text[:20_000], inside, prompt) if session else []
         hits = prompts.answers(library, asked, shown | set(map(prompts.name, heard))) if asked else []
+    hits = [hit for hit in hits if hit.document.details.get("agent") != session]  # its own session's record
+    findings.note(view, hits)
     # An agent that has just sent a murmur has its id in the tool's output, and need not hear it back.
     own = [hit for hit in heard if hit.document.id in text or hit.document.details.get("agent") == session]
     heard = [hit for hit in heard if hit not in own]

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from core.errors import BadInput, OxError
-from recall import index, ranking
+from recall import findings, index, ranking
 from recall.index import Filters
 from recall.ranking import Hit
 from recall.search import Library, Progress
@@ -61,4 +61,5 @@ def find(view: View, text: str, wanted: Filters, limit: int, progress: Progress 
         raise OxError(
             f"The search index cannot be used: {error}.", f"Check the space and rights in {folder}."
         ) from None
-    return ranking.distinct(hits, limit)
+    findings.note(view, best := ranking.distinct(hits, limit))
+    return best

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 def of_workspace(here: "Workspace") -> View:
     from core import settings
 
-    repos = [Repo(each.kind, str(each.path), each.ref) for each in (*here.checkouts(), *here.private())]
+    repos = [
+        Repo(each.kind, str(each.path), each.ref)
+        for each in (*here.checkouts(), here.checkout("personal"), *here.private())
+    ]
     return View(here.key, str(here.root), repos, settings.all_values(here.key))
 
 

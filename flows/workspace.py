@@ -51,6 +51,8 @@ class Workspace:
 
     def checkout(self, kind: str) -> Checkout:
         """It may not exist yet."""
+        if kind == "personal":
+            return Checkout(kind, folders.data() / kind)
         return checkout_of(kind, self.binding.team if kind == "team" else self.binding.ledger, self.binding.home)
 
     def open(self, kind: str) -> Checkout:
@@ -158,7 +160,8 @@ def repositories(everything: bool) -> list[tuple[Checkout, list[Workspace]]]:
     """Each checkout once, with the projects that use it."""
     found: dict[Path, tuple[Checkout, list[Workspace]]] = {}
     for each in every() if everything else [current()]:
-        for checkout in each.checkouts():
+        personal = each.checkout("personal")
+        for checkout in (*each.checkouts(), *([personal] if personal.exists else [])):
             found.setdefault(checkout.path, (checkout, []))[1].append(each)
     return list(found.values())
 

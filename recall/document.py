@@ -6,6 +6,10 @@ The prompt hook has about 25 ms of its own, so the modules that it loads (this o
 
 from collections.abc import Mapping, Sequence
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 SUPERSEDED = "superseded"  # found only on request
 STALE = "stale"  # found, but never above its successor
 
@@ -25,7 +29,8 @@ class Document:
         files: Sequence[str] = (),
         state: str = "",
         note: str = "",
-        details: Mapping[str, object] | None = None,
+        until: str = "",
+        details: "Mapping[str, Any] | None" = None,
     ) -> None:
         self.id = id
         self.kind = kind
@@ -38,6 +43,7 @@ class Document:
         self.files = files  # paths or globs in the project's code
         self.state = state
         self.note = note  # shown with it, such as "superseded by push-jobs"
+        self.until = until  # the last day on which it is current, if it has one
         self.details = details or {}  # what else its kind needs, as JSON values; `successor` is an id
 
     @property

@@ -8,21 +8,35 @@ import os
 import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 
-from core import folders
+from core import clock, folders
 from recall import words
 from recall.document import SUPERSEDED, Document
 from recall.view import Repo
 
-VERSION = 1  # raise it when the schema, the words or a source's output change
+VERSION = 2  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
-COLUMNS = ("id", "kind", "path", "text", "title", "author", "time", "project", "files", "state", "note", "details")
+COLUMNS = (
+    "id",
+    "kind",
+    "path",
+    "text",
+    "title",
+    "author",
+    "time",
+    "project",
+    "files",
+    "state",
+    "note",
+    "until",
+    "details",
+)
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS reflects (one PRIMARY KEY, head, passages, words);
     INSERT OR IGNORE INTO reflects VALUES (1, NULL, 0, 0);
     CREATE TABLE IF NOT EXISTS passages (
-        number INTEGER PRIMARY KEY AUTOINCREMENT, unit, part, kind, time, project, state, id, author, files,
+        number INTEGER PRIMARY KEY AUTOINCREMENT, unit, part, kind, time, project, state, until, id, author, files,
         path, title, note, details, text
     );
     CREATE INDEX IF NOT EXISTS by_unit ON passages (unit);
@@ -51,7 +65,7 @@ class Filters:
 
     def as_sql(self, db: sqlite3.Connection) -> tuple[str, list[str]]:
         clauses = [
-            (not self.superseded, "state != ?", [SUPERSEDED]),
+            (not self.superseded, "state != ? AND (until = '' OR until >= ?)", [SUPERSEDED, clock.stamp()[:10]]),
             (self.kinds, f"kind IN ({', '.join('?' * len(self.kinds))})", list(self.kinds)),
             (self.since, "time >= ?", [self.since]),
             (self.until, "time != '' AND time <= ?", [self.until]),
@@ -65,7 +79,7 @@ class Filters:
         return " AND ".join(sql for _, sql, _ in used) or "1", [value for _, _, values in used for value in values]
 
     def _is_about(self, named: str, text: str) -> bool:
-        from recall import paths
+        from core import paths
 
         return paths.overlap(named.splitlines(), self.files) or paths.mentioned(self.files, text)
 

@@ -50,13 +50,15 @@ def _ago(**span: float) -> str:
     return clock.stamp(clock.now() - timedelta(**span))
 
 
+def _is_good(hit: Hit) -> bool:
+    return len(hit.counts) >= LEAST_TERMS and hit.share >= LEAST_SHARE and hit.document.details.get("shown") != "search"
+
+
 def answers(library: Library, asked: str, shown: Container[str]) -> list[Hit]:
     settings = library.view.settings
     months, week = _ago(days=int(settings["recall.days"])), _ago(days=int(settings["recall.murmur_days"]))
     filters = Filters(since_by_kind={"session": months, "plan": months, "feedback": months, "murmur": week})
-    good = [
-        hit for hit in library.search(asked, filters) if len(hit.counts) >= LEAST_TERMS and hit.share >= LEAST_SHARE
-    ]
+    good = [hit for hit in library.search(asked, filters) if _is_good(hit)]
     # What was shown still takes its place, so that asking again does not dredge up ever worse hits.
     best = ranking.distinct(good, MOST_HITS)
     return [hit for hit in best if not any(name(each) in shown for each in (hit, *hit.repeats))]
@@ -70,7 +72,7 @@ def murmurs(library: Library, shown: Container[str], activity: str, files: Seque
         document = hit.document
         if name(hit) in shown:
             continue
-        from recall import paths
+        from core import paths
 
         near = paths.overlap(document.files, files) or paths.mentioned(document.files, activity)
         importance = document.details.get("importance")

@@ -54,10 +54,11 @@ def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, projec
 
 def ordered(hits: Sequence[Hit]) -> list[Hit]:
     """Best first, and the newer of two equals. No record comes before its successor."""
-    scores = {hit.document.id: hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
-    for hit in hits:
-        successor = hit.document.details.get("successor")
-        hit.score = min(hit.score, scores.get(str(successor), math.inf) * 0.99)
+    succeeded = [hit for hit in hits if hit.document.details.get("successor")]
+    for _ in succeeded[:20]:  # once for each link that a chain of them may have
+        scores = {hit.document.id: hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
+        for hit in succeeded:
+            hit.score = min(hit.score, scores.get(hit.document.details["successor"], math.inf) * 0.99)
     return sorted(hits, key=lambda hit: (hit.score, hit.document.time, hit.document.id), reverse=True)
 
 
@@ -80,5 +81,7 @@ def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
 
 
 def _alike(one: Hit, other: Hit, said: list[str]) -> bool:
+    if other.document.kind == "memory" and one.document.kind != "memory":
+        return False  # a curated memory is not hidden behind the observation that it came from
     same = one.document.state == other.document.state and one.counts.keys() == other.counts.keys()
     return same and words.near_duplicates(one.words, said)

@@ -11,6 +11,12 @@ from recall.index import Filters, Index
 from recall.ranking import Hit
 from recall.view import Repo, View
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeVar
+
+    T = TypeVar("T")
+
 CANDIDATES = 50
 THOROUGH, QUICK = 30_000, 1200  # how many passages BM25 may score in one index
 Progress = Callable[[str], None]
@@ -64,11 +70,15 @@ class Library:
         """Reads every index. Damage may show only now, deep in the file."""
         return self._mending(lambda: [Hit(index.repo, each) for index in self.indexes for each in read(index)])
 
+    def rows(self, sql: str, values: Sequence[object]) -> "list[tuple[Index, Any]]":
+        """For a reader that needs a few columns of very many passages."""
+        return self._mending(lambda: [(each, row) for each in self.indexes for row in each.db.execute(sql, values)])
+
     def search(self, text: str, filters: Filters, limit: int = CANDIDATES) -> list[Hit]:
         """Scored candidates, best first. Pass them through `ranking.distinct`."""
         return self._mending(lambda: self._search(text, filters, max(CANDIDATES, 2 * limit)))
 
-    def _mending(self, read: Callable[[], list[Hit]]) -> list[Hit]:
+    def _mending(self, read: "Callable[[], T]") -> "T":
         try:
             return read()
         except sqlite3.DatabaseError as error:
@@ -93,6 +103,12 @@ class Library:
         if hits:
             weight = ranking.weights(terms, everywhere, passages)
             ranking.score(hits, weight, length / passages, self.view.key, stemmer)
+        if memories := {hit.document.id for hit in hits if hit.document.kind == "memory"}:
+            from recall import usage
+
+            used = usage.of(memories)
+            for hit in hits:
+                hit.score *= used[hit.document.id].lift if hit.document.id in used else 1
         return ranking.ordered(hits)
 
     def _candidates(

@@ -57,7 +57,7 @@ def origin(hit: Hit, project: str) -> str:
     """Its kind, author and age, and whatever else a reader should know before trusting it."""
     document = hit.document
     facts = (
-        document.kind,
+        f"memory {document.id[-8:]}" if document.kind == "memory" else document.kind,
         document.author and f"by {document.author}",
         document.time and clock.ago(document.time),
         document.project not in ("", project) and f"in project {document.project}",

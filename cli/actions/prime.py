@@ -3,15 +3,26 @@
 import os
 
 from cli import output
-from flows import priming
+from core import ids
+from flows import priming, views
 
 
-def run(as_json: bool = False) -> int:
-    text = priming.text(os.getcwd())
+def run(as_json: bool = False, explain: bool = False) -> int:
+    found = priming.primed(views.of_folder(os.getcwd()))
+    reasons, (whole, lines) = priming.reasons(found) if explain else [], found.guide
     if as_json:
-        output.document({"text": text})
-    elif text:
-        output.raw(text.encode() + b"\n")
-    else:
+        why = {"memories": reasons, "memory_md": {"lines": lines, "shown": whole}} if explain else {}
+        output.document({"text": found.text, **why})
+        return 0
+    if not found.text:
         output.message("Memory is switched off here. To switch it on: ox config set memory.enabled true --project")
+        return 0
+    output.raw(found.text.encode() + b"\n")
+    if explain:
+        output.result(
+            f"\n{len(found.text.encode()):,} of 10,000 bytes; {whole:,} of {lines:,} lines of MEMORY.md", "bold"
+        )
+        for each in reasons:
+            verdict = "shown" if each["shown"] else "left out"
+            output.result(f"{ids.short(str(each['id']))}  {verdict} ({each['reason']}): {each['title']}")
     return 0

@@ -5,7 +5,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from cli import output
+from cli import output, writing
 from core.errors import BadInput
 from core.text import normalise, read, read_stream
 from teamctx import observations, put_input
@@ -18,25 +18,8 @@ def run(text: str | None = None, file: str | None = None, sync: bool = False, as
 
     here = workspace.current()
     ids = observations.record(here.open("team"), facts, author=here.author, project=here.key)
-    report: dict[str, object] = {"recorded": len(ids), "ids": ids}
-    failure = None
-    if sync or os.environ.get("OX_SYNC", "").strip().lower() == "always":
-        from cli.actions import sync as sync_action
-
-        failure = sync_action.publish(here, "team")
-        report["pushed"] = failure is None
-
-    if as_json:
-        output.document(report)
-    else:
-        output.result(f"Recorded {len(ids)} observation{'' if len(ids) == 1 else 's'}")
-    if here.notice:
-        output.message(here.notice, "yellow")
-    if failure is None:
-        return 0
-    output.message(f"error: Recorded on this machine, but not pushed. {failure}", "red")
-    output.message("hint: Do not put it again: the next `ox sync` that reaches the remote sends it.")
-    return 1
+    line = f"Recorded {len(ids)} observation{'' if len(ids) == 1 else 's'}"
+    return writing.finish(here, "team", {"recorded": len(ids), "ids": ids}, line, as_json, sync)
 
 
 def _input(text: str | None, file: str | None) -> str:

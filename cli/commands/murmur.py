@@ -1,12 +1,11 @@
 """`ox murmur TEXT` and `ox murmur list`."""
 
-import os
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
-from cli import output
+from cli import output, writing
 from cli.options import Json
 from core import clock
 from core.errors import BadInput
@@ -55,29 +54,12 @@ def send(
     said = " ".join(text or ())
     if said in ("list", "pause", "resume"):
         raise BadInput(f"`{said}` looks like a command, so it was not published.", "To list: `ox murmur list [FLAGS]`.")
-    here, always = workspace.current(), os.environ.get("OX_SYNC", "").strip().lower() == "always"
+    here = workspace.current()
     note = murmuring.compose(
         here, said, topic=topic, importance=importance, scope=scope, files=files or (), agent=agent
     )
-    murmuring.publish(here, note, sync=not always)
-    report, failure = note.fields(), None
-    if always:
-        from cli.actions import sync
-
-        failure = sync.publish(here, note.scope)
-        report["pushed"] = failure is None
-    if as_json:
-        output.document(report)
-    else:
-        output.result(f"Murmur published: {note.id}")
-    if here.notice:
-        output.message(here.notice, "yellow")
-    elif here.binding.team and not here.checkout(note.scope).remote and not always:
-        output.message("not shared: this project has no ledger remote; run `ox init --ledger URL`", "yellow")
-    if failure:
-        output.message(f"error: Recorded on this machine, but not pushed. {failure}", "red")
-        output.message("hint: Do not send it again: the next `ox sync` that reaches the remote does.")
-        raise typer.Exit(1)
+    murmuring.publish(here, note, sync=not writing.always_syncs())
+    raise typer.Exit(writing.finish(here, note.scope, note.fields(), f"Murmur published: {note.id}", as_json))
 
 
 @app.command("list")

@@ -4,8 +4,12 @@ from collections.abc import Callable, Iterator
 
 from core.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
+from ledger import murmurs
+from ledger.plans import shelf
+from ledger.sessions import reading
 from merge import conflicts
 from teamctx import observations
+from teamctx.memories import folding
 
 
 def _observations(snapshot: Snapshot) -> Iterator[str]:
@@ -26,7 +30,14 @@ def _conflicts(snapshot: Snapshot) -> Iterator[str]:
 
 
 # One row for each record type. Each names what is malformed as `path: why`.
-RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (_observations, _conflicts)
+RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
+    _observations,
+    _conflicts,
+    folding.malformed,
+    murmurs.malformed,
+    shelf.malformed,
+    reading.malformed,
+)
 
 
 def malformed(site: Site) -> Iterator[Finding]:

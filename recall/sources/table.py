@@ -14,11 +14,12 @@ from recall.document import Document
 _SOURCES = {
     "observations": r"memory/\.observations/.+\.jsonl",
     "pages": r"MEMORY\.md|memory/(?:daily|weekly|monthly)/[^/]+\.md",
+    "memories": r"(memory/notes/[^/]+/)[^/]+\.md",
     "murmurs": r"data/murmurs/.+\.json",
     "plans": r"(data/plans/[^/]+/)(?:(?:plan\.md|meta\.json|events\.jsonl|feedback/.+\.json))",
     "sessions": r"(sessions/[^/]+/)(?:meta\.json|summary\.json|summary\.md|session\.md)",
 }
-KINDS = ("observation", "guide", "summary", "murmur", "plan", "feedback", "session")
+KINDS = ("observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session")
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}
 
 

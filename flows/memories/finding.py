@@ -1,0 +1,116 @@
+"""Finds curated memories among those that a project may see, and follows their links."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from core import ids
+from core.checkout import Checkout
+from core.errors import BadInput
+from core.snapshot import Snapshot
+from flows import views
+from flows.workspace import Workspace
+from recall import ranking, words
+from recall.document import Document
+from recall.index import Filters
+from recall.search import Library
+from teamctx.memories import folding
+from teamctx.memories.model import FOLDER, GONE, Memory, slug_of
+
+KINDS = ("team", "personal")
+_MEMORIES = "kind = 'memory' AND part = 0"
+
+
+@dataclass(frozen=True)
+class Stored:
+    checkout: Checkout
+    memory: Memory
+
+
+def _select(here: Workspace, where: str = "1", values: Sequence[object] = ()) -> list[Document]:
+    with Library(views.of_workspace(here)) as library:
+        return [hit.document for hit in library.each(lambda index: index.select(f"{_MEMORIES} AND ({where})", values))]
+
+
+def listed(here: Workspace, *, all_projects: bool = False) -> list[Document]:
+    """Every memory that is not deleted, as the index has it, newest first. `recall.sources.memories` has the fields."""
+    found = _select(here) if all_projects else _select(here, "project IN ('', ?)", [here.key])
+    return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
+
+
+def by_id(here: Workspace, identifier: str) -> Stored | None:
+    """A moved memory is in both repositories, and the one where it lives comes first."""
+    snapshots = (Snapshot.of(here.checkout(kind)) for kind in KINDS)
+    found = [Stored(each.checkout, memory) for each in snapshots if (memory := folding.read(each, identifier))]
+    return min(found, key=lambda each: each.memory.now.state == "moved", default=None)
+
+
+def every(here: Workspace) -> list[Stored]:
+    """With their whole history, deleted ones and other projects' too. It reads every file."""
+    snapshots = (Snapshot.of(here.checkout(kind)) for kind in KINDS)
+    return [Stored(each.checkout, memory) for each in snapshots for memory in folding.every(each)]
+
+
+def _named(here: Workspace, typed: str) -> list[Document]:
+    """By id, by a unique part of one, or by slug. Among namesakes, this project's current ones win."""
+    wanted, slug = typed.strip().lower(), slug_of(typed)
+    found = _select(
+        here,
+        "id = ?1 OR (length(?1) >= 4 AND (substr(id, 1, length(?1)) = ?1 OR substr(id, -length(?1)) = ?1))"
+        " OR (?2 != '' AND ?2 IN (json_extract(details, '$.slug'), json_extract(details, '$.title_slug')))",
+        [wanted.encode(errors="replace").decode(), slug],
+    )
+
+    def rank(each: Document) -> tuple[bool, bool, bool]:
+        return each.id == wanted, each.project in ("", here.key), each.details["state"] == "active"
+
+    best = max(map(rank, found), default=None)
+    return list({each.id: each for each in found if rank(each) == best}.values())
+
+
+def find(here: Workspace, typed: str, *, deleted: bool = False) -> Stored:
+    """With `deleted`, one that was deleted is found too, by its id."""
+    named = _named(here, typed.strip().removeprefix("[[").removesuffix("]]"))
+    if len(named) > 1:
+        choices = ", ".join(ids.short(each.id) for each in named[:8])
+        raise BadInput(f"{typed!r} fits more than one memory: {choices}.", "Give one of those ids.")
+    if named:
+        identifier = named[0].id
+    else:
+        names = {name for kind in KINDS for name in Snapshot.of(here.checkout(kind)).names(FOLDER)}
+        identifier = ids.pick(names, typed, str, "memory", "ox memory list")
+    stored = by_id(here, identifier)
+    if stored is None or (stored.memory.now.state in GONE and not deleted):
+        how = stored.memory.now.state if stored else "malformed"
+        raise BadInput(f"The memory {typed!r} is {how}.", f"`ox memory history {ids.short(identifier)}` has its texts.")
+    return stored
+
+
+def links(here: Workspace, memory: Memory) -> dict[str, Document | None]:
+    """Where each `[[link]]` leads; None when nowhere, or to several."""
+    return {link: found[0] if len(found := _named(here, link)) == 1 else None for link in memory.now.links}
+
+
+def backlinks(here: Workspace, memory: Memory) -> list[Document]:
+    slugs = {memory.now.slug, slug_of(memory.now.heading)}
+
+    def leads_here(link: str) -> bool:
+        might = slug_of(link) in slugs or link.lower() in memory.id
+        return might and [each.id for each in _named(here, link)] == [memory.id]
+
+    linking = _select(here, "json_extract(details, '$.links') IS NOT NULL AND id != ?", [memory.id])
+    return [each for each in linking if any(map(leads_here, each.details["links"]))]
+
+
+def similar(here: Workspace, text: str, limit: int = 5) -> list[ranking.Hit]:
+    """Current memories that share its words, best first. It does not count as a use."""
+    with Library(views.of_workspace(here)) as library:
+        return library.search(text[:2000], Filters(kinds=["memory"]), limit)[:limit]
+
+
+def near_duplicate(here: Workspace, text: str) -> Document | None:
+    said = words.split(text)
+    for hit in similar(here, text):
+        body = hit.document.text[: int(hit.document.details.get("length", 0)) or None]
+        if hit.document.project in ("", here.key) and words.near_duplicates(said, words.split(body)):
+            return hit.document
+    return None

@@ -1,0 +1,87 @@
+"""Chooses the curated memories that a new session is shown, and says why each is in or out."""
+
+import json
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import NamedTuple
+
+from core import clock, ids, paths
+from recall import findings, showing, usage
+from recall.document import Document
+from recall.index import Index
+from recall.search import Library
+from recall.view import View
+from teamctx.memories.citations import Code
+
+MOST_PINNED, MOST_BYTES = 20, 8000
+PINNED, CHANGED, SHARED, OTHER = GROUPS = ("pinned", "about changed files", "personal and team", "this project")
+_LINE_BYTES = 320
+_FACTS = ("heading", "scope", "state", "pinned", "shown", "by_agent", "off")
+_ROWS = f"""SELECT number, id, time, until, files, json_extract(details, {", ".join(f"'$.{each}'" for each in _FACTS)})
+    FROM passages WHERE kind = 'memory' AND part = 0 AND project IN ('', ?)"""
+
+
+class Choice(NamedTuple):
+    id: str
+    title: str
+    group: str  # empty when it is left out
+    reason: str  # why it is left out
+    place: tuple[Index, int]
+
+
+def choose(library: Library, code: Code) -> list[Choice]:
+    """Those that may be listed, in order, and then the rest."""
+    view, today = library.view, clock.stamp()[:10]
+    days = int(view.settings["memory.fade_days"])
+    faded, used = clock.stamp(clock.now() - timedelta(days)), usage.of()
+    rows = library.rows(_ROWS, [view.key])
+    usage.see([row[1] for _, row in rows if row[1] not in used])
+    new, near = usage.Use(seen=clock.stamp()), dict[str, bool]()
+    ranked, left_out = [], []
+    facts = json.loads(f"[{','.join(row[-1] for _, row in rows)}]")
+    for (index, (number, name, time, until, files, _)), (title, scope, state, pinned, shown, by_agent, off) in zip(
+        rows, facts, strict=True
+    ):
+        use = used.get(name, new)
+        if files and files not in near:
+            near[files] = paths.overlap(files.splitlines(), code.changed)
+        touched = bool(files) and near[files]
+        if state != "active" or off:
+            reason = "it is switched off" if off else f"it is {state}"
+        elif until and until < today:
+            reason = f"it expired on {until}"
+        elif shown == "search" or (shown == "files" and not touched):
+            reason = "it is shown only when searched" if shown == "search" else "none of its files has changed"
+        elif by_agent and not pinned and max(time, use.seen, use.used) < faded:
+            reason = f"an agent wrote it, and it has not been used for {days} days"
+        else:
+            group = CHANGED if touched else OTHER if scope == "project" else SHARED
+            ranked.append((use.reads * 4 + use.finds, time, name, pinned, group, title, (index, number)))
+            continue
+        left_out.append(Choice(name, title, "", reason, (index, number)))
+    groups: dict[str, list[Choice]] = {group: [] for group in GROUPS}
+    for _, _, name, pinned, group, title, place in sorted(ranked, key=lambda row: row[:3], reverse=True):
+        group = PINNED if pinned and len(groups[PINNED]) < MOST_PINNED else group
+        groups[group].append(Choice(name, title, group, "", place))
+    return [choice for group in groups.values() for choice in group] + left_out
+
+
+def lines(view: View, code: Code, choices: list[Choice]) -> Iterator[str]:
+    """One for each that may be listed, up to the length that the settings allow."""
+    listed = [each for each in choices if each.group]
+    for choice in listed[: int(view.settings["memory.list_lines"])]:
+        index, number = choice.place
+        (document,) = index.select("number = ?", [number])
+        findings.mark_doubts(code, [document])
+        yield _line(document, short=len(listed) > 40)
+
+
+def _line(memory: Document, short: bool) -> str:
+    details = memory.details
+    marks = (details.get("category"), details.get("pinned") and "pinned", memory.note)
+    said = memory.text if not memory.title or memory.text.startswith(memory.title) else f"{memory.title}: {memory.text}"
+    # In a long list, more titles help an agent more than longer ones do.
+    room = _LINE_BYTES // 2 if short and not (details.get("pinned") or details.get("forked")) else _LINE_BYTES
+    said = details["heading"] if details.get("shown") == "title" else said
+    about = showing.cut(showing.inert(", ".join(str(mark) for mark in marks if mark)), 160)
+    return f"> [{showing.inert(ids.short(memory.id))}] ({about}) {showing.cut(showing.inert(said), room)}"

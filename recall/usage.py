@@ -1,0 +1,70 @@
+"""How often each memory is read and found on this machine. It is machine state, so reading never commits.
+
+Counting is a nicety, so a busy or damaged file costs a count and never a search.
+"""
+
+import json
+import math
+import os
+import sqlite3
+from collections.abc import Collection, Sequence
+
+from core import clock, folders
+
+_SCHEMA = """
+    PRAGMA synchronous = OFF;
+    CREATE TABLE IF NOT EXISTS usage (
+        id PRIMARY KEY, seen, used DEFAULT '', reads DEFAULT 0, finds DEFAULT 0
+    ) WITHOUT ROWID;
+"""
+
+
+class Use:
+    def __init__(self, seen: str = "", used: str = "", reads: int = 0, finds: int = 0) -> None:
+        self.seen, self.used, self.reads, self.finds = seen, used, reads, finds
+
+    @property
+    def lift(self) -> float:
+        """A factor for its rank, small enough that habit never outweighs a better match."""
+        return min(1 + 0.05 * math.log1p(self.reads + self.finds / 4), 1.25)
+
+
+def _run(sql: str, values: Sequence[object] = ()) -> list[tuple[str, str, str, int, int]]:
+    path = os.path.join(folders.named("state"), "usage.sqlite")
+    try:
+        os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
+        db = sqlite3.connect(path, timeout=0.05, isolation_level=None)
+        try:
+            db.executescript(_SCHEMA)
+            return db.execute(sql, values).fetchall()
+        finally:
+            db.close()
+    except (OSError, sqlite3.Error) as error:
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+            os.replace(path, path + ".damaged")
+        return []
+
+
+def of(ids: Collection[str] | None = None) -> dict[str, Use]:
+    """Those that this machine has seen; with no `ids`, all."""
+    if ids is None:
+        rows = _run("SELECT * FROM usage")
+    else:
+        rows = _run("SELECT * FROM usage WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+    return {row[0]: Use(*row[1:]) for row in rows}
+
+
+def see(ids: Collection[str]) -> None:
+    if ids:
+        _run(
+            "INSERT OR IGNORE INTO usage (id, seen) SELECT value, ? FROM json_each(?)", [clock.stamp(), json.dumps(ids)]
+        )
+
+
+def count(ids: Collection[str], *, read: bool) -> None:
+    if ids:
+        _run(
+            """INSERT INTO usage SELECT value, ?1, ?1, ?2, 1 - ?2 FROM json_each(?3) WHERE true
+            ON CONFLICT DO UPDATE SET used = ?1, reads = reads + ?2, finds = finds + 1 - ?2""",
+            [clock.stamp(), int(read), json.dumps(list(ids))],
+        )
