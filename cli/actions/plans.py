@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from cli import output
+from cli import output, writing
 from core import text
 from core.errors import BadInput
 from flows.workspace import Workspace
@@ -29,7 +29,7 @@ def report(here: Workspace, fields: Record, sentence: str | None) -> None:
     share = {"shared": False, "reason": "It goes out with the next sync.", "fix": "ox sync"}
     if checkout.remote is None:
         share |= {"reason": "This project has no ledger remote.", "fix": "ox init"}
-    if os.environ.get("OX_SYNC", "").strip().lower() == "always":
+    if writing.always_syncs():
         from cli.actions import sync
 
         failure = sync.publish(here, "ledger")

@@ -35,7 +35,10 @@ def target(saved: Sequence[Plan], draft: Draft) -> Plan:
 
 def _same_topic(one: str, other: str) -> bool:
     """Four words make a slug, and "Add retries to the printer" must not replace "Add retries to the scanner"."""
-    return all(a == b for a, b in zip(*(re.findall(r"\w+", each.casefold()) for each in (one, other)), strict=False))
+    return all(
+        a == b
+        for a, b in zip(*(re.findall(r"\w+", drafts.one_line(each).casefold()) for each in (one, other)), strict=False)
+    )
 
 
 def _identifier(plan: Plan, project: str) -> str:

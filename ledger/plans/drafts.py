@@ -12,6 +12,7 @@ from ledger.plans import plan as plans
 LARGEST = 2**20  # bytes; the format keeps a larger page outside git
 LONGEST_SLUG = 80
 SLUG = re.compile(rf"[a-z0-9][a-z0-9_.-]{{0,{LONGEST_SLUG + 19}}}(?<!\.)")  # room for a folder's date
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _STARTS = {f"h{level}": f"\n\n{'#' * level} " for level in range(1, 7)} | {"li": "\n- ", "td": " | ", "th": " | "}
 _STARTS |= {"br": "\n", "tr": "\n"} | dict.fromkeys(("p", "div", "section", "table", "ul", "ol", "blockquote"), "\n\n")
 
@@ -35,13 +36,19 @@ def checked(content: str, source: str = "", slug: str = "", kind: str = "", topi
     if kind and kind not in plans.KINDS:
         raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(plans.KINDS)}.")
     is_page = source.lower().endswith((".html", ".htm")) or content.lstrip()[:14].lower() == "<!doctype html"
-    text = _markdown(content) if is_page else content.removesuffix("\n") + "\n"
+    text = _markdown(content) if is_page else content.rstrip("\n") + "\n"
     if not text.strip():
         raise BadInput("The plan is empty.", "Nothing was saved. Write it in Markdown, with its topic as a heading.")
     for each in {content, text, f"{slug} {topic} {source}"}:
         secrets.refuse(each, "The plan")
-    topic = " ".join((topic or plans.heading(text) or text.strip().partition("\n")[0]).split())[:200]
+    bare = _COLOUR.sub("", text)
+    topic = one_line(topic or plans.heading(bare) or bare.strip().partition("\n")[0])[:200]
     return Draft(text, topic, slug, kind, content if is_page else "", source)
+
+
+def one_line(name: str) -> str:
+    """Spelled one way, however an editor or a terminal wrote it."""
+    return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", name)).split())
 
 
 def slug_of(topic: str) -> str:

@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 from core import clock, dates, secrets, words
 from core.errors import BadInput
 from core.pending import Write
-from ledger.plans import records
+from ledger.plans import drafts, records
 from ledger.plans import review as reviews
 from ledger.plans.plan import Plan
 from ledger.plans.records import Record, filled, string
@@ -39,7 +39,8 @@ def checked_text(value: object, what: str) -> str:
 
 def parse_json(text: str, what: str) -> object:
     try:
-        return json.loads(text)
+        fenced = re.fullmatch(r"(?s)```\w*\n(.*)```", text.strip())  # as an agent may hand it over
+        return json.loads(fenced[1] if fenced else text)
     except (ValueError, RecursionError) as error:
         why = error if isinstance(error, json.JSONDecodeError) else "it is nested too deeply, or a number is too long"
         raise BadInput(f"{what} is not JSON: {why}.", "Nothing was stored. Mend it and try again.") from None
@@ -69,7 +70,7 @@ def _item(given: object, number: int) -> Record:
     item = {name: checked_text(record.get(name), f"The `{name}` of item {number}") for name in ITEM_FIELDS}
     if not (place := item["anchor"] or item["label"] or item["quote"]):
         raise BadInput(f"Item {number} has no `anchor`, `label` or `quote` to say what it is about.", _SHAPE)
-    item["anchor"] = item["anchor"] or f"h{_digest(records.dumps(place))[:7]}"
+    item["anchor"] = item["anchor"] or f"h{_digest(records.dumps(drafts.one_line(place)))[:7]}"
     item["status"] = re.sub("[ _]", "-", item["status"].lower()) or "comment"
     if item["status"] not in MARKS:
         raise BadInput(f"Item {number} has the status {item['status'][:40]!r}.", f"Choose from {', '.join(MARKS)}.")

@@ -75,6 +75,10 @@ def test_another_topic_with_the_same_slug_replaces_nothing(solo):
     assert [save(solo, f"# {each}\n")["slug"].removeprefix("add-retries-to-the") for each in topics] == ["", "-2", "-2"]
 
 
+def test_a_topic_is_the_same_however_its_accents_are_spelled(solo):
+    assert [save(solo, f"# {each}\n")["slug"] for each in ("Caf\xe9 jobs", "Cafe\u0301\xa0jobs")] == ["cafe-jobs"] * 2
+
+
 def test_a_page_is_kept_and_its_words_become_the_text(solo):
     page = "<title>Push print jobs</title><style>p{}</style><p>A &amp; <b>B</b></p><ul><li>one<li>two</ul>"
     (solo.project / "p.html").write_text(page)
@@ -174,7 +178,8 @@ def test_feedback_is_given_resolved_and_raised_again(ana, ben, shared):
     def apply(given=ROUND, **options):
         return plan(ben, "feedback", "apply", SLUG, stdin=json.dumps(given), **options)
 
-    assert [apply()["changed"], apply()["changed"]] == [True, False]
+    assert apply()["changed"]
+    assert not plan(ben, "feedback", "apply", SLUG, stdin=f"```json\n{json.dumps(ROUND)}\n```\n")["changed"]
     sync(ben, ana)
     assert "Use backoff" in ana.ox("plan", "feedback", "show", SLUG).out
     twice = [plan(ana, "feedback", "resolve", SLUG, "h1", "--note", "Done") for _ in range(2)]

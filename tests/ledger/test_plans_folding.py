@@ -78,6 +78,7 @@ def test_search_reads_any_folder(damage):
         ("# Push print jobs to kiosks\n", "push-print-jobs-to"),
         ("---\n# a comment\n---\n```\n# code\n```\n## C# port ##\n", "c-port"),
         ("Intro\n\nRésumé upload\n====\n", "resume-upload"),
+        ("\x1b[32m# Green\x1b[0m\n", "green"),
         ("no heading here\n", "no-heading-here"),
         ("# 印刷\n", "untitled-plan"),
     ],
