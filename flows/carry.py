@@ -12,6 +12,7 @@ from core.pending import Write
 from flows import kinds, workspace
 from flows.workspace import Workspace
 from teamctx import observations
+from teamctx.memories.model import FOLDER as MEMORIES
 
 _CARRIED = "refs/ox/carried"
 
@@ -49,6 +50,10 @@ def _load(here: Workspace, source: Checkout, commit: bool) -> Load | None:
         data = snapshot.content(source, entry)
         if data and observations.is_observation(path):
             return observations.rekey(data, here.identities, here.key)
+        if data and path.startswith(f"{MEMORIES}/"):
+            from teamctx.memories import files
+
+            return files.rekey(data, here.identities, here.key)
         return data
 
     changes = history.difference(source, source.resolve(BASE_REF) or source.resolve(_CARRIED), tip)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from core import durable, git, history, locks, snapshot, store, swap, words, worktree
@@ -34,10 +35,15 @@ def restore(site: Site) -> Iterator[Finding]:
 
 def _dropped(checkout: Checkout, waiting: dict[str, rewrites.Dropped]) -> Iterator[Offer]:
     """Each file goes back under the author, date and message of the last commit that wrote it."""
+    let_go = rewrites.purged(Snapshot.of(checkout))
     for ref, lost in waiting.items():
-        writers = {path: each for each in history.commits(checkout, ref, [checkout.head()]) for path in each.files}
+        commits = history.commits(checkout, ref, [checkout.head()])
+        writers = {path: each for each in commits for path in each.files}
+        # A later version of a purged file most likely still holds what it was purged for.
+        tainted = {path for each in commits for path, entry in each.files.items() if entry and entry.id in let_go}
         for path, change in lost.files.items():
-            yield offers.of_change(checkout, path, change, writers.get(path) or offers.by_hand(checkout))
+            offer = offers.of_change(checkout, path, change, writers.get(path) or offers.by_hand(checkout))
+            yield replace(offer, doubtful=True) if path in tainted else offer
 
 
 def discard(site: Site) -> Iterator[Finding]:

@@ -124,3 +124,13 @@ def test_a_persons_own_git_does_not_undo_a_purge(team, ben, leak, verb):
     assert ("swordfish" in published(team), "unpushed" in published(team)) == (False, True)
     kept = "".join(path.read_text() for path in ben.path().glob(".git/ox/rescued/*/MEMORY.md"))
     assert "mine" in kept + ben.read("MEMORY.md")
+
+
+def test_restore_does_not_publish_a_later_version_of_a_discarded_file(team, ana, ben, leak):
+    ben.write("MEMORY.md", LEAKED + "more\n")
+    ben.sync()
+    purge(team)
+    ana.ox("doctor", "--discard", status=None)
+    ben.ox("doctor", "--restore", status=3)
+    assert "swordfish" not in published(team)
+    assert next(ben.path().glob(".git/ox/rescued/*/MEMORY.md")).read_text() == LEAKED + "more\n"
