@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import at, items, number, prose, text
+from cli.agents.fields import at, number, prose, text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,9 +59,7 @@ class OpenCode(Agent):
             return
         into.model = text(message, "modelID") or into.model
         into.message(role, prose([part]), time)
-        if text(part, "type") == "patch":
-            into.files([text(each) for each in items(part, "files")], time)
-        elif tool == "bash" and text(state, "status") != "error":
+        if tool == "bash" and text(state, "status") != "error":
             into.command(text(state, "input", "command"), time, number(state, "metadata", "exit"))
         elif tool in _EDITORS and text(state, "status") == "completed":
             into.files(self.files(at(state, "input")), time)

@@ -146,11 +146,12 @@ def test_someone_elses_plugin_is_neither_replaced_nor_removed(solo):
     assert path.read_text() == "// mine"
 
 
-def test_the_committed_hooks_are_harmless_without_ox(solo):
-    assert "not on PATH" in solo.ox("agent", "install", "claude", env={"PATH": str(solo.home)}).err
+def test_the_committed_hooks_are_harmless_without_ox(solo, tmp_path):
+    (tmp_path / "bin/ox").unlink()
+    assert "not on PATH" in solo.ox("agent", "install", "claude").err
     hooks = json.loads((solo.project / ".claude/settings.json").read_text())["hooks"]
     for (group,) in hooks.values():
-        ran = subprocess.run(group["hooks"][0]["command"], shell=True, env={"PATH": solo.home}, capture_output=True)
+        ran = subprocess.run(group["hooks"][0]["command"], shell=True, capture_output=True)
         assert (ran.returncode, ran.stdout, ran.stderr) == (0, b"", b"")
 
 

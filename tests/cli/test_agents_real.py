@@ -12,7 +12,7 @@ WRITES = {
     "opencode": lambda path: Tool("write", {"filePath": path, "content": "x"}),
 }
 QUESTION = "Why did we move the billing queue to Postgres?"
-COMMAND = "ox sync >/dev/null; echo out$((40+2))put; (exit 3)"
+COMMAND = "echo out$((40+2))put; (exit 3)"
 
 
 @pytest.mark.parametrize("name", WRITES)
@@ -27,6 +27,7 @@ def test_a_fact_reaches_a_teammates_agent_and_the_session_comes_back(name, team,
     def meanwhile(_):
         ana.ox("murmur", "I am rewriting the medlar ledger.", "--importance", "critical")
         ana.sync()
+        agents.eventually(lambda: ben.sync() and "medlar" in ben.ox("murmur", "list").out)
         return Shell(COMMAND)
 
     env = {"PATH": agents.patient_ox(tmp_path / "bin"), "OX_BACKGROUND": "1"}
