@@ -15,6 +15,7 @@ COMMANDS = {
     "agent": ("agent", "app", "Set up"),
     "timer": ("timer", "app", "Set up"),
     "daemon": ("timer", "daemon", "Set up"),
+    "remember": ("remember", "remember", "Record and recall"),
     "memory": ("memory", "app", "Record and recall"),
     "query": ("query", "query", "Record and recall"),
     "index": ("query", "index", "Record and recall"),

@@ -1,4 +1,4 @@
-"""How every command that writes a record ends: the push that OX_SYNC asks for, the result, and the notice."""
+"""What commands that write a record share: who is writing, the push that OX_SYNC asks for, the result, the notice."""
 
 import os
 
@@ -7,6 +7,20 @@ from cli import output
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flows.workspace import Workspace
+
+# What each agent sets in the shells that it starts. Not CODEX_HOME and the like, which people set too.
+_AGENT_SIGNS = {
+    "claude": ("CLAUDECODE",),
+    "codex": ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
+    "gemini": ("GEMINI_CLI",),
+    "opencode": ("OPENCODE",),
+    "cursor": ("CURSOR_AGENT",),
+}
+
+
+def shell_agent() -> str:
+    """The agent whose shell this is; empty for a person's."""
+    return next((name for name, signs in _AGENT_SIGNS.items() if any(map(os.environ.get, signs))), "")
 
 
 def always_syncs() -> bool:

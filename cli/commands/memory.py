@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from cli.commands import memory_editing, memory_past, memory_reading, memory_states
 from cli.options import Json
 
 app = typer.Typer(no_args_is_help=True)
@@ -11,7 +12,10 @@ app = typer.Typer(no_args_is_help=True)
 
 @app.callback()
 def memory() -> None:
-    """Record what the team and its agents learn."""
+    """Record observations, and look after the curated memories that `ox remember` makes.
+
+    Example: `ox memory list --category gotcha`
+    """
 
 
 @app.command()
@@ -40,3 +44,28 @@ def put(
     from cli.actions import put as action
 
     raise typer.Exit(action.run(text, file, sync, as_json))
+
+
+_PANELS = {
+    "Read": (
+        memory_reading.list_,
+        memory_reading.show,
+        memory_reading.related,
+        memory_past.history,
+        memory_past.diff,
+    ),
+    "Change": (
+        memory_editing.edit,
+        memory_past.revert,
+        memory_states.pin,
+        memory_states.unpin,
+        memory_states.move,
+        memory_states.stale,
+        memory_states.retire,
+        memory_states.restore,
+        memory_states.delete,
+    ),
+}
+for _panel, _commands in _PANELS.items():
+    for _command in _commands:
+        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(_command)

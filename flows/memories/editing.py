@@ -79,11 +79,10 @@ class Editor:
 
     def restore(self, stored: Stored) -> Stored:
         """Makes a stale, retired or deleted memory current again."""
-        if stored.memory.now.state == "deleted":
-            last = next((each for each in reversed(stored.memory.versions) if each.fields.state not in GONE), None)
-            kept = vars(last.fields) if last else {}
-            return self.change(stored, "restore", **{**kept, "state": "active", "reason": "", "successor": ""})
-        return self.change(stored, "restore", state="active", reason="", successor="")
+        if not (last := folding.last_alive(stored.memory)):
+            raise BadInput("No version of that memory has a text.", "Write it again with `ox remember`.")
+        kept = vars(last.now) if stored.memory.now.state in GONE else {}
+        return self.change(stored, "restore", **{**kept, "state": "active", "reason": "", "successor": ""})
 
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
         if successor and successor.memory.id == stored.memory.id:
@@ -97,7 +96,7 @@ class Editor:
         if version.fields.state in GONE:
             raise BadInput("That version has no text.", f"See `ox memory history {ids.short(stored.memory.id)}`.")
         said = ("text", "title", "category", "tags", "rationale", "alternatives", "citations")
-        revived = {"state": "active"} if stored.memory.now.state == "deleted" else {}
+        revived = {"state": "active"} if stored.memory.now.state in GONE else {}
         return self.change(stored, "revert", **{name: getattr(version.fields, name) for name in said}, **revived)
 
     def delete(self, stored: Stored) -> Stored:
@@ -118,7 +117,10 @@ class Editor:
         if stored.memory.forks:
             raise BadInput("That memory was edited two ways at once.", "Settle it first, with `ox memory edit`.")
         there = folding.read(Snapshot.of(self.here.checkout(kind_of(after))), stored.memory.id)
-        arrival = self._version(after, there.heads if there else ())
+        if stored.checkout.kind == "personal":  # the slug spells out its first text
+            after = replace(after, slug=slug_of(after.heading))
+        # A teammate's edit there, made while it was away, is concurrent and so is not replaced.
+        arrival = self._version(after, [each for each in there.heads if each.fields.state in GONE] if there else ())
         moved = self._save(stored.memory.id, there.versions if there else (), [arrival], "move")
         self._end(stored, "moved")
         return moved

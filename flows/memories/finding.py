@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import ids
+from core import ids, paths
 from core.checkout import Checkout
 from core.errors import BadInput
 from core.snapshot import Snapshot
@@ -14,7 +14,7 @@ from recall.document import Document
 from recall.index import Filters
 from recall.search import Library
 from teamctx.memories import folding
-from teamctx.memories.model import FOLDER, GONE, Memory, slug_of
+from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
 
 KINDS = ("team", "personal")
 _MEMORIES = "kind = 'memory' AND part = 0"
@@ -37,11 +37,30 @@ def listed(here: Workspace, *, all_projects: bool = False) -> list[Document]:
     return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
 
 
-def by_id(here: Workspace, identifier: str) -> Stored | None:
-    """A moved memory is in both repositories, and the one where it lives comes first."""
-    snapshots = (Snapshot.of(here.checkout(kind)) for kind in KINDS)
+def homes(here: Workspace, identifier: str) -> list[Stored]:
+    """A moved memory is in both repositories, and the one where it lives comes first.
+
+    A teammate's edit can keep it alive in both. Then it is the personal one, lest a private edit go to the team.
+    """
+    snapshots = (Snapshot.of(here.checkout(kind)) for kind in reversed(KINDS))
     found = [Stored(each.checkout, memory) for each in snapshots if (memory := folding.read(each, identifier))]
-    return min(found, key=lambda each: each.memory.now.state == "moved", default=None)
+    return sorted(found, key=lambda each: (each.memory.now.state in GONE, each.memory.now.state == "moved"))
+
+
+def by_id(here: Workspace, identifier: str) -> Stored | None:
+    return next(iter(homes(here, identifier)), None)
+
+
+def versions(here: Workspace, identifier: str) -> list[Version]:
+    """Its whole history, with the part that a move left behind first."""
+    return [version for each in reversed(homes(here, identifier)) for version in each.memory.versions]
+
+
+def as_of(here: Workspace, identifier: str, stamp: str) -> Memory:
+    past = (folding.as_of(each.memory, stamp) for each in homes(here, identifier))
+    if found := next((each for each in past if each and each.now.state not in GONE), None):
+        return found
+    raise BadInput(f"That memory did not exist at {stamp}.", f"See `ox memory history {ids.short(identifier)}`.")
 
 
 def every(here: Workspace) -> list[Stored]:
@@ -105,6 +124,26 @@ def similar(here: Workspace, text: str, limit: int = 5) -> list[ranking.Hit]:
     """Current memories that share its words, best first. It does not count as a use."""
     with Library(views.of_workspace(here)) as library:
         return library.search(text[:2000], Filters(kinds=["memory"]), limit)[:limit]
+
+
+def related(here: Workspace, memory: Memory) -> list[tuple[Document, list[str]]]:
+    """Each with its ties to this memory, the closest kinds of tie first."""
+    now, current = memory.now, [each for each in listed(here) if each.details["state"] != "retired"]
+    files, tags = [*now.paths, *(each.path for each in now.citations)], {each.casefold() for each in now.tags}
+    ties = {
+        "linked to": filter(None, links(here, memory).values()),
+        "links here": backlinks(here, memory),
+        "its successor": (each for each in current if each.id == now.successor),
+        "succeeded by this one": (each for each in current if each.details.get("successor") == memory.id),
+        "same files": (each for each in current if paths.overlap(each.files, files)),
+        "same tag": (each for each in current if tags & {tag.casefold() for tag in each.details.get("tags", ())}),
+        "similar words": (hit.document for hit in similar(here, f"{now.title} {now.text}", 10) if hit.share >= 0.25),
+    }
+    found: dict[str, tuple[Document, list[str]]] = {}
+    for tie, documents in ties.items():
+        for each in {each.id: each for each in documents if each.id != memory.id}.values():
+            found.setdefault(each.id, (each, []))[1].append(tie)
+    return list(found.values())
 
 
 def near_duplicate(here: Workspace, text: str) -> Document | None:

@@ -51,6 +51,14 @@ def as_of(memory: Memory, stamp: str) -> Memory | None:
     return fold(memory.id, [version for version in memory.versions if version.at <= stamp])
 
 
+def last_alive(memory: Memory) -> Memory | None:
+    """As it stood before it was deleted or moved away."""
+    found: Memory | None = memory
+    while found and found.now.state in GONE:
+        found = fold(memory.id, [version for version in found.versions if version not in found.heads])
+    return found
+
+
 def _in_order(versions: Sequence[Version]) -> tuple[list[Version], list[list[int]]]:
     """Each after those that it replaces, with their positions. A loop or a missing version is no error."""
     by_id = {version.id: version for version in versions}
@@ -92,7 +100,9 @@ def _merged(
         values, changed_by = [getattr(version.fields, name) for version in ordered], list[list[int]]()
         for number, each in enumerate(parents):
             inherited = latest(changed_by[parent] for parent in each)
-            same = inherited and all(values[other] == values[number] for other in inherited)
+            # A deletion's fields are blank, which is no edit of them.
+            blank = ordered[number].fields.state in GONE
+            same = inherited and (blank or all(values[other] == values[number] for other in inherited))
             changed_by.append(inherited if same else [number])
         rivals = list({repr(values[number]): number for number in latest(changed_by[head] for head in heads)}.values())
         now[name] = values[rivals[-1]]

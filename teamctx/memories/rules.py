@@ -16,6 +16,12 @@ def _items(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, (" ".join(each.split()) for each in values))))
 
 
+def chosen(name: str, typed: str) -> str:
+    if (value := typed.strip().lower()) not in CHOICES[name]:
+        raise BadInput(f"{typed[:40]!r} is no {name} of a memory.", f"Choose from {', '.join(CHOICES[name])}.")
+    return value
+
+
 def checked(fields: Fields, before: Fields | None = None) -> Fields:
     """The fields tidied, or BadInput. What is as it was `before` is not held against an edit."""
     tidy = replace(
@@ -32,8 +38,8 @@ def checked(fields: Fields, before: Fields | None = None) -> Fields:
     if "text" in changed and not tidy.text.strip():
         raise BadInput("A memory needs some text.", "Nothing was saved.")
     for name, value in changed.items():
-        if name in CHOICES and value not in CHOICES[name]:
-            raise BadInput(f"{value[:40]!r} is no {name} of a memory.", f"Choose from {', '.join(CHOICES[name])}.")
+        if name in CHOICES:
+            chosen(name, value)
         if name in LONGEST or name in MOST:
             _check_content(name, value)
     if changed.get("expires"):

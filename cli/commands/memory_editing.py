@@ -1,0 +1,90 @@
+"""`ox memory edit`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from cli import editor
+from cli.commands import memory_options as shared
+from cli.commands.memory_options import Alternatives, Category, Cites, File, Name, Rationale, Tags, Title
+from cli.options import Json
+from core import text as texts
+from core.errors import BadInput
+from flows.memories.editing import Editor
+from flows.memories.finding import Stored
+
+_FOR_PEOPLE = "When agents see it"
+_BETWEEN = "<!-- ox: edited two ways at once. Make one text of these, and remove this line. -->"
+
+
+def edit(
+    name: Name,
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The new text; `-` is stdin.")] = None,
+    file: File = None,
+    title: Title = None,
+    category: Category = None,
+    tags: Tags = None,
+    cites: Cites = None,
+    rationale: Rationale = None,
+    alternatives: Alternatives = None,
+    shown: Annotated[
+        str | None,
+        typer.Option("--shown", metavar="WHEN", help="always, files, title or search.", rich_help_panel=_FOR_PEOPLE),
+    ] = None,
+    paths: Annotated[
+        list[str] | None,
+        typer.Option("--files", metavar="GLOB,…", help="Show it when these change.", rich_help_panel=_FOR_PEOPLE),
+    ] = None,
+    enabled: Annotated[
+        bool | None, typer.Option("--on/--off", help="Off hides it from agents.", rich_help_panel=_FOR_PEOPLE)
+    ] = None,
+    expires: Annotated[
+        str | None,
+        typer.Option("--expires", metavar="DATE", help="Its last day, or `never`.", rich_help_panel=_FOR_PEOPLE),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Change a memory. With no flag, its text opens in $EDITOR.
+
+    What you leave out stays. A flag replaces the whole field, and an empty value clears it.
+
+    ```
+    ox memory edit 3f9a1c2e --text "The printer drops jobs over 4 MB"
+    ox memory edit queue-in-postgres --files "db/**" --expires 2027-06-30
+    ```
+    """
+    writer, stored = shared.opened(name)
+    asked: dict[str, Any] = {
+        "text": None if text is None and file is None else shared.given(text, file),
+        "title": title,
+        "category": category,
+        "tags": tags and shared.split(tags),
+        "citations": cites and writer.cite(filter(None, cites), Path.cwd()),
+        "rationale": rationale,
+        "alternatives": alternatives,
+        "shown": "files" if shown is None and shared.split(paths) else shown,
+        "paths": paths and shared.split(paths),
+        "enabled": enabled,
+        "expires": "" if expires and expires.strip().lower() == "never" else expires,
+    }
+    changes = {field: value for field, value in asked.items() if value is not None}
+    future = replace(stored.memory.now, **changes)
+    if (
+        changes.keys() & {"shown", "paths"}
+        and future.shown.lower() == "files"
+        and not (future.paths or future.citations)
+    ):
+        raise BadInput("It names no files, so it would never be shown.", "Give --files GLOB, or --shown always.")
+    after = writer.change(stored, **changes) if changes else _in_editor(writer, stored)
+    shared.done(writer, stored, after, "Edited", as_json)
+
+
+def _in_editor(writer: Editor, stored: Stored) -> Stored:
+    before = f"\n\n{_BETWEEN}\n\n".join(dict.fromkeys(stored.memory.forked_texts)) or stored.memory.now.text
+    with editor.edited(f"{before}\n".encode(), "memory.md") as saved:
+        text = texts.decode(saved, "The edited text")
+        if _BETWEEN in text:
+            raise BadInput("The line between the two texts is still there.", "Nothing was changed.")
+        return writer.change(stored, text=text)

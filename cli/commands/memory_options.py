@@ -1,0 +1,70 @@
+"""The arguments, the input and the ending that the commands for curated memories share."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, NoReturn
+
+import typer
+
+from cli import writing
+from core import ids, text
+from core.errors import BadInput
+from flows import workspace
+from flows.memories import finding
+from flows.memories.editing import Editor
+from flows.memories.finding import Stored
+from teamctx.memories.model import CATEGORIES
+
+LARGEST_INPUT = 2**20  # bytes; the longest text fits in any encoding
+
+Name = Annotated[str, typer.Argument(metavar="ID", help="Its id, 4 or more characters of either end, or its slug.")]
+Title = Annotated[str | None, typer.Option("--title", metavar="TEXT", help="By default, the start of the text.")]
+Category = Annotated[str | None, typer.Option("--category", metavar="NAME", help=f"{', '.join(CATEGORIES)}.")]
+Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="A,B", help="Tags; may be repeated.")]
+Cites = Annotated[
+    list[str] | None,
+    typer.Option("--cite", metavar="PATH", help="A file, FILE:10-20, a folder or a quoted glob; may be repeated."),
+]
+Rationale = Annotated[str | None, typer.Option("--rationale", metavar="TEXT", help="Why it was decided so.")]
+Alternatives = Annotated[str | None, typer.Option("--alternatives", metavar="TEXT", help="What else was weighed.")]
+File = Annotated[str | None, typer.Option("--file", metavar="PATH", help="Read the text from a file; `-` is stdin.")]
+
+
+def editor() -> Editor:
+    return Editor(workspace.current(), writing.shell_agent())
+
+
+def opened(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
+    writer = editor()
+    return writer, finding.find(writer.here, name, deleted=deleted)
+
+
+def split(values: Iterable[str] | None) -> tuple[str, ...]:
+    return tuple(each.strip() for value in values or () for each in value.split(",") if each.strip())
+
+
+def given(typed: str | None, file: str | None) -> str:
+    """The text from the command line, else from the file, else from stdin."""
+    if typed not in (None, "-") and file is not None:
+        raise BadInput("The text was given twice.", "Leave out either the text or --file.")
+    if typed is not None and typed != "-":
+        with suppress(UnicodeError):  # under an ASCII locale, UTF-8 arrives undecoded
+            return typed.encode(errors="surrogateescape").decode()
+        return typed
+    if file is not None and file != "-":
+        return text.read(Path(file).expanduser(), LARGEST_INPUT)
+    if sys.stdin is None or (sys.stdin.isatty() and "-" not in (typed, file)):
+        raise BadInput("A memory needs some text.", 'Give it, as in `ox remember "We use UTC"`, or --file, or a pipe.')
+    return text.read_stream(sys.stdin.buffer, LARGEST_INPUT, "The input")
+
+
+def done(writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool) -> NoReturn:
+    memory, changed = after.memory, after is not before
+    report = {"id": memory.id, "version": memory.heads[-1].id, "changed": changed}
+    report |= {name: getattr(memory.now, name) for name in ("slug", "scope", "state")}
+    title = (memory.now.heading or (before.memory.now.heading if before else "")).strip()
+    kind = "team" if before and before.checkout.kind == "team" else after.checkout.kind
+    line = f"{verb if changed else 'No change to'} {ids.short(memory.id)}: {title}"
+    raise typer.Exit(writing.finish(writer.here, kind, dict(report), line, as_json))

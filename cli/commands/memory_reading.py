@@ -1,0 +1,96 @@
+"""`ox memory list|show|related`."""
+
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.commands import memory_options as shared
+from cli.commands.memory_options import Category, Name, Tags
+from cli.options import Json
+from core import dates, words
+from flows.memories import describing, finding
+from recall import findings, usage
+from teamctx.memories import rules
+
+Limit = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="How many; 0 for all.")]
+
+
+def list_(
+    everything: Annotated[bool, typer.Option("--all", help="Stale and retired ones too.")] = False,
+    state: Annotated[str | None, typer.Option("--state", metavar="STATE", help="active, stale or retired.")] = None,
+    scope: Annotated[str | None, typer.Option("--scope", metavar="SCOPE", help="project, team or personal.")] = None,
+    category: Category = None,
+    tags: Tags = None,
+    pinned: Annotated[bool, typer.Option("--pinned", help="Only pinned ones.")] = False,
+    doubted: Annotated[bool, typer.Option("--needs-check", help="Only those whose cited code has changed.")] = False,
+    forked: Annotated[bool, typer.Option("--forked", help="Only those edited two ways at once.")] = False,
+    all_projects: Annotated[bool, typer.Option("--all-projects", help="The team's other projects' too.")] = False,
+    limit: Limit = 0,
+    as_json: Json = False,
+) -> None:
+    """List the current memories of this project, the team and yourself: pinned ones, then the newest.
+
+    Example: `ox memory list --category gotcha --needs-check`
+    """
+    asked = {"state": state or (None if everything else "active"), "scope": scope, "category": category}
+    wanted = {field: rules.chosen(field, value) for field, value in asked.items() if value}
+    tagged = {each.lstrip("#").casefold() for each in shared.split(tags)}
+    reader = shared.editor()
+    every = finding.listed(reader.here, all_projects=all_projects)
+    found = [
+        each
+        for each in every
+        if wanted.items() <= each.details.items() and tagged <= {tag.casefold() for tag in each.details.get("tags", ())}
+    ]
+    findings.mark_doubts(reader.code, found)
+    needed = [field for field, on in (("pinned", pinned), ("needs_check", doubted), ("forked", forked)) if on]
+    rows = [row for row in map(describing.summary, found) if all(row[field] for field in needed)]
+    rows = sorted(rows, key=lambda row: not row["pinned"])[: limit or None]
+    if as_json:
+        return output.document({"memories": rows})
+    for row in rows:
+        output.result(describing.line(row))
+    if not every:
+        output.message('There are no memories yet. Keep one with `ox remember "…"`.')
+    elif hidden := len(every) - len(rows):
+        more = "" if everything or state else " `--all` includes stale and retired ones."
+        output.message(f"{words.count(hidden, 'memory', 'memories')} not listed.{more}", "dim")
+    return None
+
+
+def show(
+    name: Name,
+    at: Annotated[str, typer.Option("--at", metavar="DATE", help="As it was then: a date, a time or an age.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Show one memory whole, with its links, and whether the code that it cites has changed.
+
+    Example: `ox memory show queue-in-postgres --at 2026-03-01`
+    """
+    reader, stored = shared.opened(name, deleted=bool(at))
+    memory = finding.as_of(reader.here, stored.memory.id, dates.bound(at, "--at", end=True)) if at else stored.memory
+    data = describing.whole(reader.here, memory)
+    usage.count([memory.id], read=True)
+    if as_json:
+        output.document(data)
+    else:
+        output.result(describing.text(data))
+
+
+def related(name: Name, limit: Limit = 20, as_json: Json = False) -> None:
+    """List the memories tied to one by a link, a succession, files, a tag or their words.
+
+    Example: `ox memory related queue-in-postgres`
+    """
+    reader, stored = shared.opened(name)
+    found = finding.related(reader.here, stored.memory)[: limit or None]
+    findings.mark_doubts(reader.code, [each for each, _ in found])
+    rows = [describing.summary(each) | {"ties": ties} for each, ties in found]
+    if as_json:
+        return output.document({"memories": rows})
+    for row in rows:
+        output.result(f"{describing.line(row)}: {', '.join(row['ties'])}")
+    if not rows:
+        output.message("No other memory is related to it.")
+    return None

@@ -1,0 +1,94 @@
+"""`ox memory pin|unpin|move|stale|retire|restore|delete`."""
+
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.commands.memory_options import Name, done, opened
+from cli.options import Json, Yes
+from core import ids
+from core.errors import NeedsPerson
+from flows.memories import finding
+
+Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; shown with the memory.")]
+
+
+def pin(name: Name, as_json: Json = False) -> None:
+    """Put a memory at the top of what new sessions are shown.
+
+    Example: `ox memory pin 3f9a1c2e`
+    """
+    writer, stored = opened(name)
+    done(writer, stored, writer.change(stored, "pin", pinned=True), "Pinned", as_json)
+
+
+def unpin(name: Name, as_json: Json = False) -> None:
+    """Undo `pin`.
+
+    Example: `ox memory unpin 3f9a1c2e`
+    """
+    writer, stored = opened(name)
+    done(writer, stored, writer.change(stored, "unpin", pinned=False), "Unpinned", as_json)
+
+
+def move(
+    name: Name,
+    scope: Annotated[str, typer.Argument(metavar="SCOPE", help="project (this one), team or personal.")],
+    as_json: Json = False,
+) -> None:
+    """Change who sees a memory. Sharing a personal one publishes what it says now, and none of its history.
+
+    Example: `ox memory move 3f9a1c2e team`
+    """
+    writer, stored = opened(name)
+    moved = writer.change(stored, "move", scope=scope, project=writer.here.key)
+    if (stored.checkout.kind, moved.checkout.kind) == ("team", "personal"):
+        output.message("Teammates no longer see it, but the team's git history keeps what it said so far.", "yellow")
+    done(writer, stored, moved, "Moved", as_json)
+
+
+def stale(
+    name: Name,
+    reason: Reason = "",
+    successor: Annotated[str, typer.Option("--successor", metavar="ID", help="The memory that replaces it.")] = "",
+    as_json: Json = False,
+) -> None:
+    """Mark a memory as no longer true. Search still finds it, annotated, and never above its successor.
+
+    Example: `ox memory stale 3f9a1c2e --reason "We left Redis" --successor queue-in-postgres`
+    """
+    writer, stored = opened(name)
+    newer = finding.find(writer.here, successor) if successor else None
+    done(writer, stored, writer.mark_stale(stored, reason, newer), "Marked stale", as_json)
+
+
+def retire(name: Name, reason: Reason = "", as_json: Json = False) -> None:
+    """Hide a memory from lists, search and agents, until it is restored.
+
+    Example: `ox memory retire 3f9a1c2e --reason "The printer is gone"`
+    """
+    writer, stored = opened(name)
+    done(writer, stored, writer.retire(stored, reason), "Retired", as_json)
+
+
+def restore(name: Name, as_json: Json = False) -> None:
+    """Make a stale, retired or deleted memory current again.
+
+    Example: `ox memory restore 3f9a1c2e`
+    """
+    writer, stored = opened(name, deleted=True)
+    done(writer, stored, writer.restore(stored), "Restored", as_json)
+
+
+def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:
+    """Remove a memory that is only noise. Git history keeps its text.
+
+    Example: `ox memory delete 3f9a1c2e --yes`
+    """
+    writer, stored = opened(name)
+    short = ids.short(stored.memory.id)
+    output.message(f"Deleting does not erase: git history keeps the text, and `ox memory restore {short}` undoes it.")
+    if not (yes or output.confirm(f"Delete {stored.memory.now.heading!r}?")):
+        raise NeedsPerson("Nothing was deleted.", f"To confirm: ox memory delete {short} --yes")
+    done(writer, stored, writer.delete(stored), "Deleted", as_json)

@@ -1,0 +1,73 @@
+"""`ox remember`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli import output
+from cli.commands import memory_options as shared
+from cli.commands.memory_options import Alternatives, Category, Cites, File, Rationale, Tags, Title
+from cli.options import Json
+from core.errors import BadInput
+from teamctx.memories.model import CATEGORIES, Fields
+
+_PREFIX = re.compile(rf"\s*({'|'.join(CATEGORIES)}):(?:\s+|\Z)", re.IGNORECASE)
+
+
+def remember(
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="[CATEGORY:] TEXT", help="Markdown; or pipe it in.")
+    ] = None,
+    title: Title = None,
+    scope: Annotated[
+        str | None, typer.Option("--scope", metavar="SCOPE", help="project (the default), team or personal.")
+    ] = None,
+    personal: Annotated[bool, typer.Option("--global", help="Yours alone, in every project: personal.")] = False,
+    category: Category = None,
+    tags: Tags = None,
+    cites: Cites = None,
+    rationale: Rationale = None,
+    alternatives: Alternatives = None,
+    file: File = None,
+    as_json: Json = False,
+) -> None:
+    """Keep a lasting fact, which new agent sessions are shown.
+
+    ```
+    ox remember gotcha: The label printer drops jobs over 2 MB --cite src/worker.py:40-52
+    ox remember "decision: Queue in Postgres" --rationale "One less service" --alternatives Redis
+    ox remember --global "preference: Answer briefly"
+    ```
+    """
+    if personal and (scope or "personal").lower() != "personal":
+        raise BadInput(f"--global means the scope personal, not {scope}.", "Leave out one of the two.")
+    category, typed = _categorised(category, " ".join(words or ()))
+    text = shared.given(typed or None, file)
+    if typed in ("", "-"):
+        category, text = _categorised(category, text)
+    writer = shared.editor()
+    stored, repeat = writer.remember(
+        Fields(
+            text=text,
+            title=title or "",
+            category=category or "note",
+            tags=shared.split(tags),
+            scope="personal" if personal else "project" if scope is None else scope,
+            rationale=rationale or "",
+            alternatives=alternatives or "",
+            citations=writer.cite(cites or (), Path.cwd()),
+        )
+    )
+    if repeat:
+        output.message(repeat, "yellow")
+    shared.done(writer, None, stored, "Remembered", as_json)
+
+
+def _categorised(category: str | None, text: str) -> tuple[str | None, str]:
+    """A prefix that names another category than the flag does is part of the text."""
+    found = _PREFIX.match(text)
+    if found and (category or found[1]).lower() == found[1].lower():
+        return found[1], text[found.end() :]
+    return category, text
