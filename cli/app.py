@@ -13,6 +13,7 @@ COMMANDS = {
     "leave": ("init", "leave", "Set up"),
     "config": ("config", "app", "Set up"),
     "agent": ("agent", "app", "Set up"),
+    "mcp": ("mcp", "mcp", "Set up"),
     "timer": ("timer", "app", "Set up"),
     "daemon": ("timer", "daemon", "Set up"),
     "remember": ("remember", "remember", "Record and recall"),

@@ -28,10 +28,10 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if os.environ.get("OX_DEBUG"):
             raise
-        return _report(_explained(error), "--json" in arguments)
+        return _report(explained(error), "--json" in arguments)
 
 
-def _explained(error: Exception) -> OxError:
+def explained(error: Exception) -> OxError:
     if isinstance(error, OxError):
         return error
     if isinstance(error, OSError):

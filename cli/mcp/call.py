@@ -1,0 +1,49 @@
+"""One tool call: who makes it, in which project, and which memories an agent may see."""
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+
+from core import clock, ids
+from core.errors import BadInput
+from flows import workspace
+from flows.memories import finding
+from flows.memories.finding import Stored
+from recall.document import SUPERSEDED, Document
+from recall.sources import memories
+from recall.view import View
+
+
+@dataclass
+class Call:
+    agent: str
+    view: View
+    seen: dict[str, set[str]]  # the versions of each memory that this connection last read or wrote
+    subject: str = ""  # the id of the record that it touched, for the log
+
+    @cached_property
+    def here(self) -> workspace.Workspace:
+        return workspace.current()
+
+    def find(self, typed: str) -> Stored:
+        stored = finding.find(self.here, typed)
+        self.subject, now = stored.memory.id, stored.memory.now
+        if is_hidden(memories.document(stored.memory)):
+            how = "retired" if now.state == "retired" else "expired" if now.enabled else "switched off"
+            raise BadInput(
+                f"The memory {ids.short(self.subject)} is {how}.",
+                "Do not rely on it: only your user can bring it back. memory_search finds the current ones.",
+            )
+        return stored
+
+
+# The SDK turns each of a tool's parameters into an argument for the model, so the call comes this way.
+CURRENT: ContextVar[Call] = ContextVar("call")
+
+
+def is_hidden(memory: Document) -> bool:
+    return memory.state == SUPERSEDED or "" < memory.until < clock.stamp()[:10]
+
+
+def heads(stored: Stored) -> set[str]:
+    return {each.id for each in stored.memory.heads}

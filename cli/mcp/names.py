@@ -1,0 +1,4 @@
+"""The tools' names, which the installer needs without the second that the SDK takes to load."""
+
+READS = ("memory_search", "memory_read", "memory_history")
+WRITES = ("memory_write", "memory_update", "memory_retire", "observation_put", "murmur")
