@@ -145,12 +145,15 @@ def status(as_json: Json = False) -> None:
 
 
 @app.command()
-def prime(as_json: Json = False) -> None:
+def prime(
+    explain: Annotated[bool, typer.Option("--explain", help="Also say why each memory is shown or left out.")] = False,
+    as_json: Json = False,
+) -> None:
     """Print what an agent is told at the start of a session.
 
     Example: `ox agent prime`
     """
-    raise typer.Exit(priming.run(as_json))
+    raise typer.Exit(priming.run(as_json, explain))
 
 
 @app.command()
