@@ -1,0 +1,67 @@
+"""What every format's reader produces. A reader knows nothing of repositories, and writes nothing."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from core import clock, dates
+from core.errors import BadInput
+from teamctx.memories.model import CATEGORIES, Version
+
+
+@dataclass(frozen=True)
+class Remark:
+    source: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """One memory. Its versions' ids, and its successor, are in the source's own terms."""
+
+    source: str  # where it is, for messages
+    versions: tuple[Version, ...]
+    # The same in every copy of the source and in no other source, so never a path or a row number alone.
+    # Empty where the format has no such thing: what the memory says then stands for it.
+    identity: str = ""
+    project: str = ""  # as the source calls it; empty when it belongs to none
+    names: tuple[str, ...] = ()  # what links call it, the surest first
+    id: str = ""  # its id in ox, if it came from ox
+    exact: bool = False  # its versions are ox's own, and are stored as they are
+    faults: Mapping[str, str] = field(default_factory=dict)  # why a version could not be read
+
+
+@dataclass(frozen=True)
+class Reading:
+    items: list[Item] = field(default_factory=list)
+    skipped: list[Remark] = field(default_factory=list)
+    lost: list[Remark] = field(default_factory=list)  # details that ox has no place for
+
+    @property
+    def projects(self) -> list[str]:
+        return sorted({item.project for item in self.items} - {""})
+
+    @contextmanager
+    def skipping(self, source: str) -> Iterator[None]:
+        """One bad item does not stop the rest."""
+        try:
+            yield
+        except (BadInput, ValueError) as error:
+            self.skipped.append(Remark(source, reason_of(error)))
+
+    def time(self, source: str, spelt: object) -> str:
+        """A stamp, or nothing. A date that cannot be read costs the date and not the memory."""
+        try:
+            return clock.stamp(dates.parse(str(spelt), "Its date")) if spelt else ""
+        except BadInput as error:
+            self.lost.append(Remark(source, str(error)))
+            return ""
+
+    def category(self, source: str, word: str, default: str = "note") -> str:
+        if (word := word.strip().lower()) and word not in CATEGORIES:
+            self.lost.append(Remark(source, f"ox has no category {word[:40]!r}, so it is a {default}."))
+        return word if word in CATEGORIES else default
+
+
+def reason_of(error: Exception) -> str:
+    return error.message if isinstance(error, BadInput) else f"It cannot be read: {error}."
