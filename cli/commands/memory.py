@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import memory_editing, memory_past, memory_reading, memory_states
+from cli.commands import memory_editing, memory_past, memory_reading, memory_states, memory_transfer
 from cli.options import Json
 
 app = typer.Typer(no_args_is_help=True)
@@ -65,6 +65,7 @@ _PANELS = {
         memory_states.restore,
         memory_states.delete,
     ),
+    "Transfer": (memory_transfer.import_, memory_transfer.export),
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:
