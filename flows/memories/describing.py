@@ -120,7 +120,7 @@ def text(data: Mapping[str, Any]) -> str:
     place = _joined((data["branch"], data["commit"][:8]), " at ")
     state = _joined((data["state"].capitalize(), data["reason"]), ": ")
     head = (
-        data["title"],
+        data["title"] != data["text"] and data["title"],
         _joined((ids.short(data["id"]), data["slug"], data["category"], data["scope"], *_settings(data))),
         _joined((f"By {_by(data)}", data["created_at"][:10], place and f"on {place}"))
         + (f"; edited {clock.ago(data['edited_at'])}" if data["edited_at"] != data["created_at"] else ""),

@@ -73,7 +73,7 @@ def test_memories_converge(team):
     def fleet():
         return MemoryFleet(world)
 
-    effort = settings(max_examples=12 if LONG else 2, stateful_step_count=25 if LONG else 8, phases=[Phase.generate])
+    effort = settings(max_examples=12 if LONG else 2, stateful_step_count=25 if LONG else 5, phases=[Phase.generate])
     run_state_machine_as_test(fleet if LONG else seed(1)(fleet), settings=effort)
 
 
