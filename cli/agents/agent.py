@@ -73,8 +73,20 @@ class Agent:
         return root / f".{self.name}" if root else self.home()
 
     def edits(self, root: Path | None) -> list[Edit]:
-        """Everything that `ox agent install` puts into that project's settings, or the user's."""
+        """The hooks that `ox agent install` puts into that project's settings, or the user's."""
         raise NotImplementedError
+
+    def tools(self, root: Path | None) -> list[Edit]:
+        """First the MCP server's entry. Then what makes its write tools ask, and the `/remember` command."""
+        raise NotImplementedError
+
+    def approvals(self, root: Path | None) -> list[Edit]:
+        """What lets the read tools run unasked, if they would not anyway."""
+        return []
+
+    def refusals(self, root: Path | None) -> list[Edit]:
+        """What makes the read tools ask, if they would not anyway."""
+        return []
 
     def obstacles(self, root: Path | None) -> Iterator[str]:
         """What is known to keep the installed hooks from running, each with its remedy."""

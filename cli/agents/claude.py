@@ -61,6 +61,20 @@ class Claude(Agent):
 
         return hook_groups(self, self.settings(root) / "settings.json")
 
+    def tools(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import mcp_server, remember_command
+
+        path = root / ".mcp.json" if root else folder_from("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+        return [mcp_server(path), remember_command(self.settings(root))]
+
+    def approvals(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import Item
+        from cli.mcp.names import READS
+
+        path = self.settings(root) / "settings.json"
+        starting = [Item(path, ("enabledMcpjsonServers",), "ox")] if root else []
+        return [*starting, *(Item(path, ("permissions", "allow"), f"mcp__ox__{tool}") for tool in READS)]
+
     def obstacles(self, root: Path | None) -> Iterator[str]:
         from core.durable import read_state
 

@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from cli.agents.transcript import Transcript
 
 _ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
+# Codex gives a server little more than HOME and PATH. Without these, the tools would use another store than the hooks.
+_FORWARDED = (
+    "OX_HOME", "OX_TEAM_URL", "OX_LEDGER_URL", "OX_SYNC", "OX_BACKGROUND",
+    "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME",
+    "GIT_CONFIG_GLOBAL", "GIT_SSH_COMMAND", "SSH_AUTH_SOCK",
+)  # fmt: skip
 
 
 class Codex(Agent):
@@ -40,6 +46,24 @@ class Codex(Agent):
 
         # Any change to an entry voids each user's approval of it. Codex allows an end hook 3 seconds at most.
         return hook_groups(self, self.settings(root) / "hooks.json", end_timeout=3)
+
+    def tools(self, root: Path | None) -> list[Edit]:
+        import json
+
+        from cli.agents.toml_edits import Server, Setting
+
+        path = self.settings(root) / "config.toml"
+        body = f'command = "ox"\nargs = ["mcp"]\nenv_vars = {json.dumps(_FORWARDED)}'
+        # Codex starts the first turn without a slow server. `required` would make it wait too, but would stop it from
+        # starting for a teammate who has no ox. The write tools ask because of their annotations.
+        return [Server(path, ("mcp_servers", "ox"), body), Setting(path, "mcp_optional_startup_grace_ms", 10_000)]
+
+    def refusals(self, root: Path | None) -> list[Edit]:
+        from cli.agents.toml_edits import Table
+        from cli.mcp.names import READS
+
+        path = self.settings(root) / "config.toml"
+        return [Table(path, ("mcp_servers", "ox", "tools", tool), 'approval_mode = "prompt"') for tool in READS]
 
     def obstacles(self, root: Path | None) -> Iterator[str]:
         import tomllib

@@ -49,6 +49,21 @@ class Cursor(Agent):
         hooks = [Hook(path, event, {"command": hook_command(self, event), "timeout": 10}) for event in self.events]
         return [Default(path, "version", 1), *hooks]
 
+    def tools(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import mcp_server, remember_command
+
+        folder = self.settings(root)
+        server = mcp_server(folder / "mcp.json", "--project", "${workspaceFolder}")
+        return [server, remember_command(folder, "the words that I typed after the command.")]
+
+    def approvals(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import Item
+        from cli.mcp.names import READS
+
+        # Starting this list would override and lock the one that the user keeps in the app.
+        path = self.settings(root) / "permissions.json"
+        return [Item(path, ("mcpAllowlist",), f"ox:{tool}", starts_list=False) for tool in READS]
+
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
             role, content = text(line, "role"), at(line, "message", "content")

@@ -42,6 +42,23 @@ class Gemini(Agent):
 
         return hook_groups(self, self.settings(root) / "settings.json", timeout=10_000, end_timeout=10_000)  # ms
 
+    def tools(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import REMEMBER, SIGNATURE, OwnFile, mcp_server, remember_prompt
+
+        folder = self.settings(root)
+        command = f'# {SIGNATURE}\ndescription = "{REMEMBER}"\nprompt = """\n{remember_prompt("{{args}}")}"""\n'
+        return [mcp_server(folder / "settings.json"), OwnFile(folder / "commands/remember.toml", command, True)]
+
+    def approvals(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import SIGNATURE, Item, OwnFile
+        from cli.mcp.names import READS
+
+        folder = self.settings(root)
+        if root:  # `tools.allowed` is deprecated, but a project's policies are ignored
+            return [Item(folder / "settings.json", ("tools", "allowed"), f"mcp_ox_{tool}") for tool in READS]
+        rule = '\n[[rule]]\nmcpName = "ox"\ntoolName = "{}"\ndecision = "allow"\npriority = 100\n'
+        return [OwnFile(folder / "policies/ox.toml", f"# {SIGNATURE}\n{''.join(map(rule.format, READS))}", True)]
+
     def obstacles(self, root: Path | None) -> Iterator[str]:
         from core.durable import read_state
 

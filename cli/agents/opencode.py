@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
 from cli.agents.fields import at, number, prose, text
+from cli.mcp.names import READS, WRITES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,6 +44,28 @@ class OpenCode(Agent):
         return [
             OwnFile(self.settings(root) / "plugins/ox.js", (files("cli.agents") / "opencode.js").read_text("utf-8"))
         ]
+
+    def _config(self, root: Path | None) -> Path:
+        plain, commented = ((root or self.home()) / name for name in ("opencode.json", "opencode.jsonc"))
+        return commented if commented.exists() and not plain.exists() else plain
+
+    def _permissions(self, root: Path | None, tools: tuple[str, ...], answer: str) -> list[Edit]:
+        from cli.agents.edits import Entry
+
+        return [Entry(self._config(root), ("permission", f"ox_{tool}"), answer) for tool in tools]
+
+    def tools(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import Server, remember_command
+
+        server = Server(self._config(root), ("mcp", "ox"), {"type": "local", "command": ["ox", "mcp"]})
+        # OpenCode runs every tool unasked until it is told otherwise.
+        return [server, *self._permissions(root, WRITES, "ask"), remember_command(self.settings(root))]
+
+    def approvals(self, root: Path | None) -> list[Edit]:
+        return self._permissions(root, READS, "allow")
+
+    def refusals(self, root: Path | None) -> list[Edit]:
+        return self._permissions(root, READS, "ask")
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         import sqlite3

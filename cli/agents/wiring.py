@@ -8,6 +8,7 @@ from typing import Literal
 
 from cli.agents import installer, table
 from cli.agents.agent import Agent
+from cli.agents.edits import Edit
 from core import programs, project
 from core.errors import OxError
 from flows.doctor.findings import Finding, Needs
@@ -36,19 +37,46 @@ class Wiring:
     def trust(self) -> list[str]:
         return [*(self.agent.project_trust if self.root else ()), *self.agent.trust]
 
-    def change(self, *, adding: bool) -> list[Path]:
-        """Installs or uninstalls, and returns the files that this changed."""
-        changes = installer.plan(self.agent.edits(self.root), adding=adding)
-        installer.apply(changes, self.agent.settings(self.root))
+    @property
+    def _needed(self) -> list[Edit]:
+        return [*self.agent.edits(self.root), *self.agent.tools(self.root)]
+
+    @property
+    def _everything(self) -> list[Edit]:
+        return [*self._needed, *self.agent.approvals(self.root), *self.agent.refusals(self.root)]
+
+    def approved(self) -> bool | None:
+        """Whether the read tools are pre-approved. None if there is no server, so that nobody has chosen yet."""
+        approvals, refusals = self.agent.approvals(self.root), self.agent.refusals(self.root)
+        try:
+            if not installer.plan(remove=self.agent.tools(self.root)[:1]):
+                return None
+            return not installer.plan(remove=refusals) if refusals else bool(installer.plan(remove=approvals))
+        except OxError:
+            return None
+
+    def install(self, approve: bool | None = None) -> list[Path]:
+        """Returns the files that this changed. With no answer the earlier one stands, and none counts as a no."""
+        if approve is None and self.approved() is not None:
+            return self._apply(installer.plan(add=self._needed))
+        yes, no = self.agent.approvals(self.root), self.agent.refusals(self.root)
+        return self._apply(
+            installer.plan(add=[*self._needed, *(yes if approve else no)], remove=no if approve else yes)
+        )
+
+    def uninstall(self) -> list[Path]:
+        return self._apply(installer.plan(remove=self._everything))
+
+    def _apply(self, changes: list[installer.Change]) -> list[Path]:
+        installer.apply(changes, self.agent.settings(self.root), private=self.root is None)
         return [each.path for each in changes]
 
     def state(self) -> tuple[Literal["absent", "installed", "incomplete", "unreadable"], list[str]]:
         """With what keeps the hooks from running, each with its remedy."""
-        edits = self.agent.edits(self.root)
         try:
-            if not installer.plan(edits, adding=False):
+            if not installer.plan(remove=self._everything):
                 return "absent", []
-            if installer.plan(edits, adding=True):
+            if installer.plan(add=self._needed):
                 return "incomplete", [f"Some of ox's entries are missing or out of date. Run `{self.command}`."]
         except OxError as error:
             return "unreadable", [f"{error.message} Mend it, then run `{self.command}`."]
@@ -89,4 +117,4 @@ def check() -> Iterator[Finding]:
 
 
 def _complete(wiring: Wiring) -> str:
-    return f"Wrote {', '.join(map(str, wiring.change(adding=True)))}."
+    return f"Wrote {', '.join(map(str, wiring.install()))}."

@@ -1,6 +1,7 @@
 """`ox agent`: connects coding agents to the memory."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +12,7 @@ from cli.actions import prime as priming
 from cli.agents import table, wiring
 from cli.agents.agent import Agent
 from cli.agents.wiring import Wiring
+from cli.mcp.names import READS
 from cli.options import Json
 from core import log, programs, settings
 from core.errors import BadInput, OxError
@@ -22,6 +24,10 @@ Names = Annotated[
     list[str] | None, typer.Argument(metavar="[NAME]...", help=f"{', '.join(table.NAMES)}.", show_default=False)
 ]
 User = Annotated[bool, typer.Option("--user", help="Your own settings, for every project, and not this project's.")]
+Approve = Annotated[
+    bool | None,
+    typer.Option("--approve/--no-approve", help="Let the tools that only read run without asking.", show_default=False),
+]
 AgentName = Annotated[str, typer.Option("--agent", metavar="NAME", help="Whose protocol to speak.")]
 
 _RECORDING = {
@@ -29,6 +35,10 @@ _RECORDING = {
     "`ox config set sessions.record local --project`; with `shared`, digests go to the ledger, for the team.",
     "local": "Session recording is `local`: digests stay on this machine.",
     "shared": "Session recording is `shared`: digests go to the ledger, for the team.",
+}
+_APPROVAL = {
+    True: "ox's read tools are pre-approved (`--no-approve` undoes that), and its write tools are not.",
+    False: "None of ox's tools is pre-approved.",
 }
 _OUTCOMES = {  # by whether it was adding, and whether anything changed
     (True, True): "installed",
@@ -39,8 +49,8 @@ _OUTCOMES = {  # by whether it was adding, and whether anything changed
 
 
 @app.command()
-def install(names: Names = None, user: User = False, as_json: Json = False) -> None:
-    """Add ox's hooks to the agents that you name, or to those in use here. Your own settings are kept.
+def install(names: Names = None, user: User = False, approve: Approve = None, as_json: Json = False) -> None:
+    """Add ox's hooks, tools and /remember to the agents that you name, or to those in use here. Your settings are kept.
 
     Example: `ox agent install codex`
     """
@@ -49,7 +59,12 @@ def install(names: Names = None, user: User = False, as_json: Json = False) -> N
     if not agents:
         hint = f"Name yours, as in `ox agent install claude`. ox knows {', '.join(table.NAMES)}."
         raise BadInput("No coding agent was found on PATH, in your home folder or in this project.", hint)
-    rows, status = _change(agents, None if user else here.root, True, as_json)
+    root = None if user else here.root
+    answers = dict.fromkeys(agents, approve)
+    if approve is None and (new := [each for each in agents if Wiring(each, root).approved() is None]):
+        question = f"Let agents run {', '.join(READS)} without asking? Tools that write will still ask."
+        answers |= dict.fromkeys(new, not output.has_terminal() or typer.confirm(question, default=True, err=True))
+    rows, status = _change(agents, root, lambda each: each.install(answers[each.agent]), True, as_json)
     recording, warnings = settings.text("sessions.record", here.key), [] if programs.find("ox") else [wiring.OFF_PATH]
     for agent in agents:
         if [each.state()[0] for each in wiring.scopes(agent, here.root)] == ["installed"] * 2:
@@ -59,7 +74,7 @@ def install(names: Names = None, user: User = False, as_json: Json = False) -> N
         output.document({"agents": rows, "recording": recording, "warnings": warnings})
     elif any(not row["error"] for row in rows):
         if not user and any(row["changed"] for row in rows):
-            output.result("Commit these files to connect your teammates' agents too. Without ox they do nothing.")
+            output.result("Commit these files to connect your teammates' agents too. Without ox they do no harm.")
         output.result(_RECORDING[recording])
     for warning in warnings:
         output.message(f"warning: {warning}", "yellow")
@@ -74,7 +89,7 @@ def uninstall(names: Names = None, user: User = False, as_json: Json = False) ->
     """
     root = workspace.current().root
     agents = _named(names) or table.every()
-    rows, status = _change(agents, None if user else root, False, as_json)
+    rows, status = _change(agents, None if user else root, Wiring.uninstall, False, as_json)
     if as_json:
         output.document({"agents": rows})
     for other in (Wiring(agent, root if user else None) for agent in agents):
@@ -88,14 +103,16 @@ def _named(names: list[str] | None) -> list[Agent]:
     return list(dict.fromkeys(map(table.named, names or ())))
 
 
-def _change(agents: list[Agent], root: Path | None, adding: bool, quiet: bool) -> tuple[list[dict[str, object]], int]:
+def _change(
+    agents: list[Agent], root: Path | None, change: Callable[[Wiring], list[Path]], adding: bool, quiet: bool
+) -> tuple[list[dict[str, object]], int]:
     """One agent's broken file does not hold up the others. Returns a row for each, and the exit status."""
     rows: list[dict[str, object]] = []
     status = 0
     for each in (Wiring(agent, root) for agent in agents):
         changed, failure, steps = list[str](), None, each.trust if adding else []
         try:
-            changed = [str(path) for path in each.change(adding=adding)]
+            changed = [str(path) for path in change(each)]
         except OxError as error:
             failure, status = str(error), max(status, error.exit_status)
             output.message(f"error: {error.message}", "red")
@@ -103,6 +120,8 @@ def _change(agents: list[Agent], root: Path | None, adding: bool, quiet: bool) -
         if not (quiet or failure):
             files = ", ".join(os.path.relpath(path, root) if root else path for path in changed)
             output.result(f"{each.agent.title}: {_OUTCOMES[adding, bool(changed)]}{files and f' ({files})'}")
+            if adding:
+                output.result(f"  {_APPROVAL[bool(each.approved())]}")
             for step in steps:
                 output.result(f"  next: {step}", "yellow")
         rows.append(
@@ -113,7 +132,7 @@ def _change(agents: list[Agent], root: Path | None, adding: bool, quiet: bool) -
 
 @app.command()
 def status(as_json: Json = False) -> None:
-    """Show which agents are in use, which have ox's hooks, and what keeps those from running.
+    """Show which agents are in use, which have ox's hooks and tools, and what keeps those from running.
 
     Example: `ox agent status --json`
     """
@@ -123,13 +142,13 @@ def status(as_json: Json = False) -> None:
         present = {scope: state for scope, (state, _) in states.items() if state != "absent"}
         problems = [problem for _, found in states.values() for problem in found]
         used, installed = wiring.in_use(agent, here.root), "installed" in present.values()
-        rows.append(
-            {"name": agent.name, "in_use": used, "installed": installed, "scopes": present, "problems": problems}
-        )
+        approved = any(each.approved() for each in wiring.scopes(agent, here.root))
+        row = {"name": agent.name, "in_use": used, "installed": installed, "scopes": present, "problems": problems}
+        rows.append({**row, "approved": approved})
         if not as_json:
             summary = ", ".join(f"{state} for the {scope}" for scope, state in present.items())
             missing = f"not installed; run `{Wiring(agent, here.root).command}`" if used else "not found"
-            output.result(f"{agent.title}: {summary or missing}")
+            output.result(f"{agent.title}: {summary or missing}{', read tools pre-approved' * approved}")
             for problem in problems:
                 output.result(f"  problem: {problem}", "yellow")
     recording, program = settings.text("sessions.record", here.key), programs.find("ox")

@@ -41,7 +41,7 @@ def test_installing_twice_changes_nothing_and_uninstalling_leaves_nothing(solo):
     ran = solo.ox("agent", "install", *table.NAMES)
     assert "/hooks" in ran.out and "recording is off" in ran.out and "sessions.record" in ran.out and not ran.err
     written = files(solo.project)
-    assert len(written) == 5 and not any(str(solo.home).encode() in data for data in written.values())
+    assert len(written) == 13 and not any(str(solo.home).encode() in data for data in written.values())
     assert solo.ox("agent", "install").out.count("already installed") == 5
     assert files(solo.project) == written
     solo.ox("agent", "uninstall")

@@ -201,10 +201,10 @@ def set_up(name, member, mock):
     return {**member.env, **_SET_UP[name](member, mock.url)}
 
 
-def run(name, member, mock, prompt, *arguments, env=None, status=0):
-    """One headless turn in the member's project, with shell commands and ox's MCP tools allowed."""
+def run(name, member, mock, prompt, *arguments, env=None, status=0, flags=None):
+    """One headless turn in the member's project, with shell commands and ox's MCP tools allowed, or with `flags`."""
     variables = {**set_up(name, member, mock), "PWD": str(member.project), **(env or {})}
-    command = [program(name), *HEADLESS[name]]
+    command = [program(name), *(flags or HEADLESS[name])]
     with member.spawn(*arguments, command=command, env=variables, stdin=subprocess.PIPE, process_group=0) as process:
         try:
             out, err = process.communicate(prompt.encode(), timeout=120)

@@ -1,0 +1,89 @@
+"""Edits to a TOML file, as `edits` describes them. Text is inserted whole, so that the user's own stays to the byte."""
+
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+
+from cli.agents.edits import SIGNATURE, check_server, runs_ox
+from cli.agents.fields import Fields, at
+
+
+def _loaded(source: str) -> Fields:
+    try:
+        return tomllib.loads(source)
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def _spelled(text: str, source: str) -> str:
+    return text.replace("\n", "\r\n") if "\r\n" in source else text
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A top-level key, which must come before every table. A value of the user's own counts, and is kept."""
+
+    path: Path
+    key: str
+    value: int
+
+    @property
+    def _line(self) -> str:
+        return f"{self.key} = {self.value}  # {SIGNATURE}\n"
+
+    def added(self, source: str) -> str:
+        return source if self.key in _loaded(source) else _spelled(self._line, source) + source
+
+    def removed(self, source: str) -> str:
+        return source.replace(_spelled(self._line, source), "", 1)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table of ox's, with all that is under it. One that the user has adjusted counts, and is kept."""
+
+    path: Path
+    keys: tuple[str, ...]
+    body: str
+
+    @property
+    def _text(self) -> str:
+        return f"\n[{'.'.join(self.keys)}]\n{self.body}\n"
+
+    def added(self, source: str) -> str:
+        if at(_loaded(source), *self.keys) is not None:
+            return source
+        _loaded(edited := source + _spelled(self._text, source))  # an inline table, for one, cannot be extended
+        return edited
+
+    def removed(self, source: str) -> str:
+        """Only if it is as ox wrote it."""
+        if at(_loaded(source), *self.keys) != tomllib.loads(self.body):
+            return source
+        edited = source.replace(_spelled(self._text, source), "", 1)
+        return edited if edited != source else self._without(source)
+
+    def _without(self, source: str) -> str:
+        import tomlkit
+
+        while at(_loaded(source), *self.keys) is not None:  # it may be spread over the file
+            table = document = tomlkit.parse(source)
+            for key in self.keys[:-1]:
+                table = table[key]
+            del table[self.keys[-1]]
+            if (edited := document.as_string()) == source:
+                raise ValueError(f"`{'.'.join(self.keys)}` cannot be taken out of it")
+            source = edited
+        return source
+
+
+class Server(Table):
+    """The table that starts `ox mcp`. Codex refuses a remnant with no command, so all of it goes."""
+
+    def added(self, source: str) -> str:
+        check_server(at(_loaded(source), *self.keys))
+        return super().added(source)
+
+    def removed(self, source: str) -> str:
+        source = super().removed(source)
+        return self._without(source) if runs_ox(at(_loaded(source), *self.keys)) else source
