@@ -13,7 +13,6 @@ from teamctx.memories.model import CATEGORIES, Fields, Version
 
 INDEX_LINE = re.compile(r"\[([^\[\]\n]{0,300})\]\(<?([^()\n:]{1,300}\.md)>?(?:#[^()\n]{0,300})?\)")
 MOST = 200_000
-_EXPORT = re.compile(r"(?i)\s*# *Memorise export: *(.*)")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,6}[.)])(?:\s+|$)")
 _LAYOUT = re.compile(r"#{1,6}(?:\s|$)|[-*_=\s]{3,}$")
 _DATED = re.compile(r"\[([^\[\]\n]{0,30}\d{4}[^\[\]\n]{0,30})\] +[-–—] +")
@@ -46,7 +45,7 @@ def read(source: Source) -> Reading:
         content = text.decode(source.data(name), name)
         if content.count("\n") > MOST:
             raise BadInput(f"{name} has more than {MOST:,} lines.", "Import it in parts.")
-        page, export = front.parse(content), _EXPORT.match(content)
+        page, export = front.parse(content), markdown.MEMORISE_EXPORT.match(content)
         project = export[1].strip() if export else ""
         private = page.private or project.lower() == "global"
         above = content[: content.rfind(page.body)].count("\n")

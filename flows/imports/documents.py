@@ -9,7 +9,7 @@ from flows.imports import memorise, own
 from flows.imports.reading import Reading
 from flows.imports.source import Source
 
-_START = re.compile(rb'[\s\xef\xbb\xbf\xff\xfe]*(?:\{\s*["}]|\[\s*[{\]])')
+_START = re.compile(rb'[\s\xef\xbb\xbf\xff\xfe]*(?:\{\s*["}]|\[\s*(?:\{|\]\s*$))')
 
 
 def recognises(source: Source) -> bool:

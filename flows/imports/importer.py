@@ -76,7 +76,7 @@ def _digest(text: str) -> str:
 
 def _saying(fields: Fields) -> str:
     """Equal for equal titles and texts, whatever their case, their spacing and the spelling of their links."""
-    said = f"{fields.title}: {fields.text}" if fields.title else fields.text
+    said = f"{fields.title and fields.title + ':'} {fields.text} {fields.rationale} {fields.alternatives}"
     return _digest(" ".join(re.sub(links.LINK, "[[]]", said).casefold().split())) if fields.text else ""
 
 
@@ -138,10 +138,8 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
         if target is None:
             dangling.append(Remark(item.source, f"The link [[{name}]] leads to nothing that was imported."))
             return None
-        if item.id and name == target.memory.now.slug:
-            return None
         # A private note's name is its owner's too.
-        hidden = target.scope == "personal" != entry.scope or re.fullmatch(r"[#D]\d+", name) or item.id
+        hidden = target.scope == "personal" != entry.scope or re.fullmatch(r"[#D]\d+", name)
         return (target.twin or target.memory).id, label or ("" if hidden else name)
 
     def adapt(fields: Fields) -> Fields:

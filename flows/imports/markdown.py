@@ -10,6 +10,7 @@ from flows.imports.reading import Item, Reading, Remark
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, STATES, Fields, Version
 
+MEMORISE_EXPORT = re.compile(r"(?i)\s*# *Memorise export: *(.*)")
 _TYPES = {"user": "preference", "feedback": "preference", "project": "context"}  # Claude Code's
 _DATES = ("modified", "updated", "created", "date")
 _KNOWN = {
@@ -22,25 +23,34 @@ def recognises(source: Source) -> bool:
     if not source.single:
         return bool(source.notes)
     content = source.note(source.name).lstrip()
-    is_list = re.search(r"(?m)^(?:[-*+•]|\d+[.)]|\[[^\]\n]+\] -)\s", content)
-    return bool(front.parse(content).values) or (content.startswith("#") and not is_list and "\n" in content.strip())
+    if _is_list(source.name, content):
+        return False
+    has_bullets = re.search(r"(?m)^(?:[-*+•]|\d+[.)]|\[[^\]\n]+\] -)\s", content)
+    return bool(front.parse(content).values) or (
+        content.startswith("#") and not has_bullets and "\n" in content.strip()
+    )
 
 
 def is_index(name: str) -> bool:
     return name.rpartition("/")[2] == "MEMORY.md"
 
 
+def _is_list(name: str, content: str) -> bool:
+    """Taken whole, as one shared note, either of these could publish what is private."""
+    return is_index(name) or bool(MEMORISE_EXPORT.match(content))
+
+
 def read(source: Source) -> Reading:
     reading = Reading()
     for name in source.files if source.single else source.notes:
         with reading.skipping(name):
-            if is_index(name) and not source.single:  # its lines may describe private notes
-                raise BadInput("It is an index. To import the notes in it, name the file itself.")
             reading.items.append(item(reading, name, source.note(name)))
     return reading
 
 
 def item(reading: Reading, name: str, content: str, listed_as: str = "") -> Item:
+    if _is_list(name, content):
+        raise BadInput("It is an index or an export. To import the notes in it, name the file itself.")
     page, path = front.parse(content), PurePosixPath(name)
     names = (str(path.with_suffix("")), path.stem)
     if page.word(own.ID):
