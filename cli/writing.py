@@ -23,6 +23,12 @@ def shell_agent() -> str:
     return next((name for name, signs in _AGENT_SIGNS.items() if any(map(os.environ.get, signs))), "")
 
 
+def shell_session() -> str:
+    """The agent's id for the session whose shell this is, where it says."""
+    names = map(os.environ.get, ("OX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"))
+    return next((name for name in names if name and name.isprintable() and len(name) <= 100), "")
+
+
 def always_syncs() -> bool:
     return os.environ.get("OX_SYNC", "").strip().lower() == "always"
 

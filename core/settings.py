@@ -22,6 +22,7 @@ class Setting(NamedTuple):
     help: str
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] | None = None
+    program: bool = False  # it names a program to run, so the web page may not set it
 
     def accepts(self, value: object) -> bool:
         if type(value) is not type(self.default):
@@ -52,6 +53,8 @@ _ROWS = (
     Setting("memory.fade_days", 60, "How long an agent's unused memory stays in that list.", bounds=(1, 36500)),
     Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
+    Setting("distill.model", "", "What words the summaries: claude, codex, gemini or a program's path.", program=True),
+    Setting("model.timeout_seconds", 60, "How long a model may take over a summary or a suggestion.", bounds=(1, 900)),
     Setting(
         "sessions.record",
         "off",

@@ -165,11 +165,12 @@ def refuse_code(checkout: Checkout, tip: str) -> None:
         )
 
 
-def push(checkout: Checkout, network: Network, commit: str, tip: str | None) -> None:
+def push(checkout: Checkout, network: Network, commit: str, tip: str | None, *, held: bool = True) -> None:
     """Sends a descendant of `tip`, and only if the remote still stands there.
 
     The lease is a compare-and-swap, never a force. A plain push would also succeed on a branch that was just
     wound back, and would publish again what a lead had purged a moment before.
+    `held` says that the checkout's branch holds the commit.
     """
     assert history.fork_point(checkout, commit, [tip]) == tip, "a push must not drop the remote's commits"
     target = f"refs/heads/{checkout.branch}"
@@ -187,4 +188,4 @@ def push(checkout: Checkout, network: Network, commit: str, tip: str | None) -> 
             "`ox doctor --set-aside PATH`; otherwise check that you may write to that branch.",
             race=any(sign in verdict for sign in _RACE),
         )
-    checkout.set_refs({BASE_REF: commit, checkout.tracking_ref: commit})
+    checkout.set_refs({checkout.tracking_ref: commit, **({BASE_REF: commit} if held else {})})

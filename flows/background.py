@@ -49,8 +49,7 @@ def sync_soon(folder: str) -> None:
         return
     from flows import views
 
-    unshared = os.path.join(folders.named("data"), "local", "")
-    if shared := [repo.path for repo in views.of_folder(folder).repos if not repo.path.startswith(unshared)]:
+    if shared := [repo.path for repo in views.of_folder(folder).repos if repo.shared]:
         requests = SyncRequests(shared)
         requests.add()
         if claim := requests.claim():

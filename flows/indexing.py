@@ -22,4 +22,7 @@ def now(checkout: Checkout, progress: Progress | None = None) -> None:
 
 def forget(checkout: Checkout) -> None:
     """After a purge, since the words of a removed passage may linger in the file."""
+    from teamctx.distill import cache
+
     index.delete(_repo(checkout))
+    cache.delete(checkout)

@@ -1,20 +1,17 @@
 """Gives the LLM tier a model: the user's choice, a cap on calls, and a memory of what each conflict was told."""
 
-import hashlib
 import os
 import time
-from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
-from core import durable, folders
+from core import durable
 from core.errors import BadInput, OxError
+from flows import asking
 from merge.policy import Tier
 from merge.versions import Refused, Verdict, Versions
 
 CALLS_PER_SYNC = 10
-_KEPT_SECONDS = 30 * 86400
 _TIMER_RETRIES_AFTER = 3600
 
 
@@ -68,7 +65,7 @@ class _Merger:
             model = runner.choose(_named(self.unattended), _variable(self.unattended))
         except BadInput as error:
             return Refused(error.message.rstrip("."))
-        file = _verdict_file(model.name, str(model.program), path, question)
+        file = asking.verdict_file(model.name, str(model.program), path, question)
         known = durable.read_state(file)
         if not self._stands(known):
             if self.dry_run:
@@ -82,7 +79,7 @@ class _Merger:
             except OxError as error:
                 paid = isinstance(error, runner.TooLong | runner.TimedOut)
                 known = {"failure": error.message.rstrip("."), "final": paid, "at": time.time()}
-            _remember(file, known)
+            asking.remember(file, known)
         return str(known["answer"]) if "answer" in known else Refused(str(known["failure"]))
 
     def _stands(self, known: dict[str, Any]) -> bool:
@@ -91,16 +88,3 @@ class _Merger:
             return "answer" in known
         since = self.started - _TIMER_RETRIES_AFTER * self.unattended
         return bool(known.get("final")) or since <= known.get("at", 0) <= time.time()
-
-
-def _verdict_file(*parts: str) -> Path:
-    name = hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()
-    return folders.state() / "verdicts" / f"{name}.json"
-
-
-def _remember(file: Path, known: dict[str, Any]) -> None:
-    with suppress(OSError):
-        durable.write_json(file, known)
-        for other in file.parent.iterdir():
-            if time.time() - other.stat().st_mtime > _KEPT_SECONDS:
-                other.unlink()

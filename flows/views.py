@@ -20,7 +20,7 @@ def of_workspace(here: "Workspace") -> View:
     from core import settings
 
     repos = [
-        Repo(each.kind, str(each.path), each.ref)
+        Repo(each.kind, str(each.path), each.ref, bool(each.remote))
         for each in (*here.checkouts(), here.checkout("personal"), *here.private())
     ]
     return View(here.key, str(here.root), repos, settings.all_values(here.key))
@@ -43,10 +43,10 @@ def of_folder(folder: str) -> View:
             return View(entry["key"], entry["root"], [Repo(*each) for each in entry["repos"]], entry["settings"])
     except (OSError, ValueError, KeyError, TypeError):
         pass
-    own = [f"{name[2]}/bindings.json", f"{name[2]}/config.toml", folders.__file__]
+    own = [f"{name[2]}/bindings.json", f"{name[2]}/config.toml", __file__]
     stamps = _stamps([*own, *(f"{each}/.ox.toml" for each in above)])
     view, watched = _found(above[0])
-    repos = [[repo.kind, repo.path, repo.ref] for repo in view.repos]
+    repos = [list(vars(repo).values()) for repo in view.repos]
     _keep(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(watched)})
     return view
 

@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 SUPERSEDED = "superseded"  # found only on request
 STALE = "stale"  # found, but never above its successor
+DISTILLED = "distilled"  # it repeats observations, so it ranks below them and is never offered unasked
+RETRACTION = "retraction"  # a kind that is never found, and hides the record with its id
 
 
 class Document:

@@ -10,10 +10,10 @@ from collections.abc import Collection, Mapping, Sequence
 
 from core import clock, folders
 from recall import words
-from recall.document import SUPERSEDED, Document
+from recall.document import DISTILLED, SUPERSEDED, Document
 from recall.view import Repo
 
-VERSION = 2  # raise it when the schema, the words or a source's output change
+VERSION = 3  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (
@@ -41,6 +41,7 @@ _SCHEMA = f"""
     );
     CREATE INDEX IF NOT EXISTS by_unit ON passages (unit);
     CREATE INDEX IF NOT EXISTS by_kind ON passages (kind, time);
+    CREATE TABLE IF NOT EXISTS retracted (id, unit, PRIMARY KEY (id, unit)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS stems (stem PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{words.TOKENIZER}');
     PRAGMA user_version = {VERSION};
@@ -58,14 +59,17 @@ class Filters:
         until: str = "",
         files: Sequence[str] = (),
         superseded: bool = False,
+        distilled: bool = True,
         since_by_kind: Mapping[str, str] | None = None,
     ) -> None:
         self.kinds, self.author, self.since, self.until, self.files = kinds, author, since, until, files
-        self.superseded, self.since_by_kind = superseded, since_by_kind or {}
+        self.superseded, self.distilled, self.since_by_kind = superseded, distilled, since_by_kind or {}
 
     def as_sql(self, db: sqlite3.Connection) -> tuple[str, list[str]]:
         clauses = [
             (not self.superseded, "state != ? AND (until = '' OR until >= ?)", [SUPERSEDED, clock.stamp()[:10]]),
+            (not self.distilled, "state != ?", [DISTILLED]),
+            (True, "id NOT IN (SELECT id FROM retracted)", []),
             (self.kinds, f"kind IN ({', '.join('?' * len(self.kinds))})", list(self.kinds)),
             (self.since, "time >= ?", [self.since]),
             (self.until, "time != '' AND time <= ?", [self.until]),
@@ -99,6 +103,10 @@ def delete(repo: Repo) -> None:
 
 def searchable(title: str, text: str) -> tuple[str, str]:
     """A passage's head and body, as the tokenizer gets them."""
+    if "<!-- ox" in text:
+        from teamctx.distill import marks
+
+        text = marks.stripped(text)
     head, _, body = (title, "", text) if title else text.strip().partition("\n")
     return " ".join(words.split(head)), " ".join(words.split(body))
 
@@ -159,8 +167,20 @@ class Index:
         for row in self.db.execute(f"SELECT {', '.join(COLUMNS)} FROM passages WHERE {where}", values):
             fields = dict(zip(COLUMNS, row, strict=True))
             fields["files"], fields["details"] = fields["files"].splitlines(), fields["details"] and json.loads(row[-1])
+            fields["text"] = self.still_true(fields["text"])
             found.append(Document(**fields))
         return found
+
+    def still_true(self, text: str) -> str:
+        """A distilled text without its marks, and without the lines that rest on a retracted observation."""
+        if "<!-- ox" not in text:
+            return text
+        from teamctx.distill import marks
+
+        asked = "SELECT id FROM retracted WHERE id IN (SELECT value FROM json_each(?))"
+        retracted = {name for (name,) in self.db.execute(asked, [json.dumps(marks.cited(text))])}
+        lines = ((line, marks.stripped(line)) for line in text.split("\n") if retracted.isdisjoint(marks.cited(line)))
+        return "\n".join(bare for line, bare in lines if bare or not line)
 
 
 def _joined(terms: Sequence[str], operator: str) -> str:

@@ -47,7 +47,7 @@ def compose(library: Library, warning: str | None) -> Primed:
     closing = _pointers(team, files)
     room = showing.MOST_BYTES - size([showing.block("memory", opening + closing)])
 
-    page = _guide(team, files)
+    page = _guide(library, team, files)
     title = ["", f"MEMORY.md ({showing.inert(os.path.join(team.path, 'MEMORY.md'))}):"] if page else []
     quoted = [showing.quoted_line(line[: 2 * _LONGEST_LINE]) for line in page[:GUIDE_LINES]]
     guide = [showing.cut(line, _LONGEST_LINE) for line in quoted]
@@ -93,6 +93,9 @@ def _pointers(team: Repo, files: dict[str, str]) -> list[str]:
     return ["", "To open when you need them:", *lines] if lines else []
 
 
-def _guide(team: Repo, files: dict[str, str]) -> list[str]:
+def _guide(library: Library, team: Repo, files: dict[str, str]) -> list[str]:
     data = git.run(Path(team.path), "cat-file", "blob", files["MEMORY.md"]) if "MEMORY.md" in files else b""
-    return [] if lfs.is_pointer(data) else text.leniently(data).rstrip().splitlines()
+    page = "" if lfs.is_pointer(data) else text.leniently(data)
+    for index in library.indexes:
+        page = index.still_true(page) if index.repo is team else page
+    return page.rstrip().splitlines()

@@ -57,7 +57,9 @@ def _is_good(hit: Hit) -> bool:
 def answers(library: Library, asked: str, shown: Container[str]) -> list[Hit]:
     settings = library.view.settings
     months, week = _ago(days=int(settings["recall.days"])), _ago(days=int(settings["recall.murmur_days"]))
-    filters = Filters(since_by_kind={"session": months, "plan": months, "feedback": months, "murmur": week})
+    filters = Filters(
+        distilled=False, since_by_kind={"session": months, "plan": months, "feedback": months, "murmur": week}
+    )
     good = [hit for hit in library.search(asked, filters) if _is_good(hit)]
     # What was shown still takes its place, so that asking again does not dredge up ever worse hits.
     best = ranking.distinct(good, MOST_HITS)

@@ -8,12 +8,12 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 
 from recall import words
-from recall.document import STALE, Document
+from recall.document import DISTILLED, STALE, Document
 from recall.index import HEAD_WEIGHT, OTHER_PROJECTS, searchable
 from recall.view import Repo
 
 _K1, _B = 1.2, 0.75
-_STALE = 0.5
+_SECOND_HAND = 0.5
 _SMALL_STORE = 500  # passages
 
 
@@ -49,7 +49,7 @@ def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, projec
         bm25 = sum(weight[stem] * count * (_K1 + 1) / (count + norm) for stem, count in hit.counts.items())
         hit.share = sum(weight[stem] for stem in hit.counts) / whole
         hit.score = bm25 * hit.share * (1 if hit.document.project in ("", project) else OTHER_PROJECTS)
-        hit.score *= _STALE if hit.document.state == STALE else 1
+        hit.score *= _SECOND_HAND if hit.document.state in (STALE, DISTILLED) else 1
 
 
 def ordered(hits: Sequence[Hit]) -> list[Hit]:

@@ -109,7 +109,7 @@ class Library:
             used = usage.of(memories)
             for hit in hits:
                 hit.score *= used[hit.document.id].lift if hit.document.id in used else 1
-        return ranking.ordered(hits)
+        return ranking.ordered([hit for hit in hits if hit.counts])
 
     def _candidates(
         self, index: Index, terms: Mapping[str, str], frequencies: Mapping[str, int], filters: Filters, limit: int

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from core import clock, git, lfs
 from recall import words
-from recall.document import Document
+from recall.document import RETRACTION, Document
 from recall.index import COLUMNS, Index, searchable
 from recall.sources import table
 
@@ -32,7 +32,7 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
         if most is not None and len(changed) > most:
             return False
         if afresh:
-            for name in ("passages", "stems"):
+            for name in ("passages", "stems", "retracted"):
                 db.execute(f"DELETE FROM {name}")
             db.execute("INSERT INTO search(search) VALUES ('delete-all')")
             db.execute("UPDATE reflects SET passages = 0, words = 0")
@@ -143,6 +143,7 @@ class _Writer:
 
     def remove(self, units: Sequence[str]) -> None:
         where = "unit IN (SELECT value FROM json_each(?))"
+        self.db.execute(f"DELETE FROM retracted WHERE {where}", [json.dumps(units)])
         rows = self.db.execute(f"SELECT number, title, text FROM passages WHERE {where}", [json.dumps(units)])
         if old := [(number, *searchable(title, text)) for number, title, text in rows]:
             self.db.executemany("INSERT INTO search(search, rowid, head, body) VALUES ('delete', ?, ?, ?)", old)
@@ -150,6 +151,9 @@ class _Writer:
             self._count(old, -1)
 
     def add(self, unit: str, document: Document) -> None:
+        if document.kind == RETRACTION:
+            self.db.execute("INSERT OR IGNORE INTO retracted VALUES (?, ?)", [document.id, unit])
+            return
         details = json.dumps(document.details) if document.details else ""
         fields = vars(document) | {"files": "\n".join(document.files), "details": details}
         insert = f"INSERT INTO passages (unit, part, {', '.join(COLUMNS)}) VALUES (?, ?{', ?' * len(COLUMNS)})"

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 
 class Repo:
-    def __init__(self, kind: str, path: str, ref: str) -> None:
-        self.kind, self.path, self.ref = kind, path, ref
+    def __init__(self, kind: str, path: str, ref: str, shared: bool = False) -> None:
+        self.kind, self.path, self.ref, self.shared = kind, path, ref, shared
 
     def head(self) -> str | None:
         """Read from git's files, since starting git would take a good part of a hook's time."""

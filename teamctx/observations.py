@@ -58,13 +58,14 @@ class Observation(Fact):
     id: str
     path: str
     project: str = ""
+    session: str = ""  # the agent's own id for the session that recorded it
 
 
 def is_observation(path: str) -> bool:
     return path.startswith(FOLDER + "/") and path.endswith(".jsonl")
 
 
-def new_file(facts: Sequence[Fact], *, who: str, project: str) -> tuple[str, bytes, list[str]]:
+def new_file(facts: Sequence[Fact], *, who: str, project: str, session: str = "") -> tuple[str, bytes, list[str]]:
     """The path and content of a new file that holds `facts`, and their ids."""
     from uuid6 import uuid7
 
@@ -73,17 +74,20 @@ def new_file(facts: Sequence[Fact], *, who: str, project: str) -> tuple[str, byt
     for fact in facts:
         fields = {"headline": fact.text, "source_type": fact.source_type, "timestamp": fact.time or now}
         fields |= {key: getattr(fact, key) for key in DETAILS} | {"who": fact.who or who, "project": project}
+        fields["session"] = session
         lines.append(_line({key: value for key, value in fields.items() if value}))
     ids = [f"{name}.{number}" for number in range(2, len(lines) + 1)]
     return f"{FOLDER}/{now[:10]}/{name}.jsonl", b"\n".join(lines) + b"\n", ids
 
 
-def record(checkout: "Checkout", facts: Sequence[Fact], *, author: "Author", project: str) -> list[str]:
+def record(
+    checkout: "Checkout", facts: Sequence[Fact], *, author: "Author", project: str, session: str = ""
+) -> list[str]:
     """Stores `facts` as one new file, and returns their ids."""
     from core import store
     from core.pending import Write
 
-    path, data, ids = new_file(facts, who=author.name, project=project)
+    path, data, ids = new_file(facts, who=author.name, project=project, session=session)
     store.save(checkout, [Write(path, data)], subject(facts[0].text), author)
     return ids
 
@@ -112,6 +116,7 @@ def parse(path: str, data: bytes) -> tuple[list[Observation], list[str]]:
                     text=text,
                     time=_time(fields, "timestamp") or recorded_at,
                     project=_string(fields, "project"),
+                    session=_string(fields, "session"),
                     source_type=_string(fields, "source_type") or "observation",
                     **{key: _string(fields, key) for key in DETAILS},
                 )

@@ -17,7 +17,9 @@ def run(text: str | None = None, file: str | None = None, sync: bool = False, as
     from flows import workspace
 
     here = workspace.current()
-    ids = observations.record(here.open("team"), facts, author=here.author, project=here.key)
+    ids = observations.record(
+        here.open("team"), facts, author=here.author, project=here.key, session=writing.shell_session()
+    )
     line = f"Recorded {len(ids)} observation{'' if len(ids) == 1 else 's'}"
     return writing.finish(here, "team", {"recorded": len(ids), "ids": ids}, line, as_json, sync)
 

@@ -28,6 +28,11 @@ def run(
         if not as_json:
             output.result(f"{name}: {report.summary}")
         _warn(report)
+        went_through = report.outcome not in ("failed", "aborted") and not (report.result.skipped or dry_run)
+        if unattended and went_through and checkout.kind == "team" and checkout.exists:
+            from flows import distilling
+
+            distilling.by_timer(users[0], mode(unattended, no_park))
     if as_json:
         output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:

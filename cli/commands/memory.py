@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import memory_editing, memory_past, memory_reading, memory_states, memory_transfer
+from cli.commands import memory_distill, memory_editing, memory_past, memory_reading, memory_states, memory_transfer
 from cli.options import Json
 
 app = typer.Typer(no_args_is_help=True)
@@ -64,6 +64,13 @@ _PANELS = {
         memory_states.retire,
         memory_states.restore,
         memory_states.delete,
+    ),
+    "Distil": (
+        memory_distill.distill,
+        memory_distill.why,
+        memory_distill.retract,
+        memory_distill.disputes,
+        memory_distill.settle,
     ),
     "Transfer": (memory_transfer.import_, memory_transfer.export),
 }

@@ -8,7 +8,7 @@ from ledger import murmurs
 from ledger.plans import shelf
 from ledger.sessions import reading
 from merge import conflicts
-from teamctx import observations
+from teamctx import observations, rulings
 from teamctx.memories import folding
 
 
@@ -33,6 +33,7 @@ def _conflicts(snapshot: Snapshot) -> Iterator[str]:
 RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     _observations,
     _conflicts,
+    rulings.malformed,
     folding.malformed,
     murmurs.malformed,
     shelf.malformed,

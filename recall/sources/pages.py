@@ -5,18 +5,27 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from core import text
-from recall.document import Document
+from recall.document import DISTILLED, Document
+from teamctx.distill import marks
 
+_MOST_IDS = 5  # on one line, so that no passage ends inside a mark
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    body = _FRONT_MATTER.sub("", text.leniently(files[unit])).strip()
+    source = marks.shortened(text.leniently(files[unit]), _MOST_IDS)
+    body = _FRONT_MATTER.sub("", source).strip()
     if unit == "MEMORY.md":
-        yield Document(id=unit, kind="guide", path=unit, title=unit, text=body)
+        before, _, rest = body.partition(marks.BEGIN)
+        block, _, after = rest.partition(marks.END)
+        yield Document(id=unit, kind="guide", path=unit, title=unit, text=(before + after).strip())
+        if block:
+            block = re.sub("<!-- ox:state .*", "", block).strip()
+            yield Document(id=f"{unit}#distilled", kind="guide", path=unit, title=unit, text=block, state=DISTILLED)
     else:
         name = unit.rpartition("/")[2].removesuffix(".md")
-        yield Document(id=name, kind="summary", path=unit, text=body.lstrip("# "), time=_start(name))
+        state = DISTILLED if source.startswith("---\ngenerator: ox\n") else ""
+        yield Document(id=name, kind="summary", path=unit, text=body.lstrip("# "), time=_start(name), state=state)
 
 
 def _start(name: str) -> str:

@@ -13,6 +13,7 @@ from recall.document import Document
 # module in recall.sources: the files that it reads, with the unit as the first group, or else the whole path
 _SOURCES = {
     "observations": r"memory/\.observations/.+\.jsonl",
+    "rulings": r"memory/\.rulings/.+\.json",
     "pages": r"MEMORY\.md|memory/(?:daily|weekly|monthly)/[^/]+\.md",
     "memories": r"(memory/notes/[^/]+/)[^/]+\.md",
     "murmurs": r"data/murmurs/.+\.json",

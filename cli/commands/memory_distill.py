@@ -1,0 +1,176 @@
+"""`ox memory distill`, `why`, `retract`, `disputes` and `settle`."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from cli import diffs, output, writing
+from cli.actions import sync
+from cli.options import Json
+from core import dates, words
+from flows import distilling, provenance, workspace
+from teamctx.distill import marks
+from teamctx.distill.selection import Fact
+
+Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change, and change nothing.")]
+_MOST_LINES = 20
+
+
+class Switch(StrEnum):
+    on = "on"
+    off = "off"
+
+
+def distill(
+    dry_run: DryRun = False,
+    timer: Annotated[
+        Switch | None, typer.Option(case_sensitive=False, help="Set whether the whole team's timers distil daily.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Turn new observations into daily summaries, roll-ups and the block in MEMORY.md.
+
+    Example: `ox memory distill --dry-run`
+    """
+    here = workspace.current()
+    if timer:
+        if not dry_run:
+            distilling.set_timer(here, timer == Switch.on)
+        line = f"Daily distillation {'would be' if dry_run else 'is'} {timer} for the team."
+        raise typer.Exit(writing.finish(here, "team", {"timer": timer == Switch.on}, line, as_json))
+    with output.showing_progress():
+        plan, before = distilling.preview(here) if dry_run else (distilling.run(here, sync.mode()), None)
+    paths = sorted(plan.files)
+    if as_json:
+        report = {"observations": plan.observations, "written": paths, "disputes": plan.disputes}
+        texts = {"dry_run": True, "files": {p: d.decode(errors="replace") for p, d in plan.files.items()}}
+        output.document(report | {"warnings": plan.warnings} | (texts if dry_run else {}))
+    else:
+        for path in paths if before else ():
+            output.result(path, "bold")
+            old, new = (before and before.read(path)) or b"", plan.files[path]
+            diffs.change(*(marks.stripped(each.decode(errors="replace")).encode() for each in (old, new)))
+        what = f"{words.count(plan.observations, 'observation')} into {words.count(len(paths), 'file')}"
+        output.result(f"{'Would distil' if dry_run else 'Distilled'} {what}" if paths else "Nothing new to distil")
+    for warning in plan.warnings[:_MOST_LINES]:
+        output.message(f"warning: {warning}", "yellow")
+    if plan.disputes:
+        output.message(f"{words.count(plan.disputes, 'dispute')} to settle: run `ox memory disputes`")
+
+
+def _fields(fact: Fact) -> dict[str, object]:
+    session = fact.session or (fact.source if fact.source.startswith("ses_") else None)
+    return {
+        "id": fact.id,
+        "text": fact.text,
+        "author": fact.who,
+        "time": fact.time,
+        "project": fact.project,
+        "session": session,
+        "source_ref": fact.source or None,
+        "path": fact.path,
+    }
+
+
+def _show(fact: Fact, note: str = "") -> None:
+    about = (fact.id, fact.who, fact.time[:10], fact.session and f"session {fact.session}", fact.source, note)
+    output.result(f"  {' '.join(fact.text.split())[:300]}")
+    output.result(f"    {', '.join(' '.join(each.split()) for each in about if each)}", "dim")
+
+
+def why(
+    text: Annotated[list[str], typer.Argument(metavar="TEXT", help="Part of a line of a summary or of MEMORY.md.")],
+    as_json: Json = False,
+) -> None:
+    """Trace a distilled line to its observations, their authors and sessions.
+
+    Example: `ox memory why "eight connections"`
+    """
+    traces = provenance.why(workspace.current(), " ".join(text))
+    if as_json:
+        lines = [
+            {
+                "path": each.path,
+                "line": each.line,
+                "observations": [_fields(fact) | {"retracted": fact.id in each.retracted} for fact in each.facts],
+            }
+            for each in traces
+        ]
+        output.document({"lines": lines})
+        return
+    shown: set[str] = set()
+    for each in traces:
+        output.result(f"{each.path}: {each.line}", "bold")
+        new = [fact for fact in each.facts if fact.id not in shown]
+        for fact in new:
+            _show(fact, "retracted" if fact.id in each.retracted else "")
+        if len(new) < len(each.facts):
+            output.result(f"  {words.count(len(each.facts) - len(new), 'observation')} shown above", "dim")
+        shown.update(fact.id for fact in new)
+    if not traces:
+        output.message("No distilled line says that. `ox query` searches the observations themselves.")
+
+
+def retract(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Observations' ids.")] = None,
+    session: Annotated[str, typer.Option(metavar="ID", help="All that this session recorded.")] = "",
+    author: Annotated[str, typer.Option(metavar="NAME", help="With --since: all that they recorded.")] = "",
+    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 1d.")] = "",
+    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; the default is now.")] = "",
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take observations out of recall, the roll-ups and MEMORY.md. Their files stay.
+
+    Example: `ox memory retract --author Ana --since 1d --dry-run`
+    """
+    here = workspace.current()
+    span = since and dates.bound(since, "--since"), until and dates.bound(until, "--until", end=True)
+    facts = provenance.chosen(here, ids or (), session, author, *span)
+    if not dry_run:
+        provenance.retract(here, facts, reason)
+    for fact in () if as_json else facts if dry_run else facts[:_MOST_LINES]:
+        _show(fact)
+    line = f"{'Would retract' if dry_run else 'Retracted'} {words.count(len(facts), 'observation')}"
+    report: dict[str, object] = {"retracted": len(facts), "ids": [each.id for each in facts]}
+    raise typer.Exit(writing.finish(here, "personal" if dry_run else "team", report, line, as_json))
+
+
+def disputes(as_json: Json = False) -> None:
+    """List the observations that seem to contradict each other.
+
+    Example: `ox memory disputes`
+    """
+    found = provenance.disputes(workspace.current())
+    if as_json:
+        sides = [[_fields(side.first) | {"ids": side.ids} for side in each] for each in found]
+        output.document({"disputes": [{"sides": each} for each in sides]})
+        return
+    for each in found:
+        output.result(f"Disputed in {each[0].first.project or 'the team'}:", "bold")
+        for side in each:
+            _show(side.first, f"said {len(side.facts)} times" if len(side.facts) > 1 else "")
+    if found:
+        output.message("Next: `ox memory settle ID` with the one that is right, or add --both if they all are.")
+    else:
+        output.result("No disputes.")
+
+
+def settle(
+    identifier: Annotated[str, typer.Argument(metavar="ID", help="The observation that is right.")],
+    both: Annotated[bool, typer.Option("--both", help="They do not contradict each other: keep all.")] = False,
+    reason: Reason = "",
+    as_json: Json = False,
+) -> None:
+    """Settle a dispute: keep one side and retract the others.
+
+    Example: `ox memory settle 9bad04.2`
+    """
+    here = workspace.current()
+    wrong = provenance.settle(here, identifier, both=both, reason=reason)
+    line = f"Settled; {'all sides stand' if both else 'retracted ' + words.count(len(wrong), 'observation')}"
+    report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
+    raise typer.Exit(writing.finish(here, "team", report, line, as_json))

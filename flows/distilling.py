@@ -1,0 +1,149 @@
+"""Runs a distillation so that two machines never conflict.
+
+It is computed on the remote's tip and pushed only if the remote still stands there, so it never goes through the
+tiers. The checkout then receives it as it would a teammate's.
+"""
+
+import random
+import time
+from dataclasses import dataclass, replace
+
+from core import clock, durable, history, locks, log, settings, store, transport, words
+from core.checkout import BASE_REF, Checkout
+from core.errors import NeedsPerson, OxError
+from core.git import Network
+from core.history import Blobs, Commit
+from core.pending import Write
+from core.snapshot import Snapshot
+from flows import asking, indexing, sync
+from flows.sync import Mode
+from flows.workspace import Workspace
+from merge import engine
+from teamctx import rulings
+from teamctx.distill import block, cache, model, policy
+from teamctx.distill import plan as planning
+from teamctx.distill.plan import Plan
+
+CALLS_PER_RUN = 30
+_INPUTS = ("memory/daily", "memory/weekly", "memory/monthly", block.PATH, policy.PATH, rulings.FOLDER)
+
+
+@dataclass(frozen=True)
+class _Job:
+    here: Workspace
+    checkout: Checkout
+    mode: Mode
+    asker: asking.Asker | None
+
+    def plan(self, commit: str | None) -> Plan:
+        asker = self.asker
+        ask = (lambda data: asker.ask(model.INSTRUCTIONS, data, model.LONGEST_ANSWER)) if asker else None
+        with cache.at(self.checkout, commit, self.mode.progress) as db:
+            snapshot, today = Snapshot(self.checkout, commit), clock.now().date()
+            return planning.make(snapshot, db, today, ask=ask, whole_days=self.mode.unattended)
+
+    def commit(self, parent: str | None, plan: Plan) -> str:
+        blobs = Blobs()
+        files: dict[str, history.Entry | None] = {path: blobs.add(data) for path, data in plan.files.items()}
+        return str(history.write(self.checkout, parent, [Commit(self.here.author, _message(plan), files)], blobs))
+
+    def sync(self) -> None:
+        result = sync.run(self.checkout, [self.here], self.mode).result
+        if result.error:
+            raise OxError(f"Distillation waits for a sync that works. {result.error.message}", result.error.hint)
+        if result.aborted:
+            raise NeedsPerson("Distillation waits, since a conflict stops the sync.", "See `ox conflicts list`.")
+
+
+def _message(plan: Plan) -> str:
+    return "\n\n".join((f"distill: {words.count(plan.observations, 'observation')}", *plan.warnings[:20])) + "\n"
+
+
+def preview(here: Workspace) -> tuple[Plan, Snapshot]:
+    """From the checkout as it is. It uses no network, and only those of a model's answers that are remembered."""
+    checkout = here.checkout("team")
+    snapshot = Snapshot.of(checkout)
+    asker = asking.configured("distill.model", here.key, calls=0)
+    return _Job(here, checkout, Mode(), asker).plan(snapshot.commit) if snapshot.commit else Plan(), snapshot
+
+
+def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
+    checkout = here.checkout("team")
+    job = _Job(here, checkout, mode, asking.configured("distill.model", here.key, CALLS_PER_RUN))
+    if not (checkout.exists or checkout.remote):
+        return Plan()
+    if not synced:
+        job.sync()
+    with locks.held(checkout.own / "distill.lock", 0 if mode.unattended else 600):
+        if not checkout.remote:
+            return _locally(job)
+        plan = _publish(job, mode.network(here.key))
+    if plan.files:
+        # It is on the remote, so a failure now only delays this machine's copy.
+        sync.run(checkout, [here], mode)
+    return plan
+
+
+def _locally(job: _Job) -> Plan:
+    snapshot = Snapshot.of(job.checkout)
+    plan = job.plan(snapshot.commit)
+    if writes := [Write(path, data, replaces=snapshot.read(path)) for path, data in plan.files.items()]:
+        store.save(job.checkout, writes, _message(plan), job.here.author)
+        indexing.now(job.checkout)
+    return plan
+
+
+def _publish(job: _Job, network: Network) -> Plan:
+    checkout, tip = job.checkout, job.checkout.resolve(BASE_REF)
+    plan = job.plan(tip)
+    for attempt in range(engine.TRIES):
+        if not plan.files:
+            return plan
+        with locks.held(checkout.own / "sync.lock", engine.Options.wait):
+            commit = job.commit(tip, plan)
+            if settings.flag("commit.sign", job.here.key):
+                commit = history.signed(checkout, commit, tip)
+            try:
+                transport.push(checkout, network, commit, tip, held=False)
+                return plan
+            except transport.PushRejected as error:
+                before, tip = tip, transport.fetch(checkout, network)
+                if tip == before and not error.race:
+                    raise
+        # After a rewrite, the plan may quote what was purged.
+        if history.fork_point(checkout, tip, [before]) != before or history.difference(checkout, before, tip, *_INPUTS):
+            plan = job.plan(tip)
+        time.sleep(random.uniform(0, min(0.05 * 2**attempt, 1.5)))
+    raise OxError("The remote kept moving, so the distillation was not pushed.", "Nothing is lost. Try again.")
+
+
+def set_timer(here: Workspace, on: bool) -> None:
+    checkout = here.open("team")
+    old = Snapshot.of(checkout).read(policy.PATH)
+    write = Write(policy.PATH, policy.with_timer(old, on), replaces=old)
+    store.save(checkout, [write], f"distill: timer {'on' if on else 'off'}\n", here.author)
+
+
+def by_timer(here: Workspace, mode: Mode) -> None:
+    """After an unattended sync that went through: at most one distillation a day, of the days that are over."""
+    checkout = here.checkout("team")
+    path, now = checkout.own / "distill.json", {"day": clock.stamp()[:10], "head": checkout.head()}
+    last = durable.read_state(path)
+    if last.get("day") == now["day"] and (last.get("done") or last.get("head") == now["head"]):
+        return
+    done, said = True, []
+    try:
+        if policy.timer_is_on(Snapshot.of(checkout)):
+            plan = run(here, replace(mode, unattended=True), synced=True)
+            done = bool(plan.files)
+            said = [f"distilled {words.count(plan.observations, 'observation')}", *plan.warnings] if done else []
+        else:
+            done = False
+    except transport.PushRejected as error:
+        said = [str(error)]
+    except (transport.RemoteFailed, locks.Busy):
+        return
+    except OxError as error:
+        said = [str(error)]
+    durable.write_json(path, now | {"done": done})
+    log.append("sync", [f"team {checkout.remote or checkout.path}: {each}" for each in said])
