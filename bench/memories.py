@@ -25,12 +25,15 @@ from teamctx.memories.model import Fields, Version, path_of, slug_of
 
 ROUNDS, WRITES = 15, 15
 PROJECT = "example.com/acme/lantern"
+# wadachi rewrites its whole catalogue after each write, so filling leaves that to the end. The store is the same.
 _FILL = """
 import json, sys
 from wadachi.store import MemoryStore
 store = MemoryStore()
+catalogue, store.rebuild_index = store.rebuild_index, lambda: None
 for title, text in json.load(sys.stdin):
     store.store_memory(text, title, "lantern")
+catalogue()
 """
 _RECALL = "import sys, wadachi.server as server; print(server.recall(sys.argv[1], 'lantern'))"
 _STORE = "import sys, wadachi.server as server; server.store_memory(sys.argv[1], sys.argv[1][:40], 'lantern')"
