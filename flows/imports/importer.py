@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -11,7 +12,7 @@ from core import ids, store, words
 from core.errors import BadInput
 from flows.imports import links, versions
 from flows.imports.reading import Item, Reading, Remark
-from flows.memories import editing, finding
+from flows.memories import editing, finding, whole
 from flows.workspace import Workspace
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
@@ -56,7 +57,7 @@ class _Known:
     @classmethod
     def of(cls, here: Workspace) -> "_Known":
         known, ours = cls(), {"", here.key, *here.identities}
-        for stored in finding.every(here):
+        for stored in whole.every(here):
             memory, kind = stored.memory, stored.checkout.kind
             known.by_id.setdefault(memory.id, {})[kind] = memory
             for fields in (each.fields for each in memory.versions if each.fields.project in ours):
@@ -77,7 +78,11 @@ def _digest(text: str) -> str:
 def _saying(fields: Fields) -> str:
     """Equal for equal titles and texts, whatever their case, their spacing and the spelling of their links."""
     said = f"{fields.title and fields.title + ':'} {fields.text} {fields.rationale} {fields.alternatives}"
-    return _digest(" ".join(re.sub(links.LINK, "[[]]", said).casefold().split())) if fields.text else ""
+    return (
+        _digest(" ".join(re.sub(links.LINK, "[[]]", unicodedata.normalize("NFC", said)).casefold().split()))
+        if fields.text
+        else ""
+    )
 
 
 def choose(reading: Reading, typed: str) -> str:
