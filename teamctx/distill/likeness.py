@@ -165,8 +165,8 @@ def _swapped(one: Wording, other: Wording) -> bool:
     moved = [at for at, (a, b) in enumerate(zip(first, second, strict=False)) if a != b]
     if len(moved) != 2 or first[moved[0]] != second[moved[1]] or first[moved[1]] != second[moved[0]]:
         return False
-    places = [[each.stem for each in one.tokens if each.stem].index(first[at]) for at in moved]
-    return abs(places[1] - places[0]) > 1
+    spoken = ([each.stem for each in wording.tokens if each.stem] for wording in (one, other))
+    return all(abs(stems.index(first[moved[0]]) - stems.index(first[moved[1]])) > 1 for stems in spoken)
 
 
 def _verb(wording: Wording) -> int | None:
