@@ -77,7 +77,7 @@ def _digest(text: str) -> str:
 
 def _saying(fields: Fields) -> str:
     """Equal for equal titles and texts, whatever their case, their spacing and the spelling of their links."""
-    said = f"{fields.title and fields.title + ':'} {fields.text} {fields.rationale} {fields.alternatives}"
+    said = f"{fields.title and fields.title.strip() + ':'} {fields.text} {fields.rationale} {fields.alternatives}"
     return (
         _digest(" ".join(re.sub(links.LINK, "[[]]", unicodedata.normalize("NFC", said)).casefold().split()))
         if fields.text

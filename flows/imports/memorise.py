@@ -113,7 +113,7 @@ def read_export(document: Mapping[str, Any] | list[Any]) -> Reading:
     reading = Reading()
     whole: Mapping[str, Any]
     whole = document if isinstance(document, Mapping) else {"memorise": 1, "facts": document}
-    if str(whole["memorise"]) != "1" or not isinstance(whole.get("facts"), list):
+    if whole["memorise"] not in (1, "1") or not isinstance(whole.get("facts"), list):
         raise BadInput("This is not version 1 of Memorise's export, with a list of `facts`.", "Import the store.")
     private = "repoKey" in whole and whole["repoKey"] in (None, "", "global")
     for number, fact in enumerate(whole["facts"], 1):
