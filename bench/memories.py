@@ -40,7 +40,8 @@ _STORE = "import sys, wadachi.server as server; server.store_memory(sys.argv[1],
 # Runs a server, and notes its peak memory. It is small, since a child's peak starts at its parent's.
 _WATCH = """
 import os, sys
-used = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ), 0)[2]
+quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+used = os.wait4(os.posix_spawn(sys.argv[2], sys.argv[2:], os.environ, file_actions=quiet), 0)[2]
 open(sys.argv[1], "w").write(str(used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)))
 """
 
