@@ -10,6 +10,8 @@ from core.history import Entry
 if TYPE_CHECKING:
     import pygit2
 
+_KEPT_FOLDERS = 16
+
 
 def blob(checkout: Checkout, identifier: str) -> bytes:
     import pygit2
@@ -31,6 +33,7 @@ class Snapshot:
     def __init__(self, checkout: Checkout, commit: str | None) -> None:
         self.checkout = checkout
         self.commit = commit
+        self._folders: dict[str, pygit2.Object | None] = {}
 
     @classmethod
     def of(cls, checkout: Checkout) -> "Snapshot":
@@ -42,9 +45,16 @@ class Snapshot:
             return None
         import pygit2
 
-        tree = self.checkout.repository[self.commit].peel(pygit2.Tree)
+        if not path:
+            return self.checkout.repository[self.commit].peel(pygit2.Tree)
+        folder, _, name = path.rstrip("/").rpartition("/")
+        # libgit2 would parse a large folder again for each file in it, so the last few are kept.
+        parent = self._folders.pop(folder) if folder in self._folders else self._find(folder)
+        self._folders[folder] = parent
+        if len(self._folders) > _KEPT_FOLDERS:
+            del self._folders[next(iter(self._folders))]
         try:
-            return tree[path] if path else tree
+            return parent[name] if isinstance(parent, pygit2.Tree) else None
         except (KeyError, ValueError):
             return None
 

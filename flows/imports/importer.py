@@ -12,7 +12,7 @@ from core import ids, store, words
 from core.errors import BadInput
 from flows.imports import links, versions
 from flows.imports.reading import Item, Reading, Remark
-from flows.memories import editing, finding, whole
+from flows.memories import editing, finding
 from flows.workspace import Workspace
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
@@ -57,7 +57,7 @@ class _Known:
     @classmethod
     def of(cls, here: Workspace) -> "_Known":
         known, ours = cls(), {"", here.key, *here.identities}
-        for stored in whole.every(here):
+        for stored in finding.every(here):
             memory, kind = stored.memory, stored.checkout.kind
             known.by_id.setdefault(memory.id, {})[kind] = memory
             for fields in (each.fields for each in memory.versions if each.fields.project in ours):
