@@ -61,6 +61,16 @@ _ROWS = (
         "Keep a digest of each agent session: not at all, on this machine, or in the ledger.",
         choices=("off", "local", "shared"),
     ),
+    Setting("suggestions.enabled", False, "Let a model suggest memories from sessions, docs and clean-ups."),
+    Setting("suggestions.weekly", True, "Let the timer read the docs and clean up, once a week."),
+    Setting("suggestions.review", True, "Wait for a person's approval; false saves new memories, marked unreviewed."),
+    Setting(
+        "suggestions.model",
+        "",
+        "What makes every suggestion: claude, codex, gemini or a program's path. Empty is the session's own.",
+        program=True,
+    ),
+    Setting("suggestions.model_id", "", "The provider's name for the model, when suggestions.model is set."),
 )
 SETTINGS = {row.name: row for row in _ROWS}
 

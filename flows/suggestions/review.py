@@ -1,0 +1,173 @@
+"""A person's side of suggestions: listing, editing, approving and rejecting them, for the commands and a page alike.
+
+The text is not escaped: each caller quotes it for where it goes.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from core import clock, ids, store
+from core.errors import BadInput, NeedsPerson
+from core.snapshot import Snapshot
+from flows.memories import describing, editing
+from flows.memories.editing import Editor
+from flows.suggestions import shelf
+from flows.suggestions.shelf import DECIDED, WAITING
+from flows.suggestions.suggestion import Change, Suggestion, heads_of
+from flows.workspace import Workspace
+from teamctx.memories import folding
+from teamctx.memories.model import NAMES, Fields, Memory, Version
+
+EDITABLE = ("text", "title", "category", "tags", "rationale")
+
+
+class OutOfDate(NeedsPerson):
+    """A memory has changed since the suggestion was made."""
+
+
+@dataclass(frozen=True)
+class Waiting:
+    here: Workspace
+    suggestion: Suggestion
+    out_of_date: bool
+
+    def data(self) -> dict[str, Any]:
+        """JSON values. Each change has the memory as lines, before and after, for a diff."""
+        one = self.suggestion
+        changes = [
+            {
+                "memory": each.memory,
+                "title": each.after.heading,
+                "before": describing.comparable(each.before) if each.before else None,
+                "after": describing.comparable(each.after),
+            }
+            for each in one.changes
+        ]
+        return {
+            **{name: getattr(one, name) for name in ("id", "source", "action", "origin", "reason", "created_at")},
+            **{name: getattr(one.fields, name) for name in EDITABLE},
+            "title": one.fields.heading,
+            "tags": list(one.fields.tags),
+            "citations": [str(each) for each in one.fields.citations],
+            "model": one.model or None,
+            "project": self.here.key,
+            "out_of_date": self.out_of_date,
+            "changes": changes,
+        }
+
+
+def waiting(here: Workspace) -> list[Waiting]:
+    """Oldest first."""
+    team = Snapshot.of(here.checkout("team"))
+    return [Waiting(here, each, _is_out_of_date(each, _memories(team, each))) for each in shelf.every(here)]
+
+
+def everywhere() -> list[Waiting]:
+    """Those of every project on this machine. Pass each one's own `here` to the functions below."""
+    return [each for here in shelf.projects() for each in waiting(here)]
+
+
+def find(here: Workspace, typed: str) -> Suggestion:
+    """By its id or either end of it, whether it waits or is decided."""
+    known = {*shelf.names(here), *shelf.names(here, DECIDED)}
+    name = ids.pick(known, typed, str, "suggestion", "ox suggestions list")
+    return _read(here, name)
+
+
+def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
+    """Rewords one, which goes on waiting. `name` is a whole id, and `edits` are of EDITABLE fields."""
+    with shelf.locked(shelf.folder(here)):
+        one = _read(here, name)
+        if one.state != WAITING:
+            raise _decided(one)
+        shelf.put(here, edited := _edited(here, one, edits))
+    return edited
+
+
+def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, *, reviewed: bool = True) -> str:
+    """Writes all its changes in one commit, and returns the id of the memory. A second time writes nothing."""
+    with shelf.locked(shelf.folder(here)):
+        one = _read(here, name)
+        if one.state == "rejected" or (edits and one.state != WAITING):
+            raise _decided(one)
+        if one.state == WAITING:
+            _write(here, _edited(here, one, edits) if edits else one, reviewed)
+        shelf.decide(here, one, "approved")
+    return one.changes[0].memory
+
+
+def reject(here: Workspace, name: str) -> None:
+    with shelf.locked(shelf.folder(here)):
+        one = _read(here, name)
+        if one.state == WAITING and _is_written(one, _memories(Snapshot.of(here.checkout("team")), one)):
+            shelf.decide(here, one := replace(one, state="approved"), "approved")
+        if one.state == "approved":
+            raise _decided(one)
+        shelf.decide(here, one, "rejected")
+
+
+def _read(here: Workspace, name: str) -> Suggestion:
+    if name.replace("-", "").isalnum() and (one := shelf.read(here, DECIDED, name) or shelf.read(here, WAITING, name)):
+        return one
+    raise BadInput(f"There is no suggestion {name!r} that can be read.", "`ox suggestions list` shows them.")
+
+
+def _decided(one: Suggestion) -> BadInput:
+    hint = "`ox memory` changes what was saved." if one.state == "approved" else "`ox remember` writes a memory."
+    return BadInput(f"The suggestion {ids.short(one.id)} was {one.state} already.", hint)
+
+
+def _memories(team: Snapshot, one: Suggestion) -> list[Memory | None]:
+    return [folding.read(team, each.memory) for each in one.changes]
+
+
+def _is_written(one: Suggestion, memories: list[Memory | None]) -> bool:
+    """As it is when an approval was killed between the write and the note of it."""
+    return bool(memories[0] and any(each.id == one.changes[0].version for each in memories[0].versions))
+
+
+def _is_out_of_date(one: Suggestion, memories: list[Memory | None]) -> bool:
+    moved = ((heads_of(it) if it else ()) != each.heads for each, it in zip(one.changes, memories, strict=True))
+    return any(moved) and not _is_written(one, memories)
+
+
+def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Suggestion:
+    if others := edits.keys() - set(EDITABLE):
+        raise BadInput(f"A suggestion's `{min(others)}` cannot be edited.", f"Choose from {', '.join(EDITABLE)}.")
+    first = one.changes[0]
+    changes: dict[str, Any] = {name: tuple(value) if name == "tags" else value for name, value in edits.items()}
+    after = Editor(here).check(replace(first.after, **changes, slug=first.before.slug if first.before else ""))
+    return replace(one, changes=(replace(first, after=after), *one.changes[1:]))
+
+
+def _onto(change: Change, now: Fields | None, key: str) -> Fields:
+    """The change, on the memory as it is stored. `ox init` may have given the project another key meanwhile."""
+    after, before = change.after, change.before
+    cited = (replace(each, project=key) if each.project == after.project else each for each in after.citations)
+    after = replace(after, project=key, citations=tuple(cited))
+    if not (before and now):
+        return after
+    return replace(
+        now, **{name: getattr(after, name) for name in NAMES if getattr(after, name) != getattr(before, name)}
+    )
+
+
+def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
+    team, editor = here.open("team"), Editor(here, one.model or "ox", limited=True)
+    with store.writing(team):  # commits what waits, so that the checks see it
+        memories = _memories(Snapshot.of(team), one)
+    if _is_written(one, memories):
+        return
+    if _is_out_of_date(one, memories):
+        raise OutOfDate(
+            f"The suggestion {ids.short(one.id)} is out of date: its memory has changed since it was made.",
+            "Nothing was written. Reject it, or make the change yourself with `ox memory edit`.",
+        )
+    writes, code = [], editor.code
+    for change, memory in zip(one.changes, memories, strict=True):
+        now = memory.now if memory else None
+        fields = editor.check(replace(_onto(change, now, here.key), unreviewed=not reviewed), now)
+        about = (clock.stamp(), here.author.name, editor.agent, code.branch, code.commit)
+        writes += editing.writes(change.memory, [Version(change.version, fields, change.heads, *about)])
+    store.save(team, writes, f"{one.action}: memory {ids.short(one.changes[0].memory)}, as suggested\n", here.author)

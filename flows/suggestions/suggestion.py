@@ -1,0 +1,71 @@
+"""A suggestion: the versions that approving it would write, and where it came from."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from core import clock
+from flows.memories.editing import new_id
+from teamctx.memories import files
+from teamctx.memories.model import Fields, Memory, Version
+
+
+@dataclass(frozen=True)
+class Change:
+    memory: str
+    after: Fields
+    before: Fields | None = None  # None for a new memory
+    heads: tuple[str, ...] = ()  # the versions that `before` was read from
+    version: str = field(default_factory=new_id)  # chosen now, so that a second approval finds the first
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    source: str  # session, docs or clean-up
+    action: str  # add, edit, merge or retire
+    changes: tuple[Change, ...]  # a merge has the memory that stays first
+    reason: str = ""
+    origin: str = ""  # the session or the files, in words
+    model: str = ""  # empty when none was asked
+    state: str = "waiting"  # or approved, or rejected
+    id: str = field(default_factory=new_id)
+    created_at: str = field(default_factory=clock.stamp)
+
+    @property
+    def fields(self) -> Fields:
+        return self.changes[0].after
+
+    @property
+    def targets(self) -> frozenset[str]:
+        """The existing memories that it would change."""
+        return frozenset(each.memory for each in self.changes if each.before)
+
+
+def change_of(memory: Memory, **changes: Any) -> Change:
+    return Change(memory.id, replace(memory.now, **changes), memory.now, heads_of(memory))
+
+
+def heads_of(memory: Memory) -> tuple[str, ...]:
+    return tuple(sorted(each.id for each in memory.heads))
+
+
+def as_data(suggestion: Suggestion) -> dict[str, Any]:
+    def spelled(fields: Fields | None) -> dict[str, Any] | None:
+        return files.as_data(Version("", fields)) if fields else None
+
+    changes = [vars(it) | {"after": spelled(it.after), "before": spelled(it.before)} for it in suggestion.changes]
+    return {"schema_version": 1, **vars(suggestion), "changes": changes}
+
+
+def from_data(data: Mapping[str, Any]) -> Suggestion | None:
+    """None when it is damaged."""
+
+    def change(row: Mapping[str, Any]) -> Change:
+        after, before = (row[side] and files.from_data("", row[side]).fields for side in ("after", "before"))
+        return Change(row["memory"] + "", replace(after), before or None, tuple(row["heads"]), row["version"] + "")
+
+    try:
+        words = {name: data[name] + "" for name in Suggestion.__annotations__ if name != "changes"}
+        return Suggestion(changes=tuple(map(change, data["changes"])), **words) if data["changes"] else None
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return None
