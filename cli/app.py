@@ -27,6 +27,7 @@ COMMANDS = {
     "sync": ("sync", "sync", "Keep in step"),
     "status": ("status", "status", "Keep in step"),
     "conflicts": ("conflicts", "app", "Keep in step"),
+    "ui": ("ui", "ui", "Keep in step"),
     "doctor": ("doctor", "doctor", "Keep in step"),
     "merge-file": ("merge_file", "merge_file", "Keep in step"),
 }

@@ -1,0 +1,68 @@
+"""Home: the health of each repository, what needs a person, and what is new."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from starlette.responses import Response
+
+from cli.ui.visit import Note, Routes, Visit
+from core import clock
+from flows import health, sync, views
+from recall.index import Filters
+from recall.search import Library
+
+_DAYS, _NEWEST = 30, 6
+_SERIES = {"Observations": ("observation",), "Memories": ("memory",), "Ledger": ("session", "plan", "murmur")}
+_HEIGHT = 120
+
+
+@dataclass(frozen=True)
+class Bar:
+    day: str
+    counts: list[int]
+    parts: list[tuple[float, float]]  # the top and the height of each series
+
+
+def _chart(library: Library) -> tuple[list[Bar], int]:
+    days = [(clock.now() - timedelta(back)).date().isoformat() for back in reversed(range(_DAYS))]
+    counts = {day: [0] * len(_SERIES) for day in days}
+    asked = "SELECT substr(time, 1, 10), count(*) FROM passages WHERE kind = ? AND time >= ? AND part = 0 GROUP BY 1"
+    for number, kinds in enumerate(_SERIES.values()):
+        for _, (day, count) in (row for kind in kinds for row in library.rows(asked, [kind, days[0]])):
+            counts.get(day, [0] * len(_SERIES))[number] += count
+    most = max(map(sum, counts.values()))
+    unit = _HEIGHT / max(most, 1)
+    return [
+        Bar(day, row, [(_HEIGHT - sum(row[: at + 1]) * unit, count * unit) for at, count in enumerate(row)])
+        for day, row in counts.items()
+    ], most
+
+
+def home(visit: Visit) -> Response:
+    here = visit.here
+    checkouts = [*here.checkouts(), *(each for each in [here.checkout("personal")] if each.exists)]
+    with Library(views.of_workspace(here)) as library:
+        bars, most = _chart(library)
+        hits = library.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
+    newest = sorted((hit.document for hit in hits), key=lambda each: (each.time, each.id), reverse=True)[:_NEWEST]
+    states = [health.of(checkout) for checkout in checkouts]
+    return visit.page("home.html", states=states, bars=bars, most=most, series=list(_SERIES), newest=newest)
+
+
+def sync_now(visit: Visit) -> Response:
+    reports = [sync.run(checkout, [visit.here], sync.Mode()) for checkout in visit.here.checkouts()]
+    text = " ".join(f"{each.checkout.kind.title()}: {each.summary}." for each in reports)
+    outcomes = {each.outcome for each in reports}
+    tone = "bad" if "failed" in outcomes else "warn" if outcomes & {"parked", "aborted"} else "good"
+    return visit.then(visit.url(), Note(text, tone))
+
+
+def undo(visit: Visit) -> Response:
+    note = visit.site.notes.pop(visit.get("note"), None)
+    back = visit.get("back") if visit.get("back").startswith(f"{visit.site.keys.base}/") else visit.url()
+    if note is None or note.undo is None:
+        return visit.then(back, Note("That can no longer be undone here.", "warn"))
+    return visit.wrote(back, Note(note.undo()))
+
+
+ROUTES: Routes = (("GET", "", home), ("POST", "sync", sync_now), ("POST", "undo", undo))

@@ -1,0 +1,119 @@
+"""One request, as a page's function sees it: the project, the fields, and the ways to answer."""
+
+import secrets
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+import jinja2
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+
+from cli.ui import markdown
+from cli.ui.guard import Keys
+from core import clock, ids, project, words
+from flows import background
+from flows.workspace import Workspace
+
+NAVIGATION = {
+    "": "Home",
+    "conflicts": "Conflicts",
+    "memories": "Memories",
+    "attention": "Needs attention",
+    "suggestions": "Suggestions",
+    "agent": "What an agent sees",
+    "browse": "Browse",
+    "settings": "Settings",
+}
+_KEPT_NOTES = 200
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {
+    "markdown": markdown.block,
+    "inline": markdown.inline,
+    "ago": clock.ago,
+    "short": ids.short,
+    "counted": words.count,
+}
+
+
+@dataclass(frozen=True)
+class Note:
+    """A message for the next page. It waits on the server, so that no link can put words there."""
+
+    text: str
+    tone: str = "good"  # or "warn" or "bad"
+    undo: Callable[[], str] | None = None  # takes the change back, and says so
+
+
+@dataclass
+class Site:
+    keys: Keys
+    first: Workspace  # the project in which `ox ui` was started
+    projects: dict[str, Workspace] = field(default_factory=dict)  # by their name in an address
+    notes: dict[str, Note] = field(default_factory=dict)
+
+
+def name_of(here: Workspace) -> str:
+    return project.short_name(here.binding.home)
+
+
+@dataclass(frozen=True)
+class Visit:
+    site: Site
+    request: Request
+    here: Workspace
+    form: FormData
+
+    def get(self, name: str, default: str = "") -> str:
+        """A part of the path, else a form's field, else one of the query. Line ends are LF."""
+        sources: tuple[Mapping[str, object], ...] = (self.request.path_params, self.form, self.request.query_params)
+        value = next((source[name] for source in sources if name in source), default)
+        return value.replace("\r\n", "\n") if isinstance(value, str) else default
+
+    def all(self, name: str) -> list[str]:
+        return [each for each in self.form.getlist(name) if isinstance(each, str)]
+
+    def number(self, name: str, default: int = 1) -> int:
+        typed = self.get(name)
+        return int(typed) if typed.isascii() and typed.isdigit() and len(typed) < 10 else default
+
+    def url(self, *parts: object, of: Workspace | None = None, **query: object) -> str:
+        """An address in this project, or in the one that `of` names. Empty values of the query are left out."""
+        path = "/".join(quote(str(part), safe="", errors="replace") for part in parts)
+        asked = urlencode({name: value for name, value in query.items() if value}, errors="replace")
+        return f"{self.site.keys.base}/{name_of(of or self.here)}/{path}" + (f"?{asked}" if asked else "")
+
+    @property
+    def section(self) -> str:
+        return "".join(self.request.url.path.split("/")[3:4])
+
+    def page(self, template: str, status: int = 200, note: Note | None = None, **values: object) -> Response:
+        note = note or self.site.notes.get(self.get("note"))
+        html = _TEMPLATES.get_template(template).render(visit=self, url=self.url, note=note, nav=NAVIGATION, **values)
+        return HTMLResponse(html.encode(errors="replace"), status)
+
+    def then(self, address: str, note: Note) -> Response:
+        """Ends a form by going to an address from `url`, so that reloading does not send the form again."""
+        notes = self.site.notes
+        notes[name := secrets.token_hex(8)] = note
+        for old in list(notes)[:-_KEPT_NOTES]:
+            notes.pop(old, None)
+        return RedirectResponse(f"{address}{'&' if '?' in address else '?'}note={name}", 303)
+
+    def wrote(self, address: str, note: Note) -> Response:
+        """As `then`, after a change that teammates should get without waiting for the timer."""
+        if self.here.root.is_dir():
+            background.sync_soon(str(self.here.root))
+        return self.then(address, note)
+
+
+Page = Callable[[Visit], Response]
+Routes = tuple[tuple[str, str, Page], ...]  # method, path below the project, function
