@@ -7,7 +7,7 @@ import typer
 
 from cli import output
 
-# command: (module in cli.commands, its function or typer group, heading in `ox --help`)
+# command: (module in cli.commands, its function or typer group, heading in `ox --help`, or none for a hidden alias)
 COMMANDS = {
     "init": ("init", "init", "Set up"),
     "leave": ("init", "leave", "Set up"),
@@ -23,6 +23,9 @@ COMMANDS = {
     "plan": ("plan", "app", "Record and recall"),
     "murmur": ("murmur", "app", "Record and recall"),
     "session": ("session", "app", "Record and recall"),
+    "conversation": ("conversation", "app", "Record and recall"),
+    "conv": ("conversation", "app", ""),
+    "import": ("import_", "import_document", "Record and recall"),
     "sync-soon": ("sync_soon", "app", "Keep in step"),
     "sync": ("sync", "sync", "Keep in step"),
     "status": ("status", "status", "Keep in step"),
@@ -61,7 +64,7 @@ def build(names: list[str]) -> typer.Typer:
         module, attribute, heading = COMMANDS[name]
         command = getattr(import_module(f"cli.commands.{module}"), attribute)
         if isinstance(command, typer.Typer):
-            app.add_typer(command, name=name, rich_help_panel=heading)
+            app.add_typer(command, name=name, rich_help_panel=heading, hidden=not heading)
         else:
             app.command(name, rich_help_panel=heading)(command)
     return app

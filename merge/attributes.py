@@ -17,6 +17,8 @@ UNION = (
     "SOUL.md",
     ".gitignore",
     "data/plans/*/events.jsonl",
+    "discussions/*/distillation/edits.jsonl",
+    "discussions/*/distillation/finalize.jsonl",
 )
 _LINE = re.compile(r'\s*(?:"([^"]+)"|([^#\s]\S*))\s+(.*)')
 

@@ -8,7 +8,8 @@ from ledger import murmurs
 from ledger.plans import shelf
 from ledger.sessions import reading
 from merge import conflicts
-from teamctx import observations, rulings
+from teamctx import documents, observations, rulings
+from teamctx.discussions import shelf as discussions
 from teamctx.memories import folding
 
 
@@ -38,6 +39,8 @@ RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     murmurs.malformed,
     shelf.malformed,
     reading.malformed,
+    discussions.malformed,
+    documents.malformed,
 )
 
 

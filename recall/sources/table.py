@@ -19,8 +19,13 @@ _SOURCES = {
     "murmurs": r"data/murmurs/.+\.json",
     "plans": r"(data/plans/[^/]+/)(?:(?:plan\.md|meta\.json|events\.jsonl|feedback/.+\.json))",
     "sessions": r"(sessions/[^/]+/)(?:meta\.json|summary\.json|summary\.md|session\.md)",
+    "discussions": r"(discussions/[^/]+/)(?:metadata\.json|summary\.(?:json|md)|distillation/\w+\.jsonl)",
+    "documents": r"(data/docs/(?:[^/]+/)+)(?:metadata\.json|extracted\.md)",
 }
-KINDS = ("observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session")
+KINDS = (
+    "observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session",
+    "discussion", "atom", "document",
+)  # fmt: skip
 _PATTERNS = {name: re.compile(pattern) for name, pattern in _SOURCES.items()}
 
 

@@ -1,0 +1,183 @@
+"""`ox conversation`: the commands that read."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import typer
+
+from cli.commands import conversation_writing
+from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
+from core import words
+from flows import discussions
+from teamctx.fields import Record
+
+app = typer.Typer(cls=Group)
+Closed = Annotated[bool, typer.Option("--include-superseded", help="Rejected and superseded atoms too.")]
+Since = Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 7d.")]
+
+
+@app.callback()
+def conversation() -> None:
+    """Read, import and correct the team's recorded discussions. `ox conv` is short for it.
+
+    Answers are JSON unless you add --text. With no command, it lists them.
+
+    Example: `ox conversation search paper rolls --text`
+    """
+
+
+def _flat(line: str) -> str:
+    return " ".join(line.split())
+
+
+def _heading(row: Record) -> str:
+    counts = (words.count(row["decision_count"], "decision"), words.count(row["action_item_count"], "action item"))
+    day = (row["recorded_at"] or "undated")[:10]
+    return f"{row['recording_id']}  {day}  {_flat(row['title'])} ({', '.join(counts)})"
+
+
+def _atoms(data: Record) -> Iterator[str]:
+    for atom in data["atoms"]:
+        marks = (atom["kind"], atom["signal"], "closed" if atom["valid_to"] is not None else "")
+        yield f"{atom['id']}  [{', '.join(filter(None, marks))}] {_flat(atom['text'])}"
+        if quote := atom.get("quote"):
+            yield "    " + _flat(
+                f'cue {quote["cue_ref"]}, {atom["source"].get("speaker", "someone")}: "{quote["text"]}"'
+            )
+
+
+def _said(cue: Record) -> str:
+    return _flat(f"{(cue.get('start') or '')[:-4]} {cue['speaker'] + ':' if cue.get('speaker') else ''} {cue['text']}")
+
+
+@app.command("list")
+def list_discussions(
+    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 20,
+    since: Since = "",
+    form: Format = "json",
+    text: Text = False,
+) -> None:
+    """List discussions, newest first.
+
+    Example: `ox conversation list --since 30d --text`
+    """
+    respond(
+        lambda here: discussions.listed(here, limit, since),
+        lambda data: map(_heading, data["conversations"]),
+        form,
+        text,
+    )
+
+
+@app.command()
+def show(name: Id, closed: Closed = False, form: Format = "json", text: Text = False) -> None:
+    """Show a discussion's summary and its current atoms.
+
+    Example: `ox conversation show 5f0c9a1e --text`
+    """
+
+    def lines(data: Record) -> Iterator[str]:
+        yield _heading(data)
+        status = data["episode"] and data["episode"]["status"]
+        rows = {"with": ", ".join(data["participants"]), "topics": ", ".join(data["topics"]), "status": status}
+        yield from (f"{label}: {_flat(value)}" for label, value in rows.items() if value)
+        yield from (f"\n{part}" for part in (data["summary"], "\n".join(_atoms(data))) if part)
+
+    respond(lambda here: discussions.show(here, name, closed), lines, form, text)
+
+
+@app.command()
+def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text = False) -> None:
+    """List a discussion's topics.
+
+    Example: `ox conversation topics 5f0c9a1e --text`
+    """
+
+    def lines(data: Record) -> Iterator[str]:
+        for each in data["topics"]:
+            yield f"{each['id']}  {_flat(each['title'])} ({words.count(each['atom_count'], 'atom')})"
+
+    respond(lambda here: discussions.topics(here, name, closed), lines, form, text)
+
+
+@app.command()
+def topic(
+    name: Id,
+    topic_id: Annotated[str, typer.Argument(metavar="TP_ID", help="tp_…, or its last 8 digits.")],
+    closed: Closed = False,
+    form: Format = "json",
+    text: Text = False,
+) -> None:
+    """Show a topic's atoms, with their quotes.
+
+    Example: `ox conversation topic 5f0c9a1e 77b2d04c --include-superseded`
+    """
+
+    def lines(data: Record) -> Iterator[str]:
+        return filter(None, (data["topic"]["title"], data["topic"]["summary"], *_atoms(data)))
+
+    respond(lambda here: discussions.topic(here, name, topic_id, closed), lines, form, text)
+
+
+@app.command()
+def transcript(
+    name: Id,
+    cues: Annotated[str, typer.Option(metavar="N-M", help="These cues, counted from 1.")] = "",
+    start: Annotated[str, typer.Option("--from", metavar="TIME", help="Such as 12:30 or 12m30s.")] = "",
+    end: Annotated[str, typer.Option("--to", metavar="TIME", help="As --from.")] = "",
+    full: Annotated[bool, typer.Option("--full", help="Every cue, not only the first 100.")] = False,
+    form: Format = "json",
+    text: Text = False,
+) -> None:
+    """Show what was said.
+
+    Example: `ox conversation transcript 5f0c9a1e --cues 3-5 --text`
+    """
+
+    def lines(data: Record) -> Iterator[str]:
+        return (f"[{cue['cue']}] {_said(cue)}" for cue in data["cues"])
+
+    respond(lambda here: discussions.transcript(here, name, cues, start, end, full), lines, form, text)
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="WORDS", help="Each matches the start of a word.")],
+    participant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who took part; repeatable.")] = None,
+    speaker: Annotated[str, typer.Option(metavar="NAME", help="Only what this person said.")] = "",
+    since: Since = "",
+    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
+    limit: Annotated[int, typer.Option(min=1, help="How many; at most 50.")] = 10,
+    closed: Closed = False,
+    form: Format = "json",
+    text: Text = False,
+) -> None:
+    """Search titles, summaries, topics, atoms and transcripts.
+
+    Example: `ox conversation search print queue --speaker ana --text`
+    """
+
+    def lines(data: Record) -> Iterator[str]:
+        for row in data["results"]:
+            yield _heading(row)
+            for match in row["matches"]:
+                yield f"    {'cue ' + str(match['cue']) if 'cue' in match else match['in']}: {_said(match)[:300]}"
+
+    respond(
+        lambda here: discussions.search(
+            here,
+            " ".join(query),
+            participants=participant or (),
+            speaker=speaker,
+            since=since,
+            until=until,
+            limit=limit,
+            superseded=closed,
+        ),
+        lines,
+        form,
+        text,
+    )
+
+
+app.add_typer(conversation_writing.app)

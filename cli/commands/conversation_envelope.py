@@ -1,0 +1,101 @@
+"""SageOx's envelope, in which every `ox conversation` command answers, and fails."""
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from cli import main, output, writing
+from core.errors import BadInput
+from flows import sync_state, workspace
+from flows.discussions import Answer
+from flows.workspace import Workspace
+from teamctx.discussions.shelf import Failure
+from teamctx.fields import Record, filled
+
+Id = Annotated[str, typer.Argument(metavar="ID", help="cnv_…, rec_…, its last 8 digits, or a citation.")]
+Format = Annotated[str, typer.Option("--format", metavar="json|text", help="How to print the answer.")]
+Text = Annotated[bool, typer.Option("--text", help="Short for --format text.")]
+_RETRYABLE = ("extraction_failed", "not_indexed")
+
+
+class Group(TyperGroup):
+    """`list` is the default, and a mistake in the flags is answered in the envelope too."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = args[: args.index("--")] if "--" in args else args
+        args = [*(each for each in flags if each != "--json"), *args[len(flags) :]]  # it is the default here
+        ctx.meta["as_text"] = "--text" in flags or "--format text" in " ".join(flags).replace("=", " ")
+        if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
+            at = next((at for at, each in enumerate(args) if each in self.commands), None)
+            args = ["list", *args] if at is None else [args[at], *args[:at], *args[at + 1 :]]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except Exception as error:
+            if not hasattr(error, "format_message"):  # click's errors, whose home depends on typer's version
+                raise
+            problem = BadInput(error.format_message(), "See `ox conversation --help`.")
+            raise _failed(problem, ctx.meta["as_text"], time.monotonic()) from None
+
+
+def _envelope(started: float, body: Record, **more: object) -> Record:
+    return {
+        "success": "data" in body,
+        **body,
+        **filled(more),
+        "token_estimate": len(json.dumps(body, ensure_ascii=False)) // 4,
+        "elapsed_ms": round((time.monotonic() - started) * 1000),
+    }
+
+
+def _failed(cause: Exception, as_text: bool, started: float) -> typer.Exit:
+    error = main.explained(cause)
+    code = error.code if isinstance(error, Failure) else "usage_error" if isinstance(error, BadInput) else "read_error"
+    output.message(f"error: {error.message}", "red")
+    if error.hint:
+        output.message(f"hint: {error.hint}")
+    if not as_text:
+        stated = {"code": code, "message": error.message, "retryable": code in _RETRYABLE}
+        output.document(_envelope(started, {"error": stated}, guidance=error.hint))
+    return typer.Exit(error.exit_status)
+
+
+def respond(
+    job: Callable[[Workspace], Answer],
+    lines: Callable[[Record], Iterable[str]],
+    form: str,
+    as_text: bool,
+    *,
+    writes: bool = False,
+) -> None:
+    """Runs the job, and prints its answer: the envelope, or the `lines` of its data."""
+    started, as_text = time.monotonic(), as_text or form.lower() == "text"
+    try:
+        if form.lower() not in ("json", "text"):
+            raise BadInput(f"{form[:40]!r} is not a format.", "Choose json or text.")
+        with output.showing_progress():
+            answer = job(here := workspace.current())
+    except Exception as error:
+        if os.environ.get("OX_DEBUG"):
+            raise
+        raise _failed(error, as_text, started) from None
+    synced = sync_state.read(here.checkout("team")).last_sync
+    more = {"guidance": answer.guidance, "warnings": list(answer.warnings), "last_sync": synced}
+    report, shown = _envelope(started, {"data": answer.data}, **more), "\n".join(lines(answer.data))
+    for warning in answer.warnings:
+        output.message(f"warning: {warning}", "yellow")
+    if as_text and answer.guidance:
+        output.message(answer.guidance)
+    if writes:
+        raise typer.Exit(writing.finish(here, "team", report, shown, not as_text))
+    if not as_text:
+        output.document(report)
+    elif shown:
+        output.result(shown)

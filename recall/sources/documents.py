@@ -1,0 +1,22 @@
+"""An imported document as a document of the index. One whose text is in an LFS store is found by its title."""
+
+from collections.abc import Iterator, Mapping
+
+from core import text
+from recall.document import Document
+from teamctx import fields
+
+
+def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    name, extracted = unit.split("/")[-2], f"{unit}extracted.md"
+    metadata = fields.record(files.get(f"{unit}metadata.json"))
+    title = fields.string(metadata.get("title")) or name
+    yield Document(
+        id=unit.removeprefix("data/docs/").rstrip("/"),
+        kind="document",
+        path=extracted if extracted in files else f"{unit}metadata.json",
+        title=title,
+        text=text.leniently(files.get(extracted, b"")).strip() or title,
+        author=fields.string(metadata.get("imported_by")),
+        time=fields.time(metadata.get("created_at")),
+    )
