@@ -7,7 +7,7 @@ from pathlib import Path
 
 from uuid6 import uuid7
 
-from core import clock, dates, store, words
+from core import clock, dates, secrets, store, words
 from core.errors import BadInput, OxError
 from core.pending import Write
 from core.snapshot import Snapshot
@@ -71,11 +71,12 @@ def import_transcript(
     """The transcript is saved before a model is asked, so no model can lose it."""
     path = documents.local_file(file)
     _, source = documents.read_text(path, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
-    # Markup and line breaks can hide a secret from the first look, so each cue gets a second.
-    said = [
-        replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact))
-        for cue in cues.parse(fields.without_secrets(source, file, redact), file)
-    ]
+    said = cues.parse(fields.without_secrets(source, file, redact), file)
+    # Markup and line breaks can hide a secret from that first look.
+    if secrets.find("\n".join(cue.text for cue in said)):
+        said = [
+            replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact)) for cue in said
+        ]
     title = fields.typed(title or path.stem[: fields.LONGEST_TITLE], "The title")
     one, writes = writing.new(said, title, _time(date), here.author.name)
     snapshot, warnings = _snapshot(here), list[str]()

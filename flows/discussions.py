@@ -1,15 +1,12 @@
 """Reading discussions, for the command line and the web page. Each function returns the `data` of its command."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import dates, text, words
-from core.errors import BadInput
 from core.snapshot import Snapshot
 from flows.workspace import Workspace
-from recall import words as terms
-from teamctx import fields
 from teamctx.discussions import cues, shelf
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import TRANSCRIPT, Discussion
@@ -17,7 +14,7 @@ from teamctx.discussions.folding import Distillation
 from teamctx.discussions.shelf import Failure
 from teamctx.fields import Record
 
-FIRST_CUES, MOST_RESULTS, _MOST_MATCHES, _MOST_WARNINGS = 100, 50, 5, 20
+FIRST_CUES, _MOST_WARNINGS = 100, 20
 
 
 @dataclass(frozen=True)
@@ -68,19 +65,19 @@ def said(discussion: Discussion, *, needed: bool = True) -> list[Cue]:
     return cues.stored(text.leniently(data or b""))
 
 
-def _about(discussion: Discussion, guidance: str = "", **data: object) -> Answer:
+def _about(discussion: Discussion, **data: object) -> Answer:
     faults = filter(None, (discussion.distillation.failure, *discussion.distillation.skipped[:_MOST_WARNINGS]))
-    return Answer({"recording_id": discussion.id, **data}, [*map(discussion.path, faults)], guidance)
+    return Answer({"recording_id": discussion.id, **data}, [*map(discussion.path, faults)])
 
 
-def _between(here: Workspace, since: str, until: str = "") -> list[Discussion]:
+def between(here: Workspace, since: str, until: str = "") -> list[Discussion]:
     first = dates.bound(since, "--since") if since else ""
     last = dates.bound(until, "--until", end=True) if until else None
     return [each for each in shelf.distinct(every(here)) if first <= each.time <= (last or each.time)]
 
 
 def listed(here: Workspace, limit: int = 20, since: str = "") -> Answer:
-    found = _between(here, since)
+    found = between(here, since)
     shown = found[: limit or None]
     guidance = "" if found else "No discussions. `ox conversation import FILE` adds one."
     if len(shown) < len(found):
@@ -152,56 +149,3 @@ def _offset(typed: str, default: int) -> int:
     if (time := cues.milliseconds(typed)) is None:
         raise Failure("invalid_selector", f"{typed[:40]!r} is not a time in a recording.", "Write 12:30 or 12m30s.")
     return time
-
-
-def _passages(one: Discussion, superseded: bool) -> Iterator[Record]:
-    yield {"in": "title", "text": one.title}
-    for atom in one.distillation.shown(superseded):
-        speaker, closed = atom["source"].get("speaker", ""), atom["valid_to"]
-        yield {"in": "atom", "id": atom["id"], "speaker": speaker, "text": atom["text"], "valid_to": closed}
-    for each in one.distillation.topics.values():
-        yield {"in": "topic", "id": each["id"], "text": f"{each['title']}: {each['summary']}".strip(": ")}
-    yield from (
-        {"in": "topic", "text": each} for each in fields.strings(one.row.get("topics")) if not one.distillation.topics
-    )
-    yield from ({"in": "summary", "text": line} for line in one.summary.split("\n"))
-    yield from ({"in": "transcript", **cue.fields()} for cue in said(one, needed=False))
-
-
-def search(
-    here: Workspace,
-    query: str,
-    *,
-    participants: Sequence[str] = (),
-    speaker: str = "",
-    since: str = "",
-    until: str = "",
-    limit: int = 10,
-    superseded: bool = False,
-) -> Answer:
-    """Discussions that hold a word starting with each word of the query; failing that, with some of them."""
-    wanted = list(dict.fromkeys(terms.split(query, query=True)))
-    if not 0 < len(wanted) <= terms.MOST_TERMS:
-        raise BadInput(f"A search takes 1 to {terms.MOST_TERMS} words.", "Example: ox conversation search paper rolls")
-    results = []
-    for one in _between(here, since, until):
-        present = "\n".join(one.participants).casefold()
-        if not all(name.casefold() in present for name in participants):
-            continue
-        passages = (
-            each for each in _passages(one, superseded) if speaker.casefold() in each.get("speaker", "").casefold()
-        )
-        if hits := [(held, each) for each in passages if (held := _held(wanted, each["text"]))]:
-            hits.sort(key=lambda hit: -len(hit[0]))
-            rank = (len(set().union(*(held for held, _ in hits))), len(hits[0][0]), len(hits))
-            results.append((rank, one, [each for _, each in hits[:_MOST_MATCHES]]))
-    whole = [each for each in results if each[0][0] == len(wanted)]
-    ranked = sorted(whole or results, key=lambda each: each[0], reverse=True)
-    shown = [one.entry() | {"matches": matches} for _, one, matches in ranked[: min(limit, MOST_RESULTS)]]
-    warnings = ["No discussion holds all the words. These hold some."] if results and not whole else []
-    return Answer({"results": shown, "total": len(ranked)}, warnings, "" if results else "Nothing matches.")
-
-
-def _held(wanted: Sequence[str], passage: str) -> set[str]:
-    spaced = " " + " ".join(terms.split(passage))
-    return {word for word in wanted if f" {word}" in spaced}

@@ -8,7 +8,7 @@ import typer
 from cli.commands import conversation_writing
 from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
 from core import words
-from flows import discussions
+from flows import discussion_search, discussions
 from teamctx.fields import Record
 
 app = typer.Typer(cls=Group)
@@ -164,7 +164,7 @@ def search(
                 yield f"    {'cue ' + str(match['cue']) if 'cue' in match else match['in']}: {_said(match)[:300]}"
 
     respond(
-        lambda here: discussions.search(
+        lambda here: discussion_search.search(
             here,
             " ".join(query),
             participants=participant or (),
