@@ -139,7 +139,7 @@ def _extract(here: Workspace, name: str, asker: asking.Asker, force: bool, progr
         writes = [*writing.distilled(one, checked.lines), writing.appended(one, extraction.LOG, [mark])]
         _save(here, writes, f"discussion: extract cues {span} of {one.title}")
         one = discussions.find(here, one.folder)
-    warnings = [f"Dropped {words.count(dropped.count(why), 'atom')}: it {why}." for why in dict.fromkeys(dropped)]
+    warnings = [f"Dropped each atom that {why} ({dropped.count(why):,})." for why in dict.fromkeys(dropped)]
     if failures:
         warnings.append(
             f"Not extracted: {len(failures)} of {words.count(len(batches), 'part')}. {failures[0]} {_again(one)}"

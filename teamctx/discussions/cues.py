@@ -52,6 +52,7 @@ def spelt(time: int) -> str:
 
 def parse(source: str, name: str) -> list[Cue]:
     """A person's file, whose content decides its format. Its cues are numbered afresh."""
+    source = re.sub(r"\x1b\[[\d;]*m", "", source)  # a terminal's colours
     lines = [" ".join(line.split()) for line in source.split("\n")]
     for number, line in enumerate(lines, 1):
         if _BROKEN_TIMING.match(line) and not _TIMING.fullmatch(line):

@@ -20,6 +20,7 @@ SAID = [
 SAVED = {
     "clean": str.encode,
     "bom and crlf": lambda source: source.replace("\n", "\r\n").encode("utf-8-sig"),
+    "coloured": lambda source: source.replace("Ana", "\x1b[32mAna\x1b[0m").encode(),
     "utf-16": lambda source: source.encode("utf-16"),
     "double spaced": lambda source: source.replace("\n", "\n\n").encode(),
     "padded": lambda source: ("\n\n" + source.replace("\n\n", "\n \n\n\n").replace("\n", " \n")).encode(),
