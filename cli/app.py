@@ -26,6 +26,7 @@ COMMANDS = {
     "conversation": ("conversation", "app", "Record and recall"),
     "conv": ("conversation", "app", ""),
     "import": ("import_", "import_document", "Record and recall"),
+    "suggestions": ("suggestions", "app", "Record and recall"),
     "sync-soon": ("sync_soon", "app", "Keep in step"),
     "sync": ("sync", "sync", "Keep in step"),
     "status": ("status", "status", "Keep in step"),

@@ -37,6 +37,10 @@ def run(
         output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
+    if unattended and not dry_run:
+        from flows.suggestions import timed
+
+        timed.after_sync(everything)
     if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0

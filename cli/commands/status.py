@@ -9,6 +9,7 @@ from cli.options import Everything, Json
 from core import clock, words
 from flows import health, workspace
 from flows.health import Health
+from flows.suggestions import shelf
 
 _MOST_LINES = 10
 
@@ -25,10 +26,13 @@ def status(
     repositories = workspace.repositories(everything)
     states = [health.of(checkout) for checkout, _ in repositories]
     if as_json:
-        output.document(document(states))
+        output.document(document(states, everything))
     else:
         for state, (_, users) in zip(states, repositories, strict=True):
             _show(state, ", ".join(each.key for each in users) if everything else "")
+        if waiting := _suggestions(everything):
+            command = "ox suggestions review" + " --all" * everything
+            output.result(f"{words.count(waiting, 'suggestion')} to review: run `{command}`", "yellow")
     if not repositories:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
     elif not everything and not (here := repositories[0][1][0]).binding.team:
@@ -36,8 +40,12 @@ def status(
     raise typer.Exit(3 if check and any(state.needs_person for state in states) else 0)
 
 
-def document(states: list[Health]) -> dict[str, object]:
-    return {"repos": [_as_json(state) for state in states]}
+def document(states: list[Health], everything: bool = False) -> dict[str, object]:
+    return {"repos": [_as_json(state) for state in states], "suggestions": _suggestions(everything)}
+
+
+def _suggestions(everything: bool) -> int:
+    return sum(len(shelf.names(here)) for here in (shelf.projects() if everything else [workspace.current()]))
 
 
 def _as_json(state: Health) -> dict[str, object]:

@@ -10,12 +10,14 @@ VARIABLE = "OX_DAEMON_LLM_MERGE_BIN"
 
 def recordable() -> dict[str, str]:
     """The variables that the model needs. Raises BadInput now, rather than in every later sync."""
-    if not (value := os.environ.get(VARIABLE)):
-        return {}
     from core.models import runner
 
-    home = runner.choose(value, VARIABLE).recipe.home
-    moved = {home: os.path.abspath(os.environ[home])} if home and os.environ.get(home) else {}
+    # Every CLI's, since a suggestion goes to whichever ran the session.
+    homes = filter(None, (recipe.home for recipe in runner.RECIPES.values()))
+    moved = {home: os.path.abspath(os.environ[home]) for home in homes if os.environ.get(home)}
+    if not (value := os.environ.get(VARIABLE)):
+        return moved
+    runner.choose(value, VARIABLE)
     # A timer starts outside this project, so it could not tell which of PATH's folders belong to it.
     return {VARIABLE: value, "PATH": programs.trusted_path(), **moved}
 

@@ -1,0 +1,175 @@
+"""`ox suggestions`."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from cli import diffs, editor, output, writing
+from cli.commands import memory_options as shared
+from cli.commands import suggestions_run
+from cli.commands.memory_options import Category, File, Tags, Title
+from cli.options import Everything, Json
+from core import clock, ids, words
+from core import text as texts
+from core.errors import BadInput, OxError
+from flows import workspace
+from flows.suggestions import review
+from flows.suggestions.review import Waiting
+from flows.suggestions.suggestion import Suggestion
+from flows.workspace import Workspace
+
+app = typer.Typer(
+    no_args_is_help=True,
+    help="Review the memories that ox suggests from sessions, docs and clean-ups.\n\nExample: `ox suggestions review`",
+)
+app.command("run")(suggestions_run.run)
+
+Names = Annotated[list[str] | None, typer.Argument(metavar="ID...", help="Ids, or 4 or more characters of either end.")]
+All = Annotated[bool, typer.Option("--all", help="Every one that waits in this project.")]
+_NONE = "No suggestion waits."
+
+
+@app.command("list")
+def list_(everything: Everything = False, as_json: Json = False) -> None:
+    """List the suggestions that wait, each with where it came from and what it would change.
+
+    Example: `ox suggestions list --json`
+    """
+    waiting = review.everywhere() if everything else review.waiting(workspace.current())
+    if as_json:
+        return output.document({"suggestions": [each.data() for each in waiting]})
+    for each in waiting:
+        _show(each, everything)
+    return output.message("To decide: `ox suggestions review`, or `approve ID` and `reject ID`." if waiting else _NONE)
+
+
+@app.command("review")
+def review_(everything: Everything = False) -> None:
+    """Go through the suggestions one by one. Without a terminal, it lists them and asks nothing.
+
+    Example: `ox suggestions review`
+    """
+    if not output.has_terminal():
+        return list_(everything)
+    waiting = review.everywhere() if everything else review.waiting(workspace.current())
+    for number, each in enumerate(waiting, 1):
+        output.result(f"{number} of {len(waiting)}", "dim")
+        if not _ask_about(each, everything):
+            break
+    return output.message("The next sync shares what you approved." if waiting else _NONE)
+
+
+@app.command()
+def approve(names: Names = None, every: All = False, as_json: Json = False) -> None:
+    """Save suggestions as memories. One that is out of date exits 3, and `--all` skips it.
+
+    Example: `ox suggestions approve 3f9a1c2e`
+    """
+    here, approved, skipped = workspace.current(), [], []
+    for name in _chosen(here, names, every):
+        try:
+            approved.append({"id": name, "memory": _approve(here, name)})
+        except (review.OutOfDate, BadInput) as error:
+            if not every and len(names or ()) == 1:
+                raise
+            skipped.append({"id": name, "reason": error.message})
+            output.message(f"Skipped: {error.message}", "yellow")
+    line = f"Approved {words.count(len(approved), 'suggestion')}"
+    line += f": memory {ids.short(approved[0]['memory'])}" if len(approved) == 1 else "."
+    status = writing.finish(here, "team", {"approved": approved, "skipped": skipped}, line, as_json)
+    raise typer.Exit(status or (3 if skipped and not every else 0))
+
+
+@app.command()
+def reject(names: Names = None, every: All = False, as_json: Json = False) -> None:
+    """Turn suggestions down. They do not come back.
+
+    Example: `ox suggestions reject --all`
+    """
+    here = workspace.current()
+    for name in (chosen := _chosen(here, names, every)):
+        review.reject(here, name)
+    if as_json:
+        return output.document({"rejected": chosen})
+    return output.result(f"Rejected {words.count(len(chosen), 'suggestion')}.")
+
+
+@app.command()
+def edit(
+    name: Annotated[str, typer.Argument(metavar="ID", help="Its id, or 4 or more characters of either end.")],
+    text: Annotated[str | None, typer.Option("--text", metavar="TEXT", help="The new text; `-` is stdin.")] = None,
+    file: File = None,
+    title: Title = None,
+    category: Category = None,
+    tags: Tags = None,
+    as_json: Json = False,
+) -> None:
+    """Reword a suggestion, which goes on waiting. With no flag, its text opens in $EDITOR.
+
+    Example: `ox suggestions edit 3f9a1c2e --text "Releases are cut on Tuesdays"`
+    """
+    here = workspace.current()
+    one, given = review.find(here, name), None if text is None and file is None else shared.given(text, file)
+    asked: dict[str, Any] = {"text": given, "title": title, "category": category, "tags": tags and shared.split(tags)}
+    edits = {field: value for field, value in asked.items() if value is not None}
+    one = review.edit(here, one.id, edits) if edits else _in_editor(here, one)
+    if as_json:
+        return output.document({"id": one.id, "title": one.fields.heading, "text": one.fields.text})
+    return output.result(f"Edited. To save it: ox suggestions approve {ids.short(one.id)}")
+
+
+def _chosen(here: Workspace, names: list[str] | None, every: bool) -> list[str]:
+    if bool(names) == every:
+        raise BadInput("Give either ids or --all.", "`ox suggestions list` shows the ids.")
+    found = (review.find(here, name) for name in names) if names else (it.suggestion for it in review.waiting(here))
+    return list(dict.fromkeys(each.id for each in found))
+
+
+def _approve(here: Workspace, name: str) -> str:
+    return review.approve(here, name, reviewed=not writing.shell_agent())  # an agent's approval is no review
+
+
+def _in_editor(here: Workspace, one: Suggestion) -> Suggestion:
+    with editor.edited(f"{one.fields.text}\n".encode(), "suggestion.md") as saved:
+        return review.edit(here, one.id, {"text": texts.decode(saved, "The edited text")})
+
+
+def _show(waiting: Waiting, with_project: bool) -> None:
+    data = waiting.data()
+    output.result(" ".join(f"{ids.short(data['id'])} {data['action']}: {data['title']}".split()), "bold")
+    about = [data["project"]] * with_project + [data["model"] or "no model", clock.ago(data["created_at"])]
+    output.result(f"From {data['source']}, {data['origin']} ({', '.join(about)})", "dim")
+    if data["reason"]:
+        output.result(f"Why: {data['reason']}")
+    if waiting.out_of_date:
+        output.result("Out of date: its memory has changed since, so it cannot be approved.", "yellow")
+    for change in data["changes"]:
+        if change["before"] is None:
+            output.result("\n".join(f"+ {line}" for line in change["after"].strip().split("\n")), "green")
+        else:
+            output.result(" ".join(f"Memory {ids.short(change['memory'])}: {change['title']}".split()), "cyan")
+            diffs.change(change["before"].encode(), change["after"].encode())
+    output.result()
+
+
+def _ask_about(waiting: Waiting, with_project: bool) -> bool:
+    """False when the person wants to stop."""
+    here, name = waiting.here, waiting.suggestion.id
+    verdicts: dict[str, Callable[[Workspace, str], object]] = {"a": _approve, "r": review.reject}
+    _show(waiting, with_project)
+    while True:
+        output.message(("" if waiting.out_of_date else "[a]pprove, [e]dit, ") + "[r]eject, [s]kip or [q]uit?", "cyan")
+        answer = (sys.stdin.readline() or "q").strip().lower()[:1]
+        if answer in ("s", "q"):
+            return answer == "s"
+        try:
+            if answer in verdicts:
+                verdicts[answer](here, name)
+                return True
+            if answer == "e":
+                waiting = Waiting(here, _in_editor(here, waiting.suggestion), waiting.out_of_date)
+                _show(waiting, with_project)
+        except OxError as error:
+            output.message(str(error), "red")

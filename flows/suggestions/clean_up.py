@@ -1,0 +1,109 @@
+"""Finds duplicates, dead links and dead citations with no model, and asks one about the rest."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
+
+from core import git, paths, words
+from core.errors import BadInput
+from flows.memories.editing import Editor
+from flows.suggestions import merging, repeats
+from flows.suggestions.request import Request, Survey, in_full
+from flows.suggestions.suggestion import Suggestion, change_of
+from teamctx.memories.citations import Code
+from teamctx.memories.model import GONE, Citation, Memory, slug_of
+
+SOURCE = "clean-up"
+_ROOM = 40_000  # characters
+_TASK = (
+    "You keep a software team's memory. Among these memories, merge those that are about one and the same thing, "
+    "reword one that is unclear without changing what it claims, and retire one that is only a passing status or "
+    "that another has overtaken. Never retire a pinned memory. Leave the good ones alone."
+)
+
+
+def findings(survey: Survey, earlier: repeats.Earlier) -> Iterator[Suggestion]:
+    """At most one for each memory, since approving it would put a second out of date."""
+    editor = Editor(survey.here, limited=True)
+    free = [each for each in survey.own if each.id not in earlier.busy]
+    merged: set[str] = set()
+    for group in repeats.duplicates(free, lambda a, b: merging.fits(a, b) and not earlier.kept_apart(a.id, b.id)):
+        try:
+            changes = merging.changes(editor, group)
+        except BadInput as error:
+            survey.skipped.append((f"merging {group[0].now.heading}", error.message))
+        else:
+            merged.update(each.id for each in group)
+            yield Suggestion(SOURCE, "merge", changes, "They say the same.", "duplicates")
+    leads, is_dead = _link_test(survey.visible), _citation_test(editor.code)
+    for memory in (each for each in free if each.id not in merged):
+        now = memory.now
+        links, cited = [it for it in now.links if not leads(it)], list(filter(is_dead, now.citations))
+        if links or cited:
+            prose = {name: _unlinked(getattr(now, name), links) for name in ("text", "rationale", "alternatives")}
+            change = change_of(memory, **prose, citations=tuple(it for it in now.citations if it not in cited))
+            reasons = [*(f"[[{it}]] leads nowhere." for it in links), *(f"{it} is gone." for it in cited)]
+            origin = " and ".join(["dead links"] * bool(links) + ["dead citations"] * bool(cited))
+            yield Suggestion(SOURCE, "edit", (change,), " ".join(reasons), origin)
+
+
+def requests(survey: Survey, busy: Collection[str]) -> Iterator[Request]:
+    """One request. Memories that are new or changed go first, so that later runs get through them all."""
+    free = (each for each in survey.own if each.id not in busy)
+    order = sorted(free, key=lambda each: survey.progress.read.get(each.id) == each.heads[-1].id)
+    memories, listed = in_full(order, _ROOM)
+    if memories:
+        origin, read = words.count(len(memories), "memory", "memories"), {it.id: it.heads[-1].id for it in memories}
+        yield Request(SOURCE, origin, _TASK, ("merge", "edit", "retire"), {"memories": listed}, memories, read)
+
+
+def _link_test(memories: Sequence[Memory]) -> Callable[[str], bool]:
+    """Whether a link leads anywhere, by the rules of `finding`, whose query for each link would read every memory."""
+    living = [each for each in memories if each.now.state not in GONE]
+    slugs = {slug for each in living for slug in (each.now.slug, slug_of(each.now.heading)) if slug}
+
+    @cache
+    def ends(length: int) -> set[str]:
+        return {part for each in living for part in (each.id[:length], each.id[-length:])}
+
+    return lambda link: slug_of(link) in slugs or (4 <= len(link) <= 36 and link.lower() in ends(len(link)))
+
+
+def _unlinked(prose: str, links: Collection[str]) -> str:
+    def plain(found: re.Match[str]) -> str:
+        return (found["label"] or found["name"]).strip() if (found["name"] or "").strip() in links else found[0]
+
+    link = r"\[\[(?P<name>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]"
+    return re.sub(rf"(?ms)^```.*?(?:^```|\Z)|`[^`\n]*`|{link}", plain, prose)
+
+
+def _citation_test(code: Code) -> Callable[[Citation], bool]:
+    """A file that is missing here may be on a teammate's branch. It is dead only if this branch once had it."""
+
+    def asked(*arguments: str) -> bytes | None:
+        done = git.attempt(None, "-C", str(code.root), *arguments)
+        return None if done.returncode else done.stdout
+
+    @cache
+    def is_here(commit: str) -> bool:
+        is_id = bool(re.fullmatch("[0-9a-f]{7,64}", commit))
+        return is_id and asked("merge-base", "--is-ancestor", commit, "HEAD") is not None
+
+    @cache
+    def deleted() -> set[str]:
+        listed = asked("log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D")
+        return set(os.fsdecode(listed or b"").split("\0"))
+
+    @cache
+    def is_missing(path: str) -> bool:
+        is_glob = any(sign in path for sign in "*?[")
+        return not os.path.lexists(code.root / path) and not (
+            is_glob and any(paths.covers(path, f) for f in code.files)
+        )
+
+    def is_dead(it: Citation) -> bool:
+        gone = it.project in ("", code.project) and code.root.is_dir() and is_missing(it.path)
+        return gone and (not it.commit or it.path in deleted() or is_here(it.commit))
+
+    return is_dead

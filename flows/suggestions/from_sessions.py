@@ -1,0 +1,80 @@
+"""Asks what a session that has gone quiet is worth remembering for."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime, timedelta
+
+from core import clock, durable, ids, secrets, words
+from flows import sessions
+from flows.sessions import Found
+from flows.suggestions.request import Request, Survey, fitting
+from ledger import stored
+from ledger.digest import Entry
+from ledger.sessions.cleaning import shortened
+
+QUIET, NEW_MESSAGES, RECENT = timedelta(minutes=20), 3, timedelta(14)
+_ROOM, _TITLES_ROOM, _LONGEST_ENTRY = 30_000, 4000, 3000  # characters
+_TASK = (
+    "You keep a software team's memory. From this part of a coding session, pick what a teammate would still need "
+    "next month: decisions and their reasons, conventions, traps, fixes. Progress on the task is not worth keeping. "
+    "Edit a listed memory only if the session shows that it is wrong. Cite only files that the session touched."
+)
+
+
+def requests(survey: Survey) -> Iterator[Request]:
+    for found in mine(survey):
+        if _last_active(found) < clock.now() - RECENT or not (entries := found.entries()):
+            continue
+        session, mark = found.session, survey.progress.read.get(found.session.id, "")
+        origin = f"{session.agent} session {ids.short(session.id)}: {session.title}"
+        if not (new := _after(entries, mark)):
+            continue
+        if (asked := sum(each.type == "user" for each in new)) < NEW_MESSAGES:
+            survey.skipped.append((origin, f"It has {words.count(asked, 'new user message')}, not {NEW_MESSAGES}."))
+        elif _last_active(found) > clock.now() - QUIET:
+            survey.skipped.append((origin, f"It has not been quiet for {QUIET.seconds // 60} minutes."))
+        else:
+            told = _digest(new)
+            memories, titles = fitting(survey.related(told), lambda it: f"{it.id} {it.now.heading}", _TITLES_ROOM)
+            material, read = {"session": told, "memories": titles}, {session.id: _mark(entries)}
+            yield Request("session", origin, _TASK, ("add", "edit"), material, memories, read, agent=session.agent)
+
+
+def mine(survey: Survey) -> list[Found]:
+    """Newest first. A teammate's session is for their own machine, and their own provider."""
+    user = survey.here.author.name.partition("@")[0]
+    return [it for it in sessions.listed(survey.here) if it.checkout.kind != "ledger" or it.session.author == user]
+
+
+def _last_active(found: Found) -> datetime:
+    """When its last message was written, or else saved: some agents' transcripts hold no times."""
+    folder = found.checkout.path / found.session.folder
+    seen = stored.table(durable.read_state(folder / "meta.json"), "digest")
+    if moment := clock.parse(seen.get("until") if seen else found.session.stopped or found.session.started):
+        return moment
+    transcript = folder / "raw.jsonl"
+    return datetime.fromtimestamp(transcript.stat().st_mtime if transcript.exists() else 0, UTC)
+
+
+def _mark(entries: Sequence[Entry]) -> str:
+    """The last time, and how many entries have it. A plain count would slip, as a long session loses its middle."""
+    last = max(each.time for each in entries)
+    return f"{last} {sum(each.time == last for each in entries)}"
+
+
+def _after(entries: Sequence[Entry], mark: str) -> list[Entry]:
+    time, _, count = mark.partition(" ")
+    alike = [each for each in entries if each.time == time][int(count) if count.isdecimal() else 0 :]
+    return [*alike, *(each for each in entries if each.time > time)]
+
+
+def _digest(entries: Sequence[Entry]) -> str:
+    """Too long a part loses its middle."""
+
+    def spelled(entry: Entry) -> str:
+        ending = f" (exit {entry.exit_code})" if entry.exit_code else ""
+        return f"[{entry.type}] {shortened(secrets.redact(entry.text), _LONGEST_ENTRY)}{ending}"
+
+    first, start = fitting(entries, spelled, _ROOM // 3)
+    last, _ = fitting(reversed(entries[len(first) :]), spelled, _ROOM - len(start))
+    gap = ["[…]"] * (len(first) + len(last) < len(entries))
+    return "\n".join([start, *gap, *map(spelled, reversed(last))])

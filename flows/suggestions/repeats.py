@@ -1,0 +1,104 @@
+"""Whether something was said before: by a memory, or by a suggestion that waits or was decided."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from itertools import combinations
+
+from flows.suggestions import review, shelf
+from flows.suggestions.request import Survey
+from flows.suggestions.suggestion import Suggestion
+from teamctx.distill import likeness
+from teamctx.distill.likeness import Wording
+from teamctx.memories.model import Memory
+
+_PER_SIGNATURE = 4  # texts made from one template share signatures, and comparing them all would be quadratic
+_REWORDED = 0.6  # the share of words that a rewording keeps
+
+
+def same(one: Wording, other: Wording) -> bool:
+    if one.key == other.key:
+        return True
+    close = 2 * len(set(one.stems).intersection(other.stems)) >= len(set(one.stems))
+    return close and likeness.relation(one, other) == likeness.SAME
+
+
+def reworded(one: Wording, other: Wording) -> bool:
+    """Looser than `same`. Another number, another name or a negation still makes another claim."""
+    kinds = [{token.kind for token in side} for side in likeness.differences(one, other)]
+    if (one.negations - other.negations) % 2 or kinds[0] & kinds[1] & {"number", "name"}:
+        return False
+    first, second = set(one.stems), set(other.stems)
+    return same(one, other) or 2 * len(first & second) > _REWORDED * (len(first) + len(second))
+
+
+def duplicates(memories: Iterable[Memory], may_join: Callable[[Memory, Memory], bool]) -> list[list[Memory]]:
+    """Groups that say the same, in time that grows with their number and no faster."""
+    groups: list[tuple[Wording, list[Memory]]] = []
+    by_signature: dict[int, tuple[int, ...]] = {}
+    for memory in sorted(memories, key=lambda each: not each.now.pinned):
+        wording = Wording(memory.now.text)
+        signatures = [likeness.key("", wording), *wording.signatures("")]
+        near = (groups[number] for number in sorted({n for each in signatures for n in by_signature.get(each, ())}))
+        alike = (group for first, group in near if same(first, wording))
+        if group := next((it for it in alike if all(may_join(each, memory) for each in it[:20])), None):
+            group.append(memory)
+            continue
+        own = (len(groups),)
+        for each in signatures:
+            by_signature[each] = own + by_signature.get(each, ())[: _PER_SIGNATURE - 1]
+        groups.append((wording, [memory]))
+    return [group for _, group in groups if len(group) > 1]
+
+
+class Earlier:
+    """A project's suggestions so far, by the memories that they change."""
+
+    def __init__(self, survey: Survey) -> None:
+        self._survey = survey
+        self._by_targets: dict[frozenset[str], list[Suggestion]] = defaultdict(list)
+        self._apart: set[frozenset[str]] = set()
+        self.busy: set[str] = set()  # memories with a change that waits
+        self.outdated: dict[frozenset[str], Suggestion] = {}
+        for each in shelf.every(survey.here, shelf.DECIDED):
+            # An approved change may be due again. An approved memory is not, however it was edited since.
+            if each.state == "rejected" or not each.targets:
+                self.add(each)
+        for waiting in review.waiting(survey.here):
+            if waiting.out_of_date:
+                self.outdated[waiting.suggestion.targets] = waiting.suggestion
+            else:
+                self.add(waiting.suggestion)
+
+    def add(self, one: Suggestion) -> None:
+        self._by_targets[one.targets].append(one)
+        if one.state == shelf.WAITING:
+            self.busy |= one.targets
+        elif one.action == "merge":
+            self._apart.update(frozenset((one.changes[0].memory, each.memory)) for each in one.changes[1:])
+
+    def kept_apart(self, one: str, other: str) -> bool:
+        return frozenset((one, other)) in self._apart
+
+    @cached_property
+    def _memories(self) -> Sequence[Wording]:
+        """Retired and deleted ones too, as someone wanted those gone."""
+        seen = (each for each in self._survey.visible if each.now.project in ("", self._survey.here.key))
+        texts = (next((it.fields.text for it in reversed(each.versions) if it.fields.text), "") for each in seen)
+        return [Wording(text) for text in texts]
+
+    def has(self, one: Suggestion) -> bool:
+        if one.action == "merge" and self._apart and any(self.kept_apart(*it) for it in combinations(one.targets, 2)):
+            return True
+        wording = Wording(one.fields.text)
+        before = (each for each in self._by_targets[one.targets] if each.action == one.action)
+        if any(_repeats(one, wording, each) for each in before):
+            return True
+        return one.action == "add" and any(same(wording, each) for each in self._memories)
+
+
+def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion) -> bool:
+    if one.action == "edit" and not (one.model and earlier.model):
+        return one.reason == earlier.reason  # what no model made, the reason spells out
+    alike = reworded if earlier.state == "rejected" else same
+    return one.action == "merge" or alike(wording, Wording(earlier.fields.text))

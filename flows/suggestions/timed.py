@@ -1,0 +1,48 @@
+"""What the timer does about suggestions. Nobody watches it, so it says everything in the sync's log."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+from core import clock, locks, log, settings, words
+from core.errors import OxError
+from flows import workspace
+from flows.suggestions import shelf
+from flows.workspace import Workspace
+
+
+def after_sync(everything: bool) -> None:
+    """Never raises: a sync's exit status says how the sync went."""
+    with suppress(OxError, OSError):
+        if "suggestions" in settings.content():  # most machines stop here
+            for here in shelf.projects() if everything else [workspace.current()]:
+                log.append("sync", [f"suggestions {here.key}: {line}" for line in _lines(here)])
+
+
+def _lines(here: Workspace) -> Iterable[str]:
+    try:
+        return _run_due(here) if settings.flag("suggestions.enabled", here.key) else ()
+    except locks.Busy:
+        return ()
+    except Exception as error:
+        return [str(error) if isinstance(error, OxError | OSError) else repr(error)]
+
+
+def _run_due(here: Workspace) -> list[str]:
+    from flows.suggestions import running
+    from flows.suggestions.allowance import Progress, calls_left
+    from flows.suggestions.request import digest
+
+    if not calls_left():
+        return []
+    progress = Progress.of(here)
+    weekly = filter(progress.is_due, running.WEEKLY if settings.flag("suggestions.weekly", here.key) else ())
+    report = running.run(here, running.Options(["session", *weekly], unattended=True))
+    skips = {digest(line := f"skipped {what}: {why}"): line for what, why in report.skipped}
+    # A skip is logged once, and not every few minutes.
+    if new := [key for key in skips if key not in progress.noted]:
+        with shelf.locked(shelf.folder(here), "run"):
+            progress = Progress.of(here)
+            progress.noted.update(dict.fromkeys(new, clock.stamp()))
+            progress.save(here)
+    made = [words.count(len(report.suggested), "new suggestion")] if report.suggested else []
+    return [*map(skips.__getitem__, new), *(f"{what}: {why}" for what, why in report.failed), *made]
