@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -18,8 +19,9 @@ _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>", re.IGNORECASE)
 # Only the formats' own tags, so that `List<int>` in a careless file survives.
 _MARKUP = re.compile(rf"</?(?:[cibuv]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<{_TIME}>|\{{\\[^{{}}]*\}}", re.IGNORECASE)
 _STAMP = rf"[\[(]?({_TIME})[\])]?"
+_MARKS = "\\u0300-\\u0eff"  # with the vowel signs of South Asian scripts, which `\w` leaves out
 _TURN = re.compile(
-    rf"(?:{_STAMP} (?:- )?)?(?:[-*] |>> ?)?(?:\*\*)?([^\W\d_][\w .,'’()@/-]{{0,59}}?)(?: {_STAMP})?"
+    rf"(?:{_STAMP} (?:- )?)?(?:[-*] |>> ?)?(?:\*\*)?([^\W\d_][\w{_MARKS} .,'’()@/-]{{0,59}}?)(?: {_STAMP})?"
     r"(?:\*\*)?(?::(?:\*\*)?(?: |$)|：)(.*)"
 )
 _MOST_NAME_WORDS = 5
@@ -52,7 +54,7 @@ def spelt(time: int) -> str:
 
 def parse(source: str, name: str) -> list[Cue]:
     """A person's file, whose content decides its format. Its cues are numbered afresh."""
-    source = re.sub(r"\x1b\[[\d;]*m", "", source)  # a terminal's colours
+    source = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFC", source))  # a terminal's colours
     lines = [" ".join(line.split()) for line in source.split("\n")]
     for number, line in enumerate(lines, 1):
         if _BROKEN_TIMING.match(line) and not _TIMING.fullmatch(line):

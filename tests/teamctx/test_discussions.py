@@ -21,6 +21,7 @@ SAVED = {
     "clean": str.encode,
     "bom and crlf": lambda source: source.replace("\n", "\r\n").encode("utf-8-sig"),
     "coloured": lambda source: source.replace("Ana", "\x1b[32mAna\x1b[0m").encode(),
+    "decomposed": lambda source: source.replace("ë", "e\u0308").encode(),
     "utf-16": lambda source: source.encode("utf-16"),
     "double spaced": lambda source: source.replace("\n", "\n\n").encode(),
     "padded": lambda source: ("\n\n" + source.replace("\n\n", "\n \n\n\n").replace("\n", " \n")).encode(),
@@ -48,6 +49,7 @@ def test_two_voices_in_a_cue_and_times_in_plain_text():
     shared = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v A>Yes.</v>\n<v B>No.</v>\n"
     assert [(cue.number, cue.speaker) for cue in cues.stored(shared)] == [(1, "A"), (1, "B")]
     assert [cue.number for cue in cues.parse(shared, "it")] == [1, 2]
+    assert cues.parse("प्रिया: Hello", "it")[0].speaker == "प्रिया"
     timed = cues.parse("[00:10] Ana: Hello\nThe plan is this: wait\nBen (1:05): Bye", "it")
     assert timed == [
         Cue(1, "Ana", "Hello The plan is this: wait", 10_000, 65_000),
