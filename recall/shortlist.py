@@ -1,5 +1,6 @@
 """Chooses the curated memories that a new session is shown, and says why each is in or out."""
 
+import gc
 import json
 from collections.abc import Iterator
 from datetime import timedelta
@@ -17,6 +18,7 @@ MOST_PINNED, MOST_BYTES = 20, 8000
 PINNED, CHANGED, SHARED, OTHER = GROUPS = ("pinned", "about changed files", "personal and team", "this project")
 _LINE_BYTES = 320
 _FACTS = ("heading", "scope", "state", "pinned", "shown", "by_agent", "off")
+_BY_AGENT = _FACTS.index("by_agent")
 _ROWS = f"""SELECT number, id, time, until, files, json_extract(details, {", ".join(f"'$.{each}'" for each in _FACTS)})
     FROM passages WHERE kind = 'memory' AND part = 0 AND project IN ('', ?)"""
 
@@ -26,53 +28,62 @@ class Choice(NamedTuple):
     title: str
     group: str  # empty when it is left out
     reason: str  # why it is left out
-    place: tuple[Index, int]
+    home: Index
+    number: int  # of its passage there
 
 
 def choose(library: Library, code: Code) -> list[Choice]:
     """Those that may be listed, in order, and then the rest."""
+    # Ten thousand rows hold no cycle, and looking for one among them would take a third of the time.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _ordered(library, code)
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _ordered(library: Library, code: Code) -> list[Choice]:
     view, today = library.view, clock.stamp()[:10]
     days = int(view.settings["memory.fade_days"])
-    faded, used = clock.stamp(clock.now() - timedelta(days)), usage.of()
-    rows = library.rows(_ROWS, [view.key])
-    usage.see([row[1] for _, row in rows if row[1] not in used])
-    new, near = usage.Use(seen=clock.stamp()), dict[str, bool]()
-    ranked, left_out = [], []
-    facts = json.loads(f"[{','.join(row[-1] for _, row in rows)}]")
-    for (index, (number, name, time, until, files, _)), (title, scope, state, pinned, shown, by_agent, off) in zip(
+    since = clock.stamp(clock.now() - timedelta(days))
+    rows, weights = library.rows(_ROWS, [view.key]), usage.weights()
+    rows.sort(key=lambda row: (weights.get(row[1][1], 0), row[1][2], row[1][1]), reverse=True)
+    facts = json.loads(f"[{','.join([row[-1] for _, row in rows])}]")
+    # Only what agents wrote can fade, so only that needs to be known as seen.
+    idle = usage.idle([row[1] for (_, row), each in zip(rows, facts, strict=True) if each[_BY_AGENT]], since)
+    groups: dict[str, list[Choice]] = {group: [] for group in (*GROUPS, "")}
+    near = {"": False}
+    for (index, (number, name, time, until, files, _)), (title, scope, state, pinned, shown, _, off) in zip(
         rows, facts, strict=True
     ):
-        use = used.get(name, new)
-        if files and files not in near:
+        if files not in near:
             near[files] = paths.overlap(files.splitlines(), code.changed)
-        touched = bool(files) and near[files]
+        group = reason = ""
         if state != "active" or off:
             reason = "it is switched off" if off else f"it is {state}"
         elif until and until < today:
             reason = f"it expired on {until}"
-        elif shown == "search" or (shown == "files" and not touched):
+        elif shown == "search" or (shown == "files" and not near[files]):
             reason = "it is shown only when searched" if shown == "search" else "none of its files has changed"
-        elif by_agent and not pinned and max(time, use.seen, use.used) < faded:
+        elif name in idle and time < since and not pinned:
             reason = f"an agent wrote it, and it has not been used for {days} days"
+        elif pinned and len(groups[PINNED]) < MOST_PINNED:
+            group = PINNED
         else:
-            group = CHANGED if touched else OTHER if scope == "project" else SHARED
-            ranked.append((use.reads * 4 + use.finds, time, name, pinned, group, title, (index, number)))
-            continue
-        left_out.append(Choice(name, title, "", reason, (index, number)))
-    groups: dict[str, list[Choice]] = {group: [] for group in GROUPS}
-    for _, _, name, pinned, group, title, place in sorted(ranked, key=lambda row: row[:3], reverse=True):
-        group = PINNED if pinned and len(groups[PINNED]) < MOST_PINNED else group
-        groups[group].append(Choice(name, title, group, "", place))
-    return [choice for group in groups.values() for choice in group] + left_out
+            group = CHANGED if near[files] else OTHER if scope == "project" else SHARED
+        groups[group].append(Choice(name, title, group, reason, index, number))
+    return [choice for group in groups.values() for choice in group]
 
 
 def lines(view: View, code: Code, choices: list[Choice]) -> Iterator[str]:
     """One for each that may be listed, up to the length that the settings allow."""
     listed = [each for each in choices if each.group]
     for choice in listed[: int(view.settings["memory.list_lines"])]:
-        index, number = choice.place
-        (document,) = index.select("number = ?", [number])
-        findings.mark_doubts(code, [document])
+        (document,) = choice.home.select("number = ?", [choice.number])
+        if "citations" in document.details:
+            findings.mark_doubts(code, [document])
         yield _line(document, short=len(listed) > 40)
 
 

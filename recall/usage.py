@@ -11,6 +11,10 @@ from collections.abc import Collection, Sequence
 
 from core import clock, folders
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _SCHEMA = """
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS usage (
@@ -20,8 +24,8 @@ _SCHEMA = """
 
 
 class Use:
-    def __init__(self, seen: str = "", used: str = "", reads: int = 0, finds: int = 0) -> None:
-        self.seen, self.used, self.reads, self.finds = seen, used, reads, finds
+    def __init__(self, reads: int, finds: int) -> None:
+        self.reads, self.finds = reads, finds
 
     @property
     def lift(self) -> float:
@@ -29,7 +33,7 @@ class Use:
         return min(1 + 0.05 * math.log1p(self.reads + self.finds / 4), 1.25)
 
 
-def _run(sql: str, values: Sequence[object] = ()) -> list[tuple[str, str, str, int, int]]:
+def _run(sql: str, values: Sequence[object] = ()) -> "list[Any]":
     path = os.path.join(folders.named("state"), "usage.sqlite")
     try:
         os.makedirs(os.path.dirname(path), 0o700, exist_ok=True)
@@ -45,20 +49,29 @@ def _run(sql: str, values: Sequence[object] = ()) -> list[tuple[str, str, str, i
         return []
 
 
-def of(ids: Collection[str] | None = None) -> dict[str, Use]:
-    """Those that this machine has seen; with no `ids`, all."""
-    if ids is None:
-        rows = _run("SELECT * FROM usage")
-    else:
-        rows = _run("SELECT * FROM usage WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
-    return {row[0]: Use(*row[1:]) for row in rows}
+def of(ids: Collection[str]) -> dict[str, Use]:
+    """Those that this machine has seen."""
+    rows = _run(
+        "SELECT id, reads, finds FROM usage WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))]
+    )
+    return {name: Use(reads, finds) for name, reads, finds in rows}
 
 
-def see(ids: Collection[str]) -> None:
-    if ids:
+def weights() -> dict[str, int]:
+    """How much each has been used, for those that have been."""
+    return dict(_run("SELECT id, 4 * reads + finds FROM usage WHERE used != ''"))
+
+
+def idle(ids: Sequence[str], since: str) -> set[str]:
+    """Those that were neither first seen nor used since then. Any that are new here count as seen now."""
+    if not ids:
+        return set()
+    last = dict(_run("SELECT id, max(seen, used) FROM usage"))
+    if new := [each for each in ids if each not in last]:
         _run(
-            "INSERT OR IGNORE INTO usage (id, seen) SELECT value, ? FROM json_each(?)", [clock.stamp(), json.dumps(ids)]
+            "INSERT OR IGNORE INTO usage (id, seen) SELECT value, ? FROM json_each(?)", [clock.stamp(), json.dumps(new)]
         )
+    return {each for each in ids if last.get(each, since) < since}
 
 
 def count(ids: Collection[str], *, read: bool) -> None:

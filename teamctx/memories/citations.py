@@ -1,25 +1,30 @@
 """Pins a memory to the code that it speaks of, and notices when that code has changed.
 
 A citation holds a digest of the cited text. Lines that merely moved are found again by it, anywhere in the file.
+Priming loads this module and often meets no citation, so what only a citation needs is imported late.
 """
 
-import hashlib
 import os
 import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from core import git, paths
 from core.errors import BadInput
-from teamctx.memories.model import Citation
+
+if TYPE_CHECKING:
+    from teamctx.memories.model import Citation
 
 MOST_FILES, LARGEST_FILE = 2000, 16 * 2**20
 _RANGE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
 def _digest(data: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(data).hexdigest()[:24]
 
 
@@ -92,8 +97,10 @@ class Code:
         read = ((each, self.lines(each)) for each in covered)
         return b"".join(os.fsencode(f"{each} {_digest(b''.join(it))}\n") for each, it in read if it is not None) or None
 
-    def cite(self, typed: str, folder: Path | None = None) -> Citation:
+    def cite(self, typed: str, folder: Path | None = None) -> "Citation":
         """`PATH`, `PATH:10`, `PATH:10-20` or a glob, from `folder` or else from the project's root."""
+        from teamctx.memories.model import Citation
+
         found = _RANGE.fullmatch(typed.strip())
         name, lines = (found[1], f"{found[2]}-{found[3] or found[2]}") if found else (typed.strip(), "")
         for start in dict.fromkeys((folder or self.root, self.root)):
@@ -112,12 +119,12 @@ class Code:
             data = b"".join(every[span])
         return Citation(path, lines, self.commit, _digest(data), len(data), self.project)
 
-    def doubts(self, citations: Iterable[Citation]) -> list[str]:
+    def doubts(self, citations: "Iterable[Citation]") -> list[str]:
         """Why a memory needs checking. Citations of another project's code cannot be judged here."""
         mine = (each for each in citations if each.project in ("", self.project))
         return [f"{each} {why}" for each in mine if (why := self._doubt(each))]
 
-    def _doubt(self, citation: Citation) -> str | None:
+    def _doubt(self, citation: "Citation") -> str | None:
         now = self._whole(citation.path)
         if now is None:
             return "is gone"
