@@ -82,7 +82,7 @@ def edit(
 
 
 def _in_editor(writer: Editor, stored: Stored) -> Stored:
-    before = f"\n\n{_BETWEEN}\n\n".join(dict.fromkeys(stored.memory.forked_texts)) or stored.memory.now.text
+    before = stored.memory.said("text", f"\n\n{_BETWEEN}\n\n")
     with editor.edited(f"{before}\n".encode(), "memory.md") as saved:
         text = texts.decode(saved, "The edited text")
         if _BETWEEN in text:

@@ -18,6 +18,7 @@ Id = Annotated[str, Field(max_length=300, description="The memory's id, as a res
 Page = Annotated[int, Field(ge=1, description="For a long answer, which says when there is more.")]
 Path = Annotated[str, Field(max_length=500)]
 _MOST_LINKS = 20
+_STORED_AS = {"cites": "citations", "replaced by": "successor"}
 
 
 def memory_search(
@@ -96,9 +97,9 @@ def _described(call: Call, memory: Memory) -> Iterator[str]:
         yield f"last changed: {_signed(memory.heads[-1])}"
     yield from pages.field("needs check", "; ".join(findings.code_of(call.view).doubts(memory.now.citations)))
     if memory.forks:
-        yield "It was edited two ways at once. Both stand until an update with new text settles them."
+        yield "It was edited two ways at once. Both stand until an update gives that field."
     for name, value in _content(memory.now).items():
-        rivals = {_content(each.fields)[name]: each for each in memory.forks.get(name, ())}
+        rivals = {_content(each.fields)[name]: each for each in memory.forks.get(_STORED_AS.get(name, name), ())}
         if not rivals:
             yield from pages.field(name, value)
         for said, version in rivals.items():

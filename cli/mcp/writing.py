@@ -152,6 +152,8 @@ def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> 
         before = call.find(typed)
         if call.seen.get(before.memory.id, heads(before)) != heads(before):
             raise BadInput("That memory has changed since you read it.", "Nothing was saved. Call memory_read again.")
+        if before.memory.forks and before.memory.id not in call.seen:
+            raise BadInput("That memory was edited two ways at once.", "Nothing was saved. See both with memory_read.")
         after = edit(Editor(call.here, call.agent, limited=True), before)
         return after if heads(after) != heads(before) else None
 

@@ -119,6 +119,12 @@ def text(data: Mapping[str, Any]) -> str:
     """A page for what `whole` returns."""
     place = _joined((data["branch"], data["commit"][:8]), " at ")
     state = _joined((data["state"].capitalize(), data["reason"]), ": ")
+    forked = data["forked_fields"]
+    flags = (
+        "".join(f" --{name} TEXT" for name in _PROSE if name in forked)
+        if forked.keys() & {"rationale", "alternatives"}
+        else ""
+    )
     head = (
         data["title"] != data["text"] and data["title"],
         _joined((ids.short(data["id"]), data["slug"], data["category"], data["scope"], *_settings(data))),
@@ -128,9 +134,8 @@ def text(data: Mapping[str, Any]) -> str:
         not data["enabled"] and "Switched off: agents are not shown it",
         data["unreviewed"] and "Not reviewed by a person",
         *(f"Needs check: {each}" for each in data["needs_check"]),
-        data["forks"] and f"Edited two ways at once. To settle it: ox memory edit {ids.short(data['id'])}",
+        data["forks"] and f"Edited two ways at once. To settle it: ox memory edit {ids.short(data['id'])}{flags}",
     )
-    forked = data["forked_fields"]
     prose = (data[name] and label + data[name] for name, label in _PROSE.items() if name not in forked)
     rivals = (
         f"--- {name}, as {_by(each)} has it:\n{_spelled(each['value'])}" for name in forked for each in forked[name]

@@ -14,7 +14,7 @@ from flows.memories.finding import Stored
 from flows.workspace import Workspace
 from teamctx.memories import files, folding, rules
 from teamctx.memories.citations import Code
-from teamctx.memories.model import GONE, PEOPLE_ONLY, Citation, Fields, Memory, Version, path_of, slug_of
+from teamctx.memories.model import GONE, PEOPLE_ONLY, PROSE, Citation, Fields, Memory, Version, path_of, slug_of
 
 
 def new_id() -> str:
@@ -56,17 +56,20 @@ class Editor:
     def change(self, stored: Stored, verb: str = "edit", **changes: Any) -> Stored:
         """`stored` is what the writer saw. If it has moved on since, the two edits are concurrent and both stay.
 
-        New text settles concurrent edits. Any other change goes onto each of them, so that pinning a memory does
-        not choose between its texts. A change that changes nothing writes nothing.
+        An edit settles the clashes in the fields that it gives. While another clash stands, the change goes onto
+        each side, so that pinning a memory does not choose between its texts. A change that changes nothing writes
+        nothing.
         """
         memory = stored.memory
         after = self.check(replace(memory.now, **changes), memory.now)
         if kind_of(after) != stored.checkout.kind and after.scope != memory.now.scope:
             return self._move(stored, after)
-        settles = "text" in changes or changes.keys() >= memory.forks.keys()
-        if after == memory.now and not (memory.forks and settles):
+        standing = memory.forks.keys() - changes.keys()
+        if "text" in changes:  # it settles the details too, but drops no prose, and no person's choice for an agent
+            standing &= {*PROSE, *PEOPLE_ONLY, "state"} if self.limited else {*PROSE}
+        if after == memory.now and standing == memory.forks.keys():
             return stored
-        if settles:
+        if not standing:
             versions = [self._version(after, memory.heads)]
         else:
             made = {name: getattr(after, name) for name in (*changes, "project")}
@@ -81,8 +84,17 @@ class Editor:
         """Makes a stale, retired or deleted memory current again."""
         if not (last := folding.last_alive(stored.memory)):
             raise BadInput("No version of that memory has a text.", "Write it again with `ox remember`.")
-        kept = vars(last.now) if stored.memory.now.state in GONE else {}
-        return self.change(stored, "restore", **{**kept, "state": "active", "reason": "", "successor": ""})
+        current: dict[str, Any] = {"state": "active", "reason": "", "successor": ""}
+        memory = stored.memory
+        if memory.now.state not in GONE:
+            return self.change(stored, "restore", **current)
+        # Edits that clashed when it was deleted all come back.
+        clashing = last.forks.keys() - current.keys()
+        living = (head for head in last.heads if clashing and head.fields.state not in GONE)
+        sides = [{name: getattr(head.fields, name) for name in clashing} for head in living] or [{}]
+        revived = (self.check(replace(last.now, **side, **current), memory.now) for side in sides)
+        versions = [self._version(each, memory.heads) for each in revived]
+        return self._save(memory.id, memory.versions, versions, "restore", stored.checkout.kind)
 
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
         if successor and successor.memory.id == stored.memory.id:
@@ -95,6 +107,11 @@ class Editor:
         """Brings back what that version said. Its scope, state and settings stay as they are now."""
         if version.fields.state in GONE:
             raise BadInput("That version has no text.", f"See `ox memory history {ids.short(stored.memory.id)}`.")
+        if version.fields.scope == "personal" and stored.checkout.kind != "personal":
+            raise BadInput(
+                "That version was personal, and the team sees this memory now. Nothing was changed.",
+                f"To publish its words, give them to `ox memory edit {ids.short(stored.memory.id)}`.",
+            )
         said = ("text", "title", "category", "tags", "rationale", "alternatives", "citations")
         revived = {"state": "active"} if stored.memory.now.state in GONE else {}
         return self.change(stored, "revert", **{name: getattr(version.fields, name) for name in said}, **revived)

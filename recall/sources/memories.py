@@ -18,18 +18,18 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
 
 def document(memory: Memory) -> Document:
     now = memory.now
-    why = f": {now.reason}" if now.reason else ""
+    reason = f": {now.reason}" if now.reason else ""
     notes = (
-        now.state != "active" and f"{now.state}{why}",
+        now.state != "active" and f"{now.state}{reason}",
         now.state != "active" and now.successor and f"see {ids.short(now.successor)}",
         not now.enabled and "switched off",
         memory.forks and "edited two ways at once",
         now.unreviewed and "not reviewed by a person",
     )
     parts = (
-        "\n\nOr, edited at the same time:\n".join(dict.fromkeys(memory.forked_texts)) or now.text,
-        now.rationale and f"Why: {now.rationale}",
-        now.alternatives and f"Alternatives: {now.alternatives}",
+        memory.said("text"),
+        (why := memory.said("rationale")) and f"Why: {why}",
+        (others := memory.said("alternatives")) and f"Alternatives: {others}",
         now.tags and f"Tags: {', '.join(now.tags)}",
     )
     details = {name: getattr(now, name) for name in _AS_THEY_ARE} | {

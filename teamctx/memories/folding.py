@@ -105,7 +105,8 @@ def _merged(
             same = inherited and (blank or all(values[other] == values[number] for other in inherited))
             changed_by.append(inherited if same else [number])
         rivals = list({repr(values[number]): number for number in latest(changed_by[head] for head in heads)}.values())
-        now[name] = values[rivals[-1]]
+        # Whoever retired it meant to hide it, so a concurrent "stale" must not show it again.
+        now[name] = "retired" if name == "state" and "retired" in (values[n] for n in rivals) else values[rivals[-1]]
         if len(rivals) > 1:
             forks[name] = tuple(ordered[number] for number in rivals)
     return Fields(**now), forks

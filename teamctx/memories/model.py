@@ -15,6 +15,7 @@ SHOWN = ("always", "files", "title", "search")
 STATES = ("active", "stale", "retired", "deleted", "moved")
 GONE = ("deleted", "moved")
 CHOICES = {"category": CATEGORIES, "scope": SCOPES, "shown": SHOWN, "state": STATES}
+PROSE = ("text", "rationale", "alternatives")
 PEOPLE_ONLY = ("pinned", "shown", "paths", "enabled", "expires", "scope", "project")
 _LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
 _CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
@@ -103,6 +104,10 @@ class Memory:
         """Each concurrent edit's text, while they clash. Empty otherwise."""
         rivals = self.forks.get("text") or [version for each in self.forks.values() for version in each]
         return [version.fields.text for version in {version.id: version for version in rivals}.values()]
+
+    def said(self, name: str, between: str = "\n\nOr, edited at the same time:\n\n") -> str:
+        """One of the `PROSE` fields, with each rival wording while they clash."""
+        return between.join(getattr(each.fields, name) for each in self.forks.get(name, ())) or getattr(self.now, name)
 
     @property
     def by_agent(self) -> bool:

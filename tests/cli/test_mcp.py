@@ -20,6 +20,7 @@ from flows import workspace
 from flows.memories import finding
 from flows.memories.editing import Editor
 from teamctx.memories.model import Fields
+from tests.cli.test_memories import clash, show
 from tests.support.team import OX, bare
 
 SECRET = "ghp_" + "Zx9Qm2Lk7Vb4Nw8Rt5Yh3Jd6Fs1Gc0Pa9Ue2"
@@ -225,3 +226,13 @@ def test_a_running_server_follows_the_settings_and_the_binding(agent, ana, tmp_p
     ana.ox("init", "--yes", "--team", bare(tmp_path / "other.git"), "--ledger", bare(tmp_path / "books.git"))
     assert "Nothing matches" in agent("memory_search", query="persimmons")
     assert "no memory" in agent("memory_read", fails=True, id=name)
+
+
+def test_an_agent_settles_only_what_it_has_read_and_may_set(ana, ben):
+    name = clash(ana, ben, text=("One", "Two"), expires=("2090-01-01", "2091-01-01"))
+    with ana.machine(), connected(Server(str(ana.project))) as agent:
+        assert "memory_read" in agent("memory_update", fails=True, id=name, text="Three")
+        agent("memory_read", id=name)
+        agent("memory_update", id=name, text="Three")
+    after = show(ana, name)
+    assert (after["text"], list(after["forked_fields"])) == ("Three", ["expires"])

@@ -207,3 +207,56 @@ def test_text_cannot_redraw_a_terminal(solo, command):
     name = remember(solo, "Red \x1b[31m alert")
     said = solo.ox("memory", command, *([] if command == "list" else [name])).out
     assert "alert" in said and "\x1b" not in said
+
+
+def test_reverting_does_not_publish_what_was_personal(ana):
+    name = remember(ana, "Away for surgery in May", "--global")
+    ana.ox("memory", "edit", name, "--text", "Away in May")
+    ana.ox("memory", "move", name, "team")
+    ana.ox("memory", "revert", name, "1", status=2)
+    assert show(ana, name)["text"] == "Away in May"
+    assert "surgery" not in ana.git("log", "--all", "--patch")
+
+
+def clash(ana, ben, *flags, **fields):
+    """A memory whose fields the two changed at once, each to a value of their own."""
+    name = remember(ana, "Queue in Postgres", *flags)
+    exchange(ana, ben)
+    for side, member in enumerate((ana, ben)):
+        member.ox("memory", "edit", name, *(f"--{field}={values[side]}" for field, values in fields.items()))
+    exchange(ana, ben)
+    return name
+
+
+def test_a_rival_rationale_is_found_exported_and_outlives_new_text(ana, ben, tmp_path):
+    name = clash(ana, ben, text=("One", "Two"), rationale=("cheaper", "simpler"))
+    assert found(ana, "cheaper") == found(ana, "simpler") == [name]
+    ana.ox("memory", "export", "--format", "markdown", tmp_path / "vault")
+    note = (tmp_path / "vault/queue-in-postgres.md").read_text()
+    assert all(each in note for each in ("One", "Two", "cheaper", "simpler"))
+    ana.ox("memory", "edit", name, "--text", "Two")
+    after = show(ana, name)
+    assert (after["text"], list(after["forked_fields"])) == ("Two", ["rationale"])
+    ana.ox("memory", "edit", name, "--rationale", "simpler")
+    assert show(ana, name)["forks"] == []
+
+
+def test_restoring_a_deleted_memory_brings_back_both_its_texts(ana, ben):
+    name = clash(ana, ben, text=("One", "Two"))
+    ana.ox("memory", "delete", name, "--yes")
+    ana.ox("memory", "restore", name)
+    after = show(ana, name)
+    assert (after["state"], sorted(after["forks"]), list(after["forked_fields"])) == (
+        "active",
+        ["One", "Two"],
+        ["text"],
+    )
+
+
+def test_a_retirement_beats_a_concurrent_stale_mark(ana, ben):
+    name = remember(ana, "Queue in Redis")
+    exchange(ana, ben)
+    ana.ox("memory", "retire", name)
+    ben.ox("memory", "stale", name)
+    exchange(ana, ben)
+    assert (show(ben, name)["state"], found(ben, "Redis")) == ("retired", [])
