@@ -51,7 +51,9 @@ def import_(
     details += [f"{len(planned.skipped):,} skipped"] if planned.skipped else []
     line = f"{'Would import' if dry_run else 'Imported'} {words.count(report['imported'], 'memory', 'memories')}"
     line += f" ({', '.join(details)})." if details else "."
-    shared = not dry_run and any(each.memory.now.scope != "personal" for each in planned.arrivals)
+    if dry_run:
+        return output.document(report) if as_json else output.result(line)
+    shared = any(each.memory.now.scope != "personal" for each in planned.arrivals)
     raise typer.Exit(writing.finish(here, "team" if shared else "personal", report, line, as_json))
 
 

@@ -53,6 +53,7 @@ class _Known:
 
     by_id: dict[str, dict[str, Memory]] = field(default_factory=dict)
     by_mark: dict[tuple[bool, str], Memory] = field(default_factory=dict)
+    foreign: set[str] = field(default_factory=set)  # the team's ids that were only ever another project's
 
     @classmethod
     def of(cls, here: Workspace) -> "_Known":
@@ -60,7 +61,10 @@ class _Known:
         for stored in finding.every(here):
             memory, kind = stored.memory, stored.checkout.kind
             known.by_id.setdefault(memory.id, {})[kind] = memory
-            for fields in (each.fields for each in memory.versions if each.fields.project in ours):
+            mine = [each.fields for each in memory.versions if each.fields.project in ours]
+            if not mine:
+                known.foreign.add(memory.id)
+            for fields in mine:
                 for mark in filter(None, (fields.origin, _saying(fields), _saying(replace(fields, title="")))):
                     known.by_mark[kind == "personal", mark] = memory
         return known
@@ -113,7 +117,7 @@ def plan(here: Workspace, read: Reading, project: str = "", scope: str = "projec
     targets: dict[str, _Entry] = {}
     for rank, entry in sorted(((n, e) for e in entries for n in range(len(e.item.names))), key=lambda each: each[0]):
         targets.setdefault(entry.item.names[rank].casefold(), entry)
-    targets = {each.memory.id: each for each in entries} | targets
+    targets = {each.item.id or each.memory.id: each for each in entries} | targets
     arrivals: dict[tuple[str, bool], Arrival] = {}
     for entry in entries:
         with reading.skipping(entry.item.source):
@@ -130,7 +134,9 @@ def _entry(here: Workspace, known: _Known, item: Item, asked: str) -> _Entry:
     scope = asked if now.scope == "project" or asked == "personal" else now.scope
     origin = now.origin if item.id else "import:" + _digest(item.identity or _saying(now) + " ".join(now.links))
     # One source may go into two projects of a team, and each gets its own copy.
-    identifier = item.id or versions.derived_id(f"{origin} {here.key if scope == 'project' else scope}".encode())
+    seed = f"{item.id or origin} {here.key if scope == 'project' else scope}".encode()
+    keeps_id = item.id and (scope == "personal" or item.id not in known.foreign)
+    identifier = item.id if keeps_id else versions.derived_id(seed)
     twin = known.twin(identifier, scope, () if item.exact else (origin, _saying(now)))
     return _Entry(item, replace(memory, id=identifier), scope, origin, twin)
 
@@ -147,6 +153,10 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
         hidden = target.scope == "personal" != entry.scope or re.fullmatch(r"[#D]\d+", name)
         return (target.twin or target.memory).id, label or ("" if hidden else name)
 
+    def renamed(name: str) -> str | None:
+        target = targets.get(name)
+        return target.memory.id if target and target.memory.id != name else None
+
     def adapt(fields: Fields) -> Fields:
         scope = fields.scope if item.exact and entry.scope == entry.memory.now.scope else entry.scope
         cited = (
@@ -155,7 +165,9 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
         )
         fields = replace(fields, scope=scope, project=here.key if scope == "project" else "", citations=tuple(cited))
         if item.exact:
-            return fields
+            successor = renamed(fields.successor) or fields.successor
+            relinked = links.rewritten(fields, lambda name, label: (new, label) if (new := renamed(name)) else None)
+            return replace(relinked, successor=successor)
         successor = fields.successor and (lead(fields.successor, "") or ("", ""))[0]
         return replace(links.rewritten(fields, lead), origin=entry.origin, successor=successor)
 

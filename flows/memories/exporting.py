@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 from core import durable, ids
 from core.errors import BadInput, OxError
@@ -14,7 +15,7 @@ from flows.imports import links, own
 from flows.memories import finding
 from flows.workspace import Workspace
 from teamctx.memories import files
-from teamctx.memories.model import GONE, SCOPES, Memory, slug_of
+from teamctx.memories.model import GONE, PROSE, SCOPES, Memory, slug_of
 
 FORMATS = ("json", "markdown")
 _RESERVED = re.compile(r"con|prn|aux|nul|(com|lpt)\d|")  # on Windows, and the empty name
@@ -52,9 +53,9 @@ def as_markdown(memories: Sequence[Memory]) -> dict[str, bytes]:
     lead, notes = _leader(living, names), {}
     for memory in living:
         now = memory.now
-        text = "\n\nOr, edited at the same time:\n\n".join(dict.fromkeys(memory.forked_texts)) or now.text
+        prose: dict[str, Any] = {name: memory.said(name) for name in PROSE}
         extra = {**now.extra, own.ID: memory.id, "aliases": [now.heading]}
-        fields = links.rewritten(replace(now, text=text, extra=extra), lead)
+        fields = links.rewritten(replace(now, extra=extra, **prose), lead)
         version = replace(memory.heads[-1], fields=fields, replaces=())
         notes[f"{'personal/' if now.scope == 'personal' else ''}{names[memory.id]}.md"] = files.encode(version)
     return notes
@@ -104,8 +105,14 @@ def write(memories: Sequence[Memory], form: str, path: Path, *, force: bool = Fa
         if form == "json":
             durable.write(path, as_json(memories))
             return
+        notes = as_markdown(memories)
+        if not any(name.startswith("personal/") for name in notes) and any(path.glob("personal/*.md")):
+            raise BadInput(
+                f"{path / 'personal'} holds personal notes, which would stay in an export that seems to have none.",
+                "Nothing was written. Remove that folder, or give another path.",
+            )
         path.mkdir(parents=True, exist_ok=True)
-        for name, content in as_markdown(memories).items():
+        for name, content in notes.items():
             file = path / name
             file.parent.mkdir(exist_ok=True, mode=0o700)
             file.unlink(missing_ok=True)  # so that a link in its place is not written through

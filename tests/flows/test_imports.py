@@ -12,6 +12,7 @@ from flows import workspace
 from flows.imports import front, source
 from flows.memories import editing, finding
 from teamctx.memories.model import Fields
+from tests.cli.test_memories import exchange, listed, remember, show
 from tests.support.team import ROOT, git
 
 FIXTURES = ROOT / "fixtures/imports"
@@ -268,3 +269,26 @@ def test_markdown_has_safe_names_and_working_links_and_imports_again(ana, solo, 
 def test_a_bad_source_is_refused_with_its_cause(solo, tmp_path, name, content, said):
     path = folder(tmp_path / "bad", {name: content}) / name.partition("/")[0]
     assert said in solo.ox("memory", "import", path, status=2).err
+
+
+@pytest.mark.parametrize("form", ["json", "markdown"])
+def test_another_project_of_the_team_gets_its_own_copies(team, ana, tmp_path, form):
+    other = team.member("cyd", origin="git@example.com:acme/other.git")
+    new = remember(ana, "Push jobs")
+    old = remember(ana, f"Poll for jobs, until [[{new}]]", "--title", "Polling")
+    ana.ox("memory", "stale", old, "--successor", new)
+    exchange(ana, other)
+    ana.ox("memory", "export", "--format", form, tmp_path / "out")
+    assert [take(other, tmp_path / "out")["imported"] for _ in range(2)] == [2, 0]
+    (copy,), stale = listed(other), show(other, "polling")
+    assert (stale["successor"], stale["links"][0]["id"]) == (copy, copy) and copy != new
+    exchange(ana, other)
+    assert listed(ana) == [new]
+
+
+def test_an_export_to_share_does_not_sit_on_personal_notes(solo, tmp_path):
+    remember(solo, "Away in May", "--global")
+    export = ("memory", "export", "--format", "markdown", "--force", tmp_path / "vault")
+    solo.ox(*export)
+    solo.ox(*export)
+    solo.ox(*export, "--scope", "project", status=2)
