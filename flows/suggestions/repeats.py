@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import combinations
 
 from flows.suggestions import review, shelf
 from flows.suggestions.request import Survey
@@ -57,7 +56,7 @@ class Earlier:
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
         self._by_targets: dict[frozenset[str], list[Suggestion]] = defaultdict(list)
-        self._apart: set[frozenset[str]] = set()
+        self._apart: dict[str, set[str]] = defaultdict(set)  # a memory: the rejected merges that it was in
         self.busy: set[str] = set()  # memories with a change that waits
         self.outdated: dict[frozenset[str], Suggestion] = {}
         for each in shelf.every(survey.here, shelf.DECIDED):
@@ -75,10 +74,11 @@ class Earlier:
         if one.state == shelf.WAITING:
             self.busy |= one.targets
         elif one.action == "merge":
-            self._apart.update(frozenset((one.changes[0].memory, each.memory)) for each in one.changes[1:])
+            for each in one.targets:
+                self._apart[each].add(one.id)
 
     def kept_apart(self, one: str, other: str) -> bool:
-        return frozenset((one, other)) in self._apart
+        return not self._apart[one].isdisjoint(self._apart[other])
 
     @cached_property
     def _memories(self) -> Sequence[Wording]:
@@ -88,8 +88,11 @@ class Earlier:
         return [Wording(text) for text in texts]
 
     def has(self, one: Suggestion) -> bool:
-        if one.action == "merge" and self._apart and any(self.kept_apart(*it) for it in combinations(one.targets, 2)):
-            return True
+        if one.action == "merge":
+            rejected = [merge for each in one.targets for merge in self._apart[each]]
+            return len(set(rejected)) < len(rejected) or any(
+                it.action == "merge" for it in self._by_targets[one.targets]
+            )
         wording = Wording(one.fields.text)
         before = (each for each in self._by_targets[one.targets] if each.action == one.action)
         if any(_repeats(one, wording, each) for each in before):
@@ -98,7 +101,16 @@ class Earlier:
 
 
 def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion) -> bool:
-    if one.action == "edit" and not (one.model and earlier.model):
-        return one.reason == earlier.reason  # what no model made, the reason spells out
-    alike = reworded if earlier.state == "rejected" else same
-    return one.action == "merge" or alike(wording, Wording(earlier.fields.text))
+    if one.action == "edit":
+        if not (one.model and earlier.model):
+            return one.reason == earlier.reason  # what no model made, the reason spells out
+        # Any two edits of a long memory read alike, so what they add must be alike too.
+        added, added_before = _added(one), _added(earlier)
+        if added and added_before and added.isdisjoint(added_before):
+            return False
+    return (reworded if earlier.state == "rejected" else same)(wording, Wording(earlier.fields.text))
+
+
+def _added(edit: Suggestion) -> set[str]:
+    before = edit.changes[0].before
+    return set(Wording(edit.fields.text).stems) - set(Wording(before.text if before else "").stems)

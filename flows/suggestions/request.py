@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from core import secrets
-from flows.memories import whole
+from flows.memories import finding
 from flows.suggestions.allowance import Progress
 from flows.workspace import Workspace
 from recall import words
@@ -68,7 +68,7 @@ class Survey:
 
     @cached_property
     def visible(self) -> list[Memory]:
-        return [each.memory for each in whole.every(self.here)]
+        return [each.memory for each in finding.every(self.here)]
 
     @cached_property
     def own(self) -> list[Memory]:
@@ -77,15 +77,15 @@ class Survey:
         current = (each for each in mine if each.now.state in ("active", "stale") and each.now.enabled)
         return sorted((each for each in current if not each.forks), key=lambda each: each.id)
 
+    @cached_property
+    def _words(self) -> list[set[str]]:
+        return [set(words.split(f"{each.now.title} {each.now.text}")) - words.STOP_WORDS for each in self.own]
+
     def related(self, text: str) -> list[Memory]:
         """Its own memories that share words with the text, those with the largest share first."""
-        said = set(words.split(text)) - words.STOP_WORDS
-
-        def share(memory: Memory) -> float:
-            held = set(words.split(f"{memory.now.title} {memory.now.text}")) - words.STOP_WORDS
-            return len(held & said) / (len(held) + 3)
-
-        ranked = sorted(((share(each), each) for each in self.own), key=lambda pair: -pair[0])
+        said = set(words.split(text))
+        shares = (len(held & said) / (len(held) + 3) for held in self._words)
+        ranked = sorted(zip(shares, self.own, strict=True), key=lambda pair: -pair[0])
         return [memory for score, memory in ranked if score]
 
 

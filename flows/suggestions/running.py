@@ -72,7 +72,7 @@ class _Run:
         return self.report
 
     def _requests(self) -> Iterator[Request]:
-        sources = {
+        sources: dict[str, Callable[[Survey], Iterator[Request]]] = {
             "session": from_sessions.requests,
             "docs": from_docs.requests,
             clean_up.SOURCE: lambda survey: clean_up.requests(survey, self.earlier.busy),
@@ -153,9 +153,10 @@ class _Run:
             return
         self.earlier.add(one)
         if not self.options.dry_run:
-            shelf.put(self.here, one)
-            if (stale := self.earlier.outdated.get(one.targets)) and stale.action == one.action:
-                shelf.drop(self.here, stale.id)
+            with shelf.locked(shelf.folder(self.here)):
+                shelf.put(self.here, one)
+                if (stale := self.earlier.outdated.get(one.targets)) and stale.action == one.action:
+                    shelf.drop(self.here, stale.id)
             # Only additions: a planted instruction must not rewrite or retire what people wrote, unseen.
             if one.action == "add" and not settings.flag("suggestions.review", self.here.key):
                 review.approve(self.here, one.id, reviewed=False)
