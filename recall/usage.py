@@ -24,8 +24,8 @@ _SCHEMA = """
 
 
 class Use:
-    def __init__(self, reads: int, finds: int) -> None:
-        self.reads, self.finds = reads, finds
+    def __init__(self, seen: str = "", used: str = "", reads: int = 0, finds: int = 0) -> None:
+        self.seen, self.used, self.reads, self.finds = seen, used, reads, finds
 
     @property
     def lift(self) -> float:
@@ -49,12 +49,13 @@ def _run(sql: str, values: Sequence[object] = ()) -> "list[Any]":
         return []
 
 
-def of(ids: Collection[str]) -> dict[str, Use]:
-    """Those that this machine has seen."""
-    rows = _run(
-        "SELECT id, reads, finds FROM usage WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))]
-    )
-    return {name: Use(reads, finds) for name, reads, finds in rows}
+def of(ids: Collection[str] | None = None) -> dict[str, Use]:
+    """Those that this machine has seen; with no `ids`, all."""
+    if ids is None:
+        rows = _run("SELECT * FROM usage")
+    else:
+        rows = _run("SELECT * FROM usage WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(list(ids))])
+    return {row[0]: Use(*row[1:]) for row in rows}
 
 
 def weights() -> dict[str, int]:
