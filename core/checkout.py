@@ -49,7 +49,7 @@ class Checkout:
     @property
     def base_note(self) -> Path:
         """A copy of the base ref that outlives `.git`. It lets a salvage tell unpushed files from purged ones."""
-        return Path(f"{self.path}.base")
+        return self.path.with_name(f".{self.path.name}.base")
 
     def note_base(self) -> None:
         loose = self.git_dir / BASE_REF
