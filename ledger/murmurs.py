@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from ledger import stored
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from core.snapshot import Snapshot
 

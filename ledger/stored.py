@@ -1,20 +1,31 @@
 """Lenient reads of the JSON in murmurs and sessions, where a field of the wrong type counts as absent."""
 
 import json
-from typing import Any
 
-from core import clock, text
+from core import clock
 
-Fields = dict[str, Any]
+TYPE_CHECKING = False  # a hook reads new murmurs, and cannot wait for `typing` or `pathlib` to load
+if TYPE_CHECKING:
+    from typing import Any
+
+Fields = dict[str, "Any"]
 
 
 def load(data: bytes | None) -> Fields | None:
     """None unless it is a JSON object."""
     try:
-        value = json.loads(text.leniently(data or b""))
+        value = json.loads(_decoded(data or b""))
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def _decoded(data: bytes) -> str:
+    if data.isascii() and data.endswith((b"}", b"}\n")) and b"\0" not in data:
+        return data.decode()
+    from core import text
+
+    return text.leniently(data)
 
 
 def dump(fields: Fields, indent: int | None = 2) -> bytes:
@@ -37,6 +48,6 @@ def table(fields: Fields, key: str) -> Fields:
     return value if isinstance(value, dict) else {}
 
 
-def items(fields: Fields, key: str, kind: type) -> list[Any]:
+def items(fields: Fields, key: str, kind: type) -> "list[Any]":
     value = fields.get(key)
     return [each for each in value if isinstance(each, kind)] if isinstance(value, list) else []

@@ -1,17 +1,16 @@
 """Brings an index from the commit that it reflects to the branch's tip, by the difference between their trees.
 
-It reads git's objects and not the work tree, so no link can lead it outside. It does without pygit2, since the
-prompt hook catches up a few records itself.
+It reads git's objects and not the work tree, so no link can lead it outside. It does without pygit2, and if it
+can without git, since the prompt hook catches up a few records itself.
 """
 
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
-from pathlib import Path
 
-from core import clock, git, lfs
-from recall import words
+from core import clock, lfs
+from recall import loose, words
 from recall.document import RETRACTION, Document
 from recall.index import COLUMNS, Index, searchable
 from recall.sources import table
@@ -28,7 +27,8 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
     with db:
         head = index.repo.head()
-        changed, afresh = _changed(index, head)
+        few = None if most is None else loose.units(index.repo.path, index.commit, head)
+        changed, afresh = _changed(index, head) if few is None else (dict.fromkeys(few), False)
         if most is not None and len(changed) > most:
             return False
         if afresh:
@@ -42,8 +42,9 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
                 progress(f"indexing {index.repo.kind}: {start:,} of {len(units):,}")
             some = units[start : start + _AT_ONCE]
             writer.remove(some)
-            for unit, files in _contents(index, head, {unit: changed.pop(unit) for unit in some}):
-                for document in table.documents(unit, files):
+            blobs = {unit: changed.pop(unit) for unit in some}
+            for unit, files in _contents(index, head, blobs) if few is None else few.items():
+                for document in table.documents(unit, files) if files else ():
                     writer.add(unit, _credited(index, head, document))
             writer.flush()
         db.execute("UPDATE reflects SET head = ?", [head])
@@ -51,12 +52,18 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
 
 
 def _git(index: Index, *arguments: str, stdin: bytes = b"") -> bytes:
+    from pathlib import Path
+
+    from core import git
+
     folder = Path(index.repo.path)
     return git.run(folder, *arguments, stdin=stdin, variables=git.without_index(folder))
 
 
 def _changed(index: Index, head: str | None) -> tuple[dict[str, str | None], bool]:
     """Each unit that differs, with its blob if it is one file; and whether that is counted from nothing."""
+    from core import git
+
     flags, afresh = ("diff-tree", "-r", "-z", "--raw", "--no-renames"), False
     try:
         output = _git(index, *flags, index.commit or _EMPTY_TREE, head or _EMPTY_TREE)

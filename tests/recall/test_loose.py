@@ -1,0 +1,48 @@
+import shutil
+
+from recall import index, loose
+from recall.search import Library
+from recall.view import Repo, View
+
+PLAN = "data/plans/2026-03-04-push"
+
+
+def test_loose_objects_give_the_index_that_git_gives(solo):
+    solo.put("first")
+    root = solo.path()
+    repo = Repo("team", str(root), solo.git("symbolic-ref", "HEAD"))
+
+    def rows(most):
+        with solo.machine(), Library(View("", "", [repo], {}), most=most) as library:
+            found = library.rows("SELECT unit, id, text, author, state FROM passages ORDER BY 1, 2", [])
+            index_size = library.indexes[0].size()
+        return [row for _, row in found], index_size
+
+    def link():
+        (root / "MEMORY.md").unlink()
+        (root / "MEMORY.md").symlink_to("TEAM.md")
+
+    steps = [
+        lambda: [solo.write(path, "# Push café\n") for path in ("MEMORY.md", f"{PLAN}/plan.md", "memory/daily/é.md")],
+        lambda: solo.write(f"{PLAN}/meta.json", '{"status": "abandoned"}'),
+        lambda: solo.write(f"{PLAN}/feedback/round-1.json", '{"items": [{"anchor": "a", "note": "Cap it"}]}'),
+        link,
+        lambda: [shutil.rmtree(root / "memory/daily"), solo.write("memory/daily", "now a file")],
+        lambda: shutil.rmtree(root / "data"),
+    ]
+    seen = [rows(50)]
+    for step in steps:
+        old = repo.head()
+        step()
+        solo.git("add", "--all")
+        solo.git("commit", "-m", "step")
+        assert loose.units(repo.path, old, repo.head())
+        seen.append(rows(50))
+        with solo.machine():
+            index.delete(repo)
+        assert seen[-2] != seen[-1] == rows(None)
+
+    solo.put("second")
+    solo.git("gc", "--quiet")
+    assert loose.units(repo.path, None, repo.head()) is None
+    assert sorted(row[2] for row in rows(50)[0]) == ["first", "second"]
