@@ -1,8 +1,10 @@
 """What commands that write a record share: who is writing, the push that OX_SYNC asks for, the result, the notice."""
 
 import os
+from contextlib import suppress
 
 from cli import output
+from core.errors import OxError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,15 +36,24 @@ def always_syncs() -> bool:
 
 
 def finish(
-    here: "Workspace", kind: str, report: dict[str, object], line: str, as_json: bool, sync: bool = False
+    here: "Workspace",
+    kind: str,
+    report: dict[str, object],
+    line: str,
+    as_json: bool,
+    sync: bool = False,
+    share: bool = False,
 ) -> int:
-    """`kind` is the repository that was written to. Returns the exit status."""
+    """`kind` is the repository that was written to, and `share` adds SageOx's field. Returns the exit status."""
     failure, shared = None, kind != "personal"
-    if shared and (sync or always_syncs()):
+    if pushing := shared and (sync or always_syncs()):
         from cli.actions import sync as sync_action
 
         failure = sync_action.publish(here, kind)
         report = {**report, "pushed": failure is None}
+    if share:
+        report = {**report, "share": _share(here, kind, pushing and not failure, failure)}
+    _prepare_hooks(here)
     if as_json:
         output.document(report)
     else:
@@ -56,3 +67,19 @@ def finish(
     output.message(f"error: Recorded on this machine, but not pushed. {failure}", "red")
     output.message("hint: Do not write it again: the next `ox sync` that reaches the remote sends it.")
     return 1
+
+
+def _share(here: "Workspace", kind: str, pushed: bool, failure: str | None) -> dict[str, object]:
+    if pushed:
+        return {"shared": True, "reason": "", "fix": ""}
+    if here.checkout(kind).remote is None:
+        return {"shared": False, "reason": failure or f"This project has no {kind} remote.", "fix": "ox init"}
+    return {"shared": False, "reason": failure or "It goes out with the next sync.", "fix": "ox sync"}
+
+
+def _prepare_hooks(here: "Workspace") -> None:
+    """The next prompt has time to index this write, but hardly to find out its project as well."""
+    from flows import views
+
+    with suppress(OxError, OSError):
+        views.of_folder(str(here.root))

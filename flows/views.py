@@ -6,6 +6,7 @@ this one was, would be shown this team's memory.
 
 import json
 import os
+import re
 from binascii import crc32
 
 from core import folders
@@ -14,6 +15,9 @@ from recall.view import Repo, View
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from flows.workspace import Workspace
+
+# Every `git push -u` rewrites a repository's settings, in a section that has no say in which project it is.
+_BRANCH = rb'(?m)^\[branch "[^"\n]*"\]\n(?:\t\w.*\n)*'
 
 
 def of_workspace(here: "Workspace") -> View:
@@ -31,11 +35,8 @@ def of_folder(folder: str) -> View:
     while not os.path.exists(f"{above[-1]}/.git") and os.path.dirname(above[-1]) != above[-1]:
         above.append(os.path.dirname(above[-1]))
     above = above[-1:] if os.path.exists(f"{above[-1]}/.git") else above
-    # The URLs may hold credentials, so they are never stored: a project bound by them is not cached.
-    if os.environ.get("OX_TEAM_URL") or os.environ.get("OX_LEDGER_URL"):
-        return _found(above[0])[0]
-    name = [above[0], folders.named("data"), folders.named("config")]
-    path = os.path.join(folders.named("cache"), "folders", f"{crc32(os.fsencode(above[0])):08x}.json")
+    name = [above[0], folders.named("data"), folders.named("config"), _bound_by_environment()]
+    path = os.path.join(folders.named("cache"), "folders", f"{crc32(os.fsencode(name[0] + name[3])):08x}.json")
     try:
         with open(path, "rb") as file:
             entry = json.load(file)
@@ -49,6 +50,17 @@ def of_folder(folder: str) -> View:
     repos = [list(vars(repo).values()) for repo in view.repos]
     _keep(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(watched)})
     return view
+
+
+def _bound_by_environment() -> str:
+    """A digest of the URLs, if there are any. They may hold credentials, so they are never stored."""
+    urls = [os.environ.get(name, "") for name in ("OX_TEAM_URL", "OX_LEDGER_URL")]
+    if not any(urls):
+        return ""
+    from hashlib import sha256
+
+    places = [os.path.realpath(os.path.expanduser(url.strip())) for url in urls if url and ":" not in url]
+    return sha256(os.fsencode("\0".join(urls + places))).hexdigest()
 
 
 def _found(folder: str) -> tuple[View, list[str]]:
@@ -66,7 +78,11 @@ def _found(folder: str) -> tuple[View, list[str]]:
 def _stamps(paths: list[str]) -> dict[str, list[int] | None]:
     stamps: dict[str, list[int] | None] = dict.fromkeys(paths)
     for path in paths:
-        if os.path.exists(path):
+        if path.endswith(".git/config") and os.path.isfile(path):
+            with open(path, "rb") as file:
+                kept = re.sub(_BRANCH, b"", file.read())
+            stamps[path] = [os.stat(os.path.dirname(path)).st_ino, len(kept), crc32(kept)]
+        elif os.path.exists(path):
             found = os.stat(path)
             stamps[path] = [found.st_ino, found.st_size, found.st_ctime_ns]
     return stamps

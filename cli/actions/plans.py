@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from cli import output, writing
+from cli import writing
 from core import text
 from core.errors import BadInput
 from flows.workspace import Workspace
@@ -25,25 +25,8 @@ def read(file: str, flag: str) -> str:
 
 def report(here: Workspace, fields: Record, sentence: str | None) -> None:
     """Pushes if that is asked for, and prints the sentence, or else the fields as JSON."""
-    checkout, failure = here.checkout("ledger"), None
-    share = {"shared": False, "reason": "It goes out with the next sync.", "fix": "ox sync"}
-    if checkout.remote is None:
-        share |= {"reason": "This project has no ledger remote.", "fix": "ox init"}
-    if writing.always_syncs():
-        from cli.actions import sync
-
-        failure = sync.publish(here, "ledger")
-        share |= {"reason": failure} if failure else {"shared": True, "reason": "", "fix": ""}
-    if sentence is None:
-        output.document(fields | {"share": share})
-    else:
-        output.result(sentence)
-    if here.notice:
-        output.message(here.notice, "yellow")
-    if failure:
-        output.message(f"error: Saved on this machine, but not pushed. {failure}", "red")
-        output.message("hint: The next `ox sync` that reaches the remote sends it.")
-        raise typer.Exit(1)
+    if status := writing.finish(here, "ledger", fields, sentence or "", sentence is None, share=True):
+        raise typer.Exit(status)
 
 
 def line(stored: str) -> str:
