@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from core import folders
 from flows import background, views
 from recall import findings, prompts, showing
+from recall.ranking import Hit
 from recall.search import Library
 
 SECONDS = 0.1
@@ -34,46 +35,89 @@ def on_tool(folder: str, session: str, activity: str, files: Sequence[str], ente
     return _in_time(folder, session, activity, files, False, entered)
 
 
+class _Found:
+    """Filled in as the work goes, so that the deadline takes only what was not ready."""
+
+    def __init__(self) -> None:
+        self.library: Library | None = None
+        self.hits: list[Hit] = []
+        self.heard: list[Hit] = []
+        self.own: list[Hit] = []  # murmurs that this session sent
+        self.behind = True
+
+
 def _in_time(folder: str, session: str, text: str, files: Sequence[str], prompt: bool, entered: float) -> str:
-    said, names, behind = "", list[str](), True
-    before = signal.signal(signal.SIGALRM, _give_up)
+    found, before = _Found(), signal.signal(signal.SIGALRM, _give_up)
     try:
         try:
             # It repeats, since SQLite turns the first into an error of its own.
             signal.setitimer(signal.ITIMER_REAL, max(entered + SECONDS - time.monotonic(), 0.001), 0.005)
-            said, names, behind = _compose(folder, session, text, files, prompt)
+            _look(found, folder, session, text, files, prompt)
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
     except _Late:
         pass
     finally:
         signal.signal(signal.SIGALRM, before)
-        if behind:
+        if found.library:
+            found.library.close()  # it may flush to disk, which is no reason to drop the answer
+        if found.behind:
             background.index_soon(folder)
-    if names and session:
-        os.makedirs(os.path.dirname(_shown_file(session)), 0o700, exist_ok=True)
-        with open(_shown_file(session), "a", encoding="utf-8") as file:
-            file.write("".join(f"{name}\n" for name in names))
+    if not (found.library and (found.hits or found.heard or found.own)):
+        return ""
+    return _said_once(found, found.library.view.key, session) if session else _said(found, found.library.view.key)
+
+
+def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[str], prompt: bool) -> None:
+    view = views.of_folder(folder)
+    if not view.settings["memory.enabled"]:
+        found.behind = False
+        return
+    shown, asked = _shown(session), prompts.question(text) if prompt else None
+    inside = [os.path.relpath(os.path.join(os.path.realpath(folder), each), view.root) for each in files]
+    found.library = library = Library(view, most=_FEW)
+    if session:
+        fresh = prompts.fresh_murmurs(library, shown)
+        # An agent that has just sent a murmur has its id in the tool's output, and need not hear it back.
+        found.own = [hit for hit in fresh if _is_named(hit, text) or _is_from(hit, session)]
+        found.heard = prompts.pressing([hit for hit in fresh if hit not in found.own], text[:20_000], inside, prompt)
+    if asked:
+        known = shown | set(map(prompts.name, found.heard))
+        hits = [hit for hit in prompts.answers(library, asked, known) if not _is_from(hit, session)]
+        findings.note(view, hits)
+        found.hits = hits
+    found.behind = library.behind
+
+
+def _is_named(hit: Hit, text: str) -> bool:
+    """Not by an id so short that any text might hold it."""
+    return len(hit.document.id) > 20 and hit.document.id in text
+
+
+def _is_from(hit: Hit, session: str) -> bool:
+    return bool(session) and hit.document.details.get("agent") == session
+
+
+def _said(found: _Found, project: str) -> str:
+    """Takes out of `found` what does not fit."""
+    while len((said := prompts.spoken(project, found.hits, found.heard)).encode()) > showing.MOST_BYTES:
+        (found.heard or found.hits).pop()
     return said
 
 
-def _compose(folder: str, session: str, text: str, files: Sequence[str], prompt: bool) -> tuple[str, list[str], bool]:
-    view = views.of_folder(folder)
-    if not view.settings["memory.enabled"]:
-        return "", [], False
-    shown, asked = _shown(session), prompts.question(text) if prompt else None
-    inside = [os.path.relpath(os.path.join(os.path.realpath(folder), each), view.root) for each in files]
-    with Library(view, most=_FEW) as library:
-        heard = prompts.murmurs(library, shown, text[:20_000], inside, prompt) if session else []
-        hits = prompts.answers(library, asked, shown | set(map(prompts.name, heard))) if asked else []
-    hits = [hit for hit in hits if hit.document.details.get("agent") != session]  # its own session's record
-    findings.note(view, hits)
-    # An agent that has just sent a murmur has its id in the tool's output, and need not hear it back.
-    own = [hit for hit in heard if hit.document.id in text or hit.document.details.get("agent") == session]
-    heard = [hit for hit in heard if hit not in own]
-    while len((said := prompts.spoken(view.key, hits, heard)).encode()) > showing.MOST_BYTES:
-        (heard or hits).pop()
-    return said, [prompts.name(hit) for hit in (*hits, *heard, *own)], library.behind
+def _said_once(found: _Found, project: str, session: str) -> str:
+    """Parallel tool calls run their hooks at once, and only one of them may say each thing."""
+    import fcntl
+
+    os.makedirs(os.path.dirname(_shown_file(session)), 0o700, exist_ok=True)
+    with open(_shown_file(session), "a", encoding="utf-8") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        shown = _shown(session)
+        for hits in (found.hits, found.heard):
+            hits[:] = [hit for hit in hits if prompts.name(hit) not in shown]
+        said = _said(found, project)
+        file.write("".join(f"{prompts.name(hit)}\n" for hit in (*found.hits, *found.heard, *found.own)))
+    return said
 
 
 def _shown_file(session: str) -> str:

@@ -46,7 +46,7 @@ class Document:
         self.state = state
         self.note = note  # shown with it, such as "superseded by push-jobs"
         self.until = until  # the last day on which it is current, if it has one
-        self.details = details or {}  # what else its kind needs, as JSON values; `successor` is an id
+        self.details = details or {}  # what else its kind needs, as JSON; `successor` and `points_to` are ids
 
     @property
     def heading(self) -> str:

@@ -13,7 +13,7 @@ from recall import words
 from recall.document import DISTILLED, SUPERSEDED, Document
 from recall.view import Repo
 
-VERSION = 4  # raise it when the schema, the words or a source's output change
+VERSION = 5  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (

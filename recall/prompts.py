@@ -61,26 +61,33 @@ def answers(library: Library, asked: str, shown: Container[str]) -> list[Hit]:
         distilled=False, since_by_kind={"session": months, "plan": months, "feedback": months, "murmur": week}
     )
     good = [hit for hit in library.search(asked, filters) if _is_good(hit)]
+    good = [hit for hit in good if "points_to" not in hit.document.details or hit.document.time >= months]
     # What was shown still takes its place, so that asking again does not dredge up ever worse hits.
     best = ranking.distinct(good, MOST_HITS)
     return [hit for hit in best if not any(name(each) in shown for each in (hit, *hit.repeats))]
 
 
-def murmurs(library: Library, shown: Container[str], activity: str, files: Sequence[str], prompt: bool) -> list[Hit]:
-    """Critical ones first, then those about the files at hand. An ambient one interrupts only work on its files."""
+def fresh_murmurs(library: Library, shown: Container[str]) -> list[Hit]:
     filters = Filters(kinds=["murmur"], since=_ago(hours=FRESH_HOURS), until=_ago(hours=-1))
-    ranked = []
-    for hit in library.each(lambda index: index.newest(filters, 200)):
-        document = hit.document
-        if name(hit) in shown:
-            continue
-        from core import paths
+    return [hit for hit in library.each(lambda index: index.newest(filters, 200)) if name(hit) not in shown]
 
-        near = paths.overlap(document.files, files) or paths.mentioned(document.files, activity)
+
+def pressing(murmurs: Sequence[Hit], activity: str, files: Sequence[str], prompt: bool) -> list[Hit]:
+    """Critical ones first, then those about the files at hand. An ambient one interrupts only work on its files."""
+    ranked = []
+    for hit in murmurs:
+        document = hit.document
+        near = bool(document.files) and _is_near(document.files, activity, files)
         importance = document.details.get("importance")
         if prompt or near or importance != "ambient":
             ranked.append(((importance == "critical", near, importance != "ambient", document.time), hit))
     return [hit for _, hit in sorted(ranked, key=lambda each: each[0], reverse=True)[:MOST_MURMURS]]
+
+
+def _is_near(named: Sequence[str], activity: str, files: Sequence[str]) -> bool:
+    from core import paths
+
+    return paths.overlap(named, files) or paths.mentioned(named, activity)
 
 
 def spoken(project: str, hits: Sequence[Hit], heard: Sequence[Hit]) -> str:

@@ -6,6 +6,7 @@ are scored again on the statistics of all of them together.
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
 
 from recall import words
 from recall.document import DISTILLED, STALE, Document
@@ -20,11 +21,14 @@ _SMALL_STORE = 500  # passages
 class Hit:
     def __init__(self, repo: Repo, document: Document) -> None:
         self.repo, self.document = repo, document
-        self.text = searchable(document.title, document.text)
         self.counts: dict[str, int] = {}  # of the query's stems, with the head's weighted
         self.share = 0.0  # of the query's weight
         self.score = 0.0
         self.repeats: list[Hit] = []  # near-duplicates that it stands for
+
+    @cached_property
+    def text(self) -> tuple[str, str]:
+        return searchable(self.document.title, self.document.text)
 
     @property
     def words(self) -> list[str]:
@@ -53,13 +57,17 @@ def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, projec
 
 
 def ordered(hits: Sequence[Hit]) -> list[Hit]:
-    """Best first, and the newer of two equals. No record comes before its successor."""
-    succeeded = [hit for hit in hits if hit.document.details.get("successor")]
+    """Best first, and the newer of two equals. No record comes before its successor, or before what it points to."""
+    succeeded = [(hit, ahead) for hit in hits if (ahead := _ahead_of(hit.document))]
     for _ in succeeded[:20]:  # once for each link that a chain of them may have
         scores = {hit.document.id: hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
-        for hit in succeeded:
-            hit.score = min(hit.score, scores.get(hit.document.details["successor"], math.inf) * 0.99)
+        for hit, ahead in succeeded:
+            hit.score = min(hit.score, scores.get(ahead, math.inf) * 0.99)
     return sorted(hits, key=lambda hit: (hit.score, hit.document.time, hit.document.id), reverse=True)
+
+
+def _ahead_of(document: Document) -> str:
+    return str(document.details.get("successor") or document.details.get("points_to", ""))
 
 
 def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
@@ -81,6 +89,8 @@ def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
 
 
 def _alike(one: Hit, other: Hit, said: list[str]) -> bool:
+    if other.document.details.get("points_to") == one.document.id:
+        return True
     if other.document.kind == "memory" and one.document.kind != "memory":
         return False  # a curated memory is not hidden behind the observation that it came from
     same = one.document.state == other.document.state and one.counts.keys() == other.counts.keys()

@@ -50,7 +50,7 @@ def excerpt(hit: Hit, length: int) -> str:
         best = max(range(len(pieces)), key=lambda at: sum(start in pieces[at].casefold() for start in starts))
         title = title or (pieces[0][:80] if best else "")
         text = ("… " if best else "") + " ".join(pieces[best:])
-    return text if not title or text.lstrip("# ").startswith(title) else f"{title}: {text}".removesuffix(": ")
+    return text if title in text[: len(title) + 10] else f"{title}: {text}".removesuffix(": ")
 
 
 def origin(hit: Hit, project: str) -> str:

@@ -71,7 +71,7 @@ def parse(read: Reader, name: str) -> Session | None:
         title=told("title") or (body.partition("\n")[0].lstrip("# ")[:200] if body.startswith("#") else ""),
         summary=told("summary"),
         page=page,
-        text=body or "\n".join([told("summary"), *stored.items(summary, "key_actions", str)]).strip(),
+        text=body or "\n".join([told("summary"), *_points(summary)]).strip(),
         author=stored.string(meta, "username") or (named and named[3]) or "",
         agent=stored.string(meta, "agent_type"),
         native=next((stored.string(each, "id") for each in stored.items(meta, "native_sessions", dict)), ""),
@@ -82,6 +82,14 @@ def parse(read: Reader, name: str) -> Session | None:
         entries=count if type(count) is int else 0,
         files=tuple(dict.fromkeys(filter(None, paths))),
     )
+
+
+def _points(summary: stored.Fields) -> Iterator[str]:
+    """What SageOx's `summary.md` would have said, for when that is only a pointer."""
+    yield from stored.items(summary, "key_actions", str)
+    for decision in stored.items(stored.table(summary, "agent_summary"), "decisions", dict):
+        yield ": ".join(filter(None, (stored.string(decision, key) for key in ("what", "why"))))
+    yield ", ".join(stored.items(summary, "topics_found", str))
 
 
 def every(snapshot: "Snapshot") -> Iterator[Session]:

@@ -8,6 +8,8 @@ from teamctx import observations
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     for each in observations.parse(unit, files[unit])[0]:
+        # What a shared session's end leaves. A fact that was learnt in a session is a record of its own.
+        is_pointer = each.source_type == "session" and each.text == f"Session: {each.source_title}"
         yield Document(
             id=each.id,
             kind="observation",
@@ -16,4 +18,5 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             author=each.who,
             time=each.time,
             project=each.project,
+            details={"points_to": each.source_ref} if is_pointer else None,
         )

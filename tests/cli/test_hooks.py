@@ -7,7 +7,7 @@ import pytest
 from cli.agents import table
 from flows import prompting
 from tests.support import agents
-from tests.support.team import ROOT
+from tests.support.team import ROOT, git
 
 FACT = "We moved the billing queue to Postgres because Redis dropped jobs."
 QUESTION = "Why did we move the billing queue to Postgres?"
@@ -144,3 +144,35 @@ def test_the_prompt_and_tool_hooks_open_no_socket_and_import_nothing_heavy(ana):
             ran = ana.run("agent", "hook", event, "--agent", agent.name, command=command, stdin=call)
             assert (FACT in ran.out) == (agent.events[event] == "prompt")
             assert "ox agent" not in ran.err and not HEAVY & {name.partition(".")[0] for name in ran.err.split()}
+
+
+@pytest.mark.parametrize("by_environment", [False, True])
+def test_the_prompt_after_a_first_write_starts_no_program(team, solo, by_environment):
+    if by_environment:
+        solo.env["OX_TEAM_URL"] = "https://ci:made-up-word@git.example.com/acme/memory.git"
+    solo.put(FACT)
+    solo.ox("murmur", "Splitting this up.")
+    git(solo.project, "config", "branch.topic.remote", "origin")
+    call = json.dumps({"session_id": "one", "prompt": QUESTION})
+    ran = solo.run("agent", "hook", "UserPromptSubmit", command=[sys.executable, "-S", "-c", WATCHED], stdin=call)
+    assert FACT in ran.out and "Splitting this up." in ran.out
+    assert not (HEAVY - {"typing", "dataclasses", "contextlib"}) & {name.partition(".")[0] for name in ran.err.split()}
+    assert not any(b"made-up-word" in file.read_bytes() for file in solo.home.glob(".cache/ox/folders/*"))
+
+
+def test_a_folder_follows_its_environment_and_its_origin_to_another_team(team, ana):
+    ana.put(FACT)
+    for url, known in ((team.remote, True), (team.root / "other.git", False), (team.remote, True)):
+        said = hook(ana, "UserPromptSubmit", env={"OX_TEAM_URL": str(url)}, prompt=QUESTION, session_id="")
+        assert (FACT in str(said)) == known
+    (ana.project / ".ox.toml").unlink()
+    assert hook(ana, "UserPromptSubmit", prompt=QUESTION, session_id="")
+    git(ana.project, "remote", "set-url", "origin", "git@example.com:acme/other.git")
+    assert hook(ana, "UserPromptSubmit", prompt=QUESTION, session_id="") == ""
+
+
+def test_an_agent_does_not_hear_back_its_own_ambient_murmur(ana):
+    sent = ana.ox("murmur", "Reading around.", "--importance", "ambient").out
+    assert hook(ana, "PostToolUse", tool_response={"stdout": sent}) == ""
+    assert hook(ana, "UserPromptSubmit", prompt="go on") == ""
+    assert "Reading around." in str(hook(ana, "UserPromptSubmit", prompt="go on", session_id="two"))

@@ -1,11 +1,14 @@
 import json
 import time
+from datetime import timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flows import prompting
+from core import clock
+from flows import capture, prompting
+from ledger.digest import Entry
 from recall import prompts, showing
 
 QUESTION = "How many connections does the printer accept?"
@@ -98,3 +101,43 @@ def test_priming_stays_in_its_budget_and_can_be_switched_off(solo):
     assert 9500 < len(text.encode()) <= 10_000 and "Left out" in text
     solo.ox("config", "set", "memory.enabled", "false", "--project")
     assert solo.ox("agent", "prime").out == ""
+
+
+def test_of_two_hooks_at_once_only_one_says_a_murmur(solo, monkeypatch):
+    solo.ox("murmur", "Reworking the worker")
+    pressing, other = prompts.pressing, []
+
+    def overtaken(*arguments):
+        monkeypatch.setattr(prompts, "pressing", pressing)
+        other.append(ask(solo, "go on"))
+        return pressing(*arguments)
+
+    monkeypatch.setattr(prompts, "pressing", overtaken)
+    assert ask(solo, "go on") == "" and "Reworking the worker" in other[0]
+
+
+def test_a_murmur_answers_a_prompt_that_names_no_session(solo):
+    solo.ox("murmur", "The printer accepts eight connections now")
+    assert "eight connections" in ask(solo, session="")
+
+
+def test_a_session_and_its_pointer_are_one_hit_and_grow_old_together(ana, monkeypatch):
+    ana.ox("config", "set", "sessions.record", "shared")
+    with ana.machine():
+        capture.save(ana.project, "codex", "first", [Entry(type="user", text=QUESTION)], ended=True)
+    (hit,) = ana.ox("query", "printer connections", "--json").json["local_results"]
+    assert hit["doc_type"] == "session" and len(hit["duplicates"]) == 1
+    assert ask(ana).count("\n- (") == 1 and ask(ana, session="first") == ""
+    later = clock.now() + timedelta(days=91)
+    monkeypatch.setattr(clock, "now", lambda: later)
+    assert ask(ana, session="later") == ""
+
+
+def test_a_sageox_session_is_found_by_its_decisions_when_its_page_is_a_pointer(ana):
+    folder = "sessions/2026-03-04T09-00-dev1-Ox4k2p"
+    summary = {"title": "Faster", "topics_found": ["spooler"], "agent_summary": {"decisions": [{"what": "Use SSE"}]}}
+    ana.write(f"{folder}/summary.json", json.dumps(summary), "ledger")
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 5\n"
+    ana.write(f"{folder}/summary.md", pointer, "ledger")
+    ana.sync()
+    assert all("Faster" in ana.ox("query", word).out for word in ("spooler", "sse"))
