@@ -13,7 +13,7 @@ from recall import words
 from recall.document import DISTILLED, SUPERSEDED, Document
 from recall.view import Repo
 
-VERSION = 5  # raise it when the schema, the words or a source's output change
+VERSION = 6  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (
@@ -31,6 +31,9 @@ COLUMNS = (
     "until",
     "details",
 )
+# A page of memories is read from an index in its order, which also holds all that the page may be filtered by.
+_FACETS = ", ".join(f"json_extract(details, '$.{name}')" for name in ("state", "scope", "category", "pinned", "tags"))
+_MEMORIES = "WHERE kind = 'memory' AND part = 0"
 _SCHEMA = f"""
     BEGIN IMMEDIATE;
     CREATE TABLE IF NOT EXISTS reflects (one PRIMARY KEY, head, passages, words);
@@ -41,6 +44,11 @@ _SCHEMA = f"""
     );
     CREATE INDEX IF NOT EXISTS by_unit ON passages (unit);
     CREATE INDEX IF NOT EXISTS by_kind ON passages (kind, time);
+    CREATE INDEX IF NOT EXISTS memories_by_id ON passages (id) {_MEMORIES};
+    CREATE INDEX IF NOT EXISTS memories_by_project ON passages (project) {_MEMORIES};
+    CREATE INDEX IF NOT EXISTS memories_by_time ON passages (time, id, project, {_FACETS}) {_MEMORIES};
+    CREATE INDEX IF NOT EXISTS memories_by_title
+        ON passages (json_extract(details, '$.title_slug'), id, project, {_FACETS}) {_MEMORIES};
     CREATE TABLE IF NOT EXISTS retracted (id, unit, PRIMARY KEY (id, unit)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS stems (stem PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{words.TOKENIZER}');
