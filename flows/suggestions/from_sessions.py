@@ -36,7 +36,12 @@ def requests(survey: Survey) -> Iterator[Request]:
             told = _digest(new)
             memories, titles = fitting(survey.related(told), lambda it: f"{it.id} {it.now.heading}", _TITLES_ROOM)
             material, read = {"session": told, "memories": titles}, {session.id: _mark(entries)}
-            yield Request("session", origin, _TASK, ("add", "edit"), material, memories, read, agent=session.agent)
+            yield Request("session", origin, _TASK, ("add", "edit"), material, memories, read, agent=agent_of(found))
+
+
+def agent_of(found: Found) -> str:
+    """As the runner spells it. A ledger has `claude-code`."""
+    return found.session.agent.removesuffix("-code").removesuffix("-cli")
 
 
 def mine(survey: Survey) -> list[Found]:

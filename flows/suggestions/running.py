@@ -94,7 +94,7 @@ class _Run:
             if request.agent not in runner.RECIPES:
                 raise BadInput(f"ox cannot run {request.agent or 'its agent'} with its tools off.", _FIX_A_MODEL)
             return runner.choose(request.agent, "The session's agent")
-        used = (each.session.agent for each in from_sessions.mine(self.survey))
+        used = map(from_sessions.agent_of, from_sessions.mine(self.survey))
         if agent := next((each for each in used if each in runner.RECIPES), None):
             return runner.choose(agent, "Your last session's agent")
         raise BadInput("No model is chosen, and no recorded session of yours names one.", _FIX_A_MODEL)
