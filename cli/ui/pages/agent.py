@@ -1,0 +1,42 @@
+"""What an agent sees: the text that starts its session, why each memory is in or out, and a prompt to try."""
+
+from starlette.responses import Response
+
+from cli.ui import paged
+from cli.ui.pages import browse
+from cli.ui.visit import Routes, Visit
+from flows import previewing, priming, views
+from recall import showing
+
+
+def start(visit: Visit, template: str = "agent/start.html") -> Response:
+    found = priming.primed(view := views.of_workspace(visit.here))
+    shown = {"shown": (True,), "left": (False,)}.get(visit.get("only"), (True, False))
+    return visit.page(
+        template,
+        enabled=view.settings["memory.enabled"],
+        found=found,
+        size=len(found.text.encode(errors="replace")),
+        budget=showing.MOST_BYTES,
+        page=paged.of(visit, [each for each in priming.reasons(found) if each["shown"] in shown]),
+    )
+
+
+def memories(visit: Visit) -> Response:
+    return start(visit, "agent/memories.html")
+
+
+def prompt(visit: Visit) -> Response:
+    """It changes nothing, but is posted all the same, to keep prompts out of the browser's history."""
+    view, typed = views.of_workspace(visit.here), visit.get("prompt")
+    reply = previewing.prompt(view, typed) if typed.strip() else None
+    results = browse.results(visit, reply.hits if reply else [])
+    return visit.page("agent/prompt.html", enabled=view.settings["memory.enabled"], reply=reply, results=results)
+
+
+ROUTES: Routes = (
+    ("GET", "agent", start),
+    ("GET", "agent/memories", memories),
+    ("GET", "agent/prompt", prompt),
+    ("POST", "agent/prompt", prompt),
+)

@@ -1,0 +1,56 @@
+"""Needs attention: memories that a person should look at, and observations that contradict each other."""
+
+from starlette.responses import Response
+
+from cli.ui import paged
+from cli.ui.visit import Note, Routes, Visit
+from core import words
+from core.errors import OxError
+from flows import attention, provenance
+
+# By their name in an address: the label, and what the list means.
+_TABS = {
+    "check": ("Needs check", "The code that these cite has changed. Agents still get them, with a warning."),
+    "disputed": ("Disputed", "These observations seem to contradict each other. Say which is right."),
+    "concurrent": (
+        "Concurrent edits",
+        "Two people changed these at once. Both versions stay until an edit settles it.",
+    ),
+    "expired": ("Expired", "Agents no longer get these. Give each a later date, or retire it."),
+    "unseen": ("No agent sees", "These are not retired, yet no session starts with them, whatever it works on."),
+    "unused": (
+        "Never used",
+        "Nobody on this machine has opened these or found them by a search. Being listed at the start of a session "
+        "does not count, and teammates' use is not known here.",
+    ),
+}
+
+
+def listing(visit: Visit, refusal: Note | None = None) -> Response:
+    found, disputes = attention.survey(visit.here), provenance.disputes(visit.here)
+    counts = {name: len(found.get(name, disputes)) for name in _TABS}
+    tab = visit.get("tab") if visit.get("tab") in _TABS else next((name for name in _TABS if counts[name]), "check")
+    page = paged.of(visit, found.get(tab, []))
+    return visit.page(
+        "attention/list.html",
+        400 if refusal else 200,
+        refusal,
+        tabs=_TABS,
+        tab=tab,
+        counts=counts,
+        page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
+        memories=attention.described(visit.here, page.rows),
+    )
+
+
+def settle(visit: Visit) -> Response:
+    both = visit.get("both")
+    try:
+        wrong = provenance.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
+    except OxError as error:
+        return listing(visit, Note(str(error), "bad"))
+    outcome = "All sides stand" if both else f"Retracted {words.count(len(wrong), 'observation')}"
+    return visit.wrote(visit.url("attention", tab="disputed"), Note(f"Settled. {outcome}."))
+
+
+ROUTES: Routes = (("GET", "attention", listing), ("POST", "attention", settle))

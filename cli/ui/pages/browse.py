@@ -1,0 +1,120 @@
+"""Browse: a search over everything, sessions, discussions, and summaries with their sources."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from starlette.responses import Response
+
+from cli.ui import paged
+from cli.ui.visit import Routes, Visit
+from flows import discussions, previewing, provenance, querying, sessions, summaries, views
+from recall import showing
+from recall.document import Document
+from recall.ranking import Hit
+from recall.sources.table import KINDS
+from teamctx.discussions import cues, shelf
+from teamctx.distill import block
+
+_RESULTS, _EXCERPT, _TURNS = 20, 300, 200
+
+
+@dataclass(frozen=True)
+class Result:
+    document: Document
+    address: str  # empty for a kind that has no page
+    excerpt: str
+
+
+def _address(visit: Visit, found: Document) -> str:
+    folders = found.path.split("/")
+    match found.kind:
+        case "memory":
+            return visit.url("memories", found.id)
+        case "observation":
+            return visit.url("browse", "sources", id=found.id)
+        case "guide" | "summary":
+            return visit.url("browse", "summary", path=found.path)
+        case "plan" | "feedback":
+            return visit.url("browse", "plans", folders[2])
+        case "session" | "discussion" | "atom":
+            return visit.url("browse", folders[0], folders[1])
+    return ""
+
+
+def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
+    def excerpt(hit: Hit) -> str:
+        return showing.excerpt(hit, _EXCERPT).removeprefix(hit.document.heading).lstrip(": \n")
+
+    return [Result(hit.document, _address(visit, hit.document), excerpt(hit)) for hit in hits]
+
+
+def search(visit: Visit) -> Response:
+    view, text = views.of_workspace(visit.here), visit.get("q").strip()
+    wanted = querying.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
+    hits = previewing.search(view, text, wanted, max(visit.number("page"), 1) * _RESULTS + 1) if text else []
+    page = paged.of(visit, hits, _RESULTS)
+    return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
+
+
+def session_list(visit: Visit) -> Response:
+    return visit.page("browse/sessions.html", page=paged.of(visit, sessions.listed(visit.here)))
+
+
+def session(visit: Visit) -> Response:
+    found = sessions.find(visit.here, visit.get("name"))
+    return visit.page("browse/session.html", found=found, page=paged.of(visit, found.entries() or [], _TURNS))
+
+
+def discussion_list(visit: Visit) -> Response:
+    every = shelf.distinct(discussions.every(visit.here)) if visit.here.checkout("team").exists else []
+    return visit.page("browse/discussions.html", page=paged.of(visit, every))
+
+
+def discussion(visit: Visit) -> Response:
+    one = discussions.find(visit.here, visit.get("name"))
+    topics = one.distillation.topics
+    atoms: dict[str, list[object]] = {name: [] for name in (*topics, "")}
+    for atom in one.distillation.shown(superseded=True):
+        atoms[atom["topic_id"] if atom["topic_id"] in topics else ""].append(atom)
+    page = paged.of(visit, discussions.said(one, needed=False), _TURNS)
+    return visit.page("browse/discussion.html", one=one, topics=topics, atoms=atoms, page=page, spelt=cues.spelt)
+
+
+def summary_list(visit: Visit) -> Response:
+    period = visit.get("period") if visit.get("period") in summaries.PERIODS else summaries.PERIODS[0]
+    page = paged.of(visit, summaries.listed(visit.here, period))
+    periods = {each: each for each in summaries.PERIODS}
+    return visit.page("browse/summaries.html", periods=periods, period=period, page=page)
+
+
+def summary(visit: Visit) -> Response:
+    path = visit.get("path") or block.PATH
+    return visit.page("browse/summary.html", path=path, page=paged.of(visit, summaries.read(visit.here, path), 500))
+
+
+def sources(visit: Visit) -> Response:
+    """Of one distilled line, or one observation by itself."""
+    line = None if visit.get("id") else summaries.line(visit.here, visit.get("path"), visit.get("line"))
+    ids = line.ids if line else [visit.get("id")]
+    facts, retracted = provenance.sources(visit.here, ids)
+    recorded = [each.session for each in sessions.listed(visit.here)]
+    return visit.page(
+        "browse/sources.html",
+        line=line,
+        page=paged.of(visit, facts),
+        missing=len(set(ids)) - len(facts),
+        retracted=retracted,
+        sessions={name: each for each in recorded for name in (each.id, each.name, each.native) if name},
+    )
+
+
+ROUTES: Routes = (
+    ("GET", "browse/search", search),
+    ("GET", "browse/sessions", session_list),
+    ("GET", "browse/sessions/{name}", session),
+    ("GET", "browse/discussions", discussion_list),
+    ("GET", "browse/discussions/{name}", discussion),
+    ("GET", "browse/summaries", summary_list),
+    ("GET", "browse/summary", summary),
+    ("GET", "browse/sources", sources),
+)

@@ -1,0 +1,83 @@
+"""Browse, plans: their text, history and feedback, and the decisions on them."""
+
+from collections.abc import Callable
+
+from starlette.responses import Response
+
+from cli.ui import paged
+from cli.ui.visit import Note, Page, Routes, Visit
+from core.errors import BadInput, OxError
+from flows import plans
+from ledger.plans import feedback, records, review, shelf
+from ledger.plans.plan import STATUSES
+from teamctx.distill import marks
+
+_DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
+
+
+def listing(visit: Visit) -> Response:
+    chosen = [each for each in plans.every(visit.here) if visit.get("status") in ("", each.status)]
+    page = paged.of(visit, chosen)
+    rows = [plans.fields(visit.here, each) for each in page.rows]
+    return visit.page(
+        "browse/plans.html", page=page, rows=rows, statuses={"": "all"} | {each: each for each in STATUSES}
+    )
+
+
+def show(visit: Visit, refusal: Note | None = None) -> Response:
+    plan = shelf.pick(every := plans.every(visit.here), visit.get("name"))
+    return visit.page(
+        "browse/plan.html",
+        400 if refusal else 200,
+        refusal,
+        plan=plan,
+        about=plans.fields(visit.here, plan),
+        review=review.fold(plan),
+        conflicts=plans.conflicts(visit.here, plan),
+        others=[each for each in every if each is not plan],
+        marks=review.MARKS,
+        states=review.STATES,
+        string=records.string,
+    )
+
+
+def _move(visit: Visit) -> tuple[plans.Outcome, str]:
+    if (status := visit.get("to")) not in _DETAILS:
+        raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
+    details = {name: visit.get(name) for name in _DETAILS[status]}
+    return plans.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
+
+
+def _give(visit: Visit) -> tuple[plans.Outcome, str]:
+    label, said, mark = visit.get("label").strip() or "The whole plan", visit.get("remark").strip(), visit.get("mark")
+    if not said and mark != "approve":
+        raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
+    # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.
+    item = {"anchor": f"h{marks.checksum(label + said)}", "label": label, "status": mark, "note": said}
+    return plans.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
+
+
+def _resolve(visit: Visit) -> tuple[plans.Outcome, str]:
+    given = (visit.get(name) for name in ("name", "anchor", "state", "commit", "answer"))
+    return plans.resolve(visit.here, *given), "The feedback is resolved."
+
+
+def _acting(act: Callable[[Visit], tuple[plans.Outcome, str]]) -> Page:
+    def page(visit: Visit) -> Response:
+        try:
+            outcome, done = act(visit)
+        except OxError as error:
+            return show(visit, Note(str(error), "bad"))
+        address = visit.url("browse", "plans", outcome.plan.name)
+        return visit.wrote(address, Note(done if outcome.changed else "That was so already."))
+
+    return page
+
+
+ROUTES: Routes = (
+    ("GET", "browse", listing),
+    ("GET", "browse/plans/{name}", show),
+    ("POST", "browse/plans/{name}/status", _acting(_move)),
+    ("POST", "browse/plans/{name}/feedback", _acting(_give)),
+    ("POST", "browse/plans/{name}/resolve", _acting(_resolve)),
+)
