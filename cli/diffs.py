@@ -1,8 +1,8 @@
 """Shows versions of a file to a person."""
 
 from cli import output
-from merge import lines
-from merge.lines import Clash, Lines
+from merge import choices, lines
+from merge.lines import Lines
 from merge.versions import Versions
 
 _CONTEXT = 2
@@ -41,8 +41,7 @@ def clashes(versions: Versions) -> None:
             if side is not None:
                 change(versions.base, side)
         return
-    base, remote, local, _ = lines.plain(versions)
-    found = [part for part in lines.compare(base, remote, local) if isinstance(part, Clash)]
+    base, found = lines.plain(versions)[0], choices.clashes(versions)
     for clash in found:
         start, end = clash.line - 1, clash.line - 1 + len(clash.base)
         output.result(f"@@ line {clash.line}", "cyan")

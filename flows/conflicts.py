@@ -1,13 +1,20 @@
 """Conflicts and automatic resolutions, across a project's repositories."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import clock, ids
 from core.checkout import Checkout
+from core.errors import BadInput
 from core.identity import Author
 from flows import workspace
-from merge import audit, conflicts
+from flows.kinds import RULES
+from flows.workspace import Workspace
+from merge import audit, conflicts, losses
 from merge.conflicts import Folder
+from merge.losses import Loss
+
+Repositories = Sequence[tuple[Checkout, Sequence[Workspace]]]
 
 
 @dataclass(frozen=True)
@@ -17,11 +24,22 @@ class Found:
     author: Author  # who a resolution from this machine would be by
 
 
-def every(everything: bool) -> list[Found]:
+@dataclass(frozen=True)
+class Logged:
+    checkout: Checkout
+    resolved: audit.Resolved
+    author: Author  # who would bring back what lost
+
+
+def of_project(here: Workspace) -> Repositories:
+    return [(each, [here]) for each in (*here.checkouts(), here.checkout("personal")) if each.exists]
+
+
+def every(repositories: Repositories) -> list[Found]:
     """Open and resolved ones, oldest first."""
     found = [
         Found(checkout, folder, users[0].author)
-        for checkout, users in workspace.repositories(everything)
+        for checkout, users in repositories
         for folder in conflicts.every(checkout)
     ]
     return sorted(found, key=lambda each: each.folder.conflict.since)
@@ -29,13 +47,41 @@ def every(everything: bool) -> list[Found]:
 
 def find(typed: str) -> Found:
     """By id in any project, or by path where this project has one open conflict there."""
-    at_path = [each for each in every(False) if each.folder.conflict.is_open and each.folder.conflict.path == typed]
-    if len(at_path) == 1:
-        return at_path[0]
-    return ids.pick(every(True), typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
+    near = every(workspace.repositories(False))
+    at_path = [each for each in near if each.folder.conflict.is_open and each.folder.conflict.path == typed]
+    return at_path[0] if len(at_path) == 1 else by_id(workspace.repositories(True), typed)
 
 
-def resolutions(everything: bool) -> list[tuple[Checkout, audit.Resolved]]:
+def by_id(repositories: Repositories, typed: str) -> Found:
+    return ids.pick(every(repositories), typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
+
+
+def require_open(found: Found) -> None:
+    conflict = found.folder.conflict
+    if not conflict.is_open:
+        by = conflict.resolutions[0]
+        raise BadInput(
+            f"{by.by} resolved this conflict {clock.ago(by.at)} ({by.how}).",
+            f"To change the result, edit {found.checkout.path / conflict.path}.",
+        )
+
+
+def resolutions(repositories: Repositories) -> list[Logged]:
     """Newest first."""
-    found = [(checkout, each) for checkout, _ in workspace.repositories(everything) for each in audit.log(checkout)]
-    return sorted(found, key=lambda each: clock.parse(each[1].time) or clock.now(), reverse=True)
+    found = [
+        Logged(checkout, each, users[0].author) for checkout, users in repositories for each in audit.log(checkout)
+    ]
+    return sorted(found, key=lambda each: clock.parse(each.resolved.time) or clock.now(), reverse=True)
+
+
+def resolution(repositories: Repositories, typed: str) -> Logged:
+    return ids.pick(resolutions(repositories), typed, lambda each: each.resolved.id, "resolution", "ox conflicts log")
+
+
+def with_losses(entries: Sequence[Logged]) -> list[Loss]:
+    """In the same order. Each repository's history is read once."""
+    checkouts, found = {each.checkout.path: each.checkout for each in entries}, {}
+    for path, checkout in checkouts.items():
+        own = [each.resolved for each in entries if each.checkout.path == path]
+        found[path] = iter(losses.read(checkout, own, RULES[checkout.kind].is_record))
+    return [next(found[each.checkout.path]) for each in entries]

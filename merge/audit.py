@@ -61,6 +61,7 @@ def _parse(line: str) -> Resolved | None:
         lost, result = (str(fields.get(name)) for name in ("lost_blob", "result_blob"))
         blobs = (each if re.fullmatch("[0-9a-f]{40}", each) else None for each in (lost, result))
         side = fields.get("lost") if fields.get("lost") in ("remote", "local") else None
-        return Resolved(str(fields["path"]), str(fields["tier"]), side, next(blobs), next(blobs))
+        path = os.fsdecode(os.fsencode(str(fields["path"])))  # refuses what no file can be called
+        return Resolved(path, str(fields["tier"]), side, next(blobs), next(blobs))
     except (ValueError, KeyError, AttributeError, RecursionError):
         return None

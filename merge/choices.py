@@ -1,7 +1,11 @@
 """A person's choice as a version of the file, and how that is carried onto the file as it is now."""
 
+import codecs
+import itertools
 from collections import Counter
+from collections.abc import Mapping
 
+from core import text
 from merge import checks, lines
 from merge.lines import Clash, Lines
 from merge.tiers import structural, union
@@ -23,6 +27,53 @@ def take_both(versions: Versions) -> Verdict:
     if isinstance(by_value := checks.checked(versions, structural.merge(versions, keep_edits=True, both=True)), Merged):
         return Merged(by_value.content)
     return checks.checked(versions, union.both(versions))
+
+
+def clashes(versions: Versions) -> list[Clash]:
+    if lines.unfit(versions):
+        return []
+    return [part for part in lines.compare(*lines.plain(versions)[:3]) if isinstance(part, Clash)]
+
+
+def by_clash(versions: Versions, picks: Mapping[int, str | bytes]) -> bytes | None:
+    """Each clash, by its number from 1, goes to "remote", "local" or "both", or becomes the bytes given.
+
+    One without a pick stays between conflict markers, which the checks refuse.
+    """
+    numbers = itertools.count(1)
+
+    def settle(clash: Clash) -> Lines:
+        pick, remote, local = picks.get(next(numbers), ""), clash.side("remote"), clash.side("local")
+        if isinstance(pick, bytes):
+            # Lines come with their CR only in a file that mixes the two line ends.
+            end = b"\r\n" if (remote or local)[0].endswith(b"\r\n") else b"\n"
+            return [line.removesuffix(b"\n") + end for line in lines.split(pick)]
+        if pick in ("remote", "local"):
+            return remote if pick == "remote" else local
+        base = None if versions.base is None else b"".join(clash.base)
+        part = Versions(versions.path, base, b"".join(remote), b"".join(local))
+        both = union.both(part)
+        return lines.split((both.content if pick == "both" and isinstance(both, Merged) else lines.marked(part)) or b"")
+
+    verdict = lines.merge(versions, settle)
+    return verdict.content if isinstance(verdict, Merged) else None
+
+
+def is_text(data: bytes) -> bool:
+    return b"\0" not in data and data.decode(errors="ignore").encode() == data
+
+
+def like(data: bytes, model: bytes | None, source: str) -> bytes:
+    """A text saved with a BOM, CRLF or UTF-16, in the form of the file that it resolves."""
+    if model is None or not is_text(model):
+        return data  # any bytes may be right
+    mark = codecs.BOM_UTF8 if model.startswith(codecs.BOM_UTF8) else b""
+    old, new = lines.split(model.removeprefix(mark)), lines.split(text.decode(data, source).encode())
+    # A file may mix the two line ends. A line that stays keeps its own, and a new one takes the commoner.
+    end = b"\r\n" if 2 * model.count(b"\r\n") > model.count(b"\n") else b"\n"
+    edits = lines.edits([line.replace(b"\r\n", b"\n") for line in old], new)
+    ended = [edit._replace(lines=[line.replace(b"\n", end) for line in edit.lines]) for edit in edits]
+    return mark + b"".join(lines.applied(old, ended))
 
 
 def carry(path: str, was: bytes | None, now: bytes | None, chosen: bytes | None) -> Verdict:

@@ -1,5 +1,7 @@
 """Resolves a conflict that was left for a person."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Literal
 
 from core import clock, hand_edits, history, store
@@ -8,36 +10,57 @@ from core.errors import BadInput, NeedsPerson
 from core.identity import Author
 from core.pending import Write
 from core.snapshot import Snapshot
-from merge import checks, choices, conflicts
+from core.worktree import WorkTree
+from merge import checks, choices, conflicts, lines
 from merge.conflicts import Folder, Resolution
 from merge.versions import Refused, Versions
 
 Take = Literal["local", "remote", "both"]
 
 
-def current(checkout: Checkout, folder: Folder) -> bytes | None:
-    """The file that a resolution goes onto, a hand edit that waits included."""
-    if not folder.conflict.parked:
-        return folder.read("remote")
+def settled(checkout: Checkout, path: str) -> bytes | None:
+    """A file, once a hand edit of it and all that waits have been committed."""
     with store.writing(checkout):
-        hand_edits.commit(checkout, hand_edits.examine(checkout, [folder.conflict.path]))
-        return Snapshot.of(checkout).read(folder.conflict.path)
+        hand_edits.commit(checkout, hand_edits.examine(checkout, [path]))
+        return Snapshot.of(checkout).read(path)
+
+
+def peek(checkout: Checkout, path: str) -> bytes | None:
+    """A file with its hand edit, if that can be committed. Nothing changes."""
+    if change := hand_edits.examine(checkout, [path]).changes.get(path):
+        return WorkTree(checkout).read(path) if change.new else None
+    return Snapshot.of(checkout).read(path)
+
+
+def current(
+    checkout: Checkout, folder: Folder, read: Callable[[Checkout, str], bytes | None] = settled
+) -> bytes | None:
+    """The file that a resolution goes onto, a hand edit that waits included."""
+    return read(checkout, folder.conflict.path) if folder.conflict.parked else folder.read("remote")
 
 
 def as_it_stands(folder: Folder, now: bytes | None) -> Versions:
-    """The conflict against the file as it is now, to start an editor from."""
-    parked = folder.versions()
-    return Versions(parked.path, parked.base, now, parked.local)
+    """The conflict against the file as it is now."""
+    return replace(folder.versions(), remote=now)
 
 
-def by_side(checkout: Checkout, folder: Folder, take: Take, author: Author, to: str | None = None) -> None:
-    """`to` keeps the local version under another name, and leaves the remote one where it is."""
-    conflict, versions = folder.conflict, folder.versions()
+def draft(versions: Versions) -> bytes:
+    """What an editor starts from."""
+    return lines.marked(versions) or versions.remote or versions.local or b""
+
+
+def by_side(
+    checkout: Checkout, folder: Folder, take: Take, author: Author, to: str | None = None, seen: Versions | None = None
+) -> None:
+    """`to` keeps the local version under another name, and leaves the remote one where it is.
+
+    `seen` is the conflict as the person saw it, where that was not as it was parked.
+    """
+    conflict, versions = folder.conflict, seen or folder.versions()
     if to is not None:
         if take == "remote" or versions.local is None:
             raise BadInput("--to saves the local version, so it goes with --take local or --take both.")
-        head = Snapshot.of(checkout)
-        if head.entry(to) or head.names(to) or any(head.entry(to[:at]) for at, c in enumerate(to) if c == "/"):
+        if is_taken(Snapshot.of(checkout), to):
             raise BadInput(f"{to} is taken.", "Choose another path.")
         beside = [Write(to, versions.local)]
         _resolve(checkout, folder, versions.remote, f"local saved as {to}", author, beside)
@@ -53,11 +76,31 @@ def by_side(checkout: Checkout, folder: Folder, take: Take, author: Author, to: 
             f"Taking {take} does not work for {conflict.path}: {verdict.reason}.",
             f"Nothing was changed. Write the result yourself: ox conflicts resolve {conflict.id} --edit",
         )
-    _resolve(checkout, folder, verdict.content, take, author)
+    _resolve(checkout, folder, verdict.content, take, author, seen=[versions.remote])
+
+
+def is_taken(head: Snapshot, path: str) -> bool:
+    """Whether a new file there would clash with a file or a folder, on a disk that ignores letter case too."""
+    parts = path.split("/")
+    for depth, name in enumerate(parts, 1):
+        alike = {each for each in head.names("/".join(parts[: depth - 1])) if each.casefold() == name.casefold()}
+        if alike and (alike != {name} or depth == len(parts) or head.entry("/".join(parts[:depth]))):
+            return True
+    return False
+
+
+def by_earlier(checkout: Checkout, folder: Folder, resolution: Resolution, author: Author) -> None:
+    """Settles a reopened conflict as one of its resolutions did."""
+    _resolve(checkout, folder, folder.chosen(resolution), f"as {resolution.by} did", author)
 
 
 def by_content(checkout: Checkout, folder: Folder, content: bytes, author: Author, seen: bytes | None) -> None:
     """`seen` is the version of the file that the person started from."""
+    check(folder, content, seen)
+    _resolve(checkout, folder, content, "edited", author, seen=[seen])
+
+
+def check(folder: Folder, content: bytes, seen: bytes | None) -> None:
     versions = folder.versions()
     if not folder.conflict.plain_files:
         raise BadInput(
@@ -71,7 +114,6 @@ def by_content(checkout: Checkout, folder: Folder, content: bytes, author: Autho
     sides = b"\n".join(side or b"" for side in (versions.remote, versions.local, seen))
     if why := checks.failure(versions, content) or hand_edits.objection(content, sides):
         raise BadInput(f"That cannot become {versions.path}: {why}.", "Nothing was changed. Mend it and try again.")
-    _resolve(checkout, folder, content, "edited", author, seen=[seen])
 
 
 def _resolve(

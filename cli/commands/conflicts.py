@@ -9,12 +9,14 @@ import typer
 
 from cli import diffs, editor, output
 from cli.options import Everything, Json
-from core import clock, hand_edits, ids, snapshot, text, words
-from core.checkout import Checkout
+from core import clock, hand_edits, ids, text, words
 from core.errors import BadInput
+from core.identity import Author
 from flows import conflicts as flow
+from flows import workspace
 from flows.conflicts import Found
-from merge import audit, lines, resolve
+from merge import choices, losses, resolve
+from merge.losses import Loss
 
 app = typer.Typer(no_args_is_help=True, help="Decide the conflicts that no tier could settle.")
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `ox conflicts list`; a unique part of it, or the path.")]
@@ -44,7 +46,7 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
 
     Example: `ox conflicts list`
     """
-    waiting = [each for each in flow.every(everything) if each.folder.conflict.is_open]
+    waiting = [each for each in flow.every(workspace.repositories(everything)) if each.folder.conflict.is_open]
     if as_json:
         output.document({"conflicts": [_row(each) for each in waiting]})
         return
@@ -112,36 +114,21 @@ def resolve_(
         raise BadInput("Say how to resolve it.", "Give one of --take local|remote|both, --file F and --edit.")
     found = flow.find(identifier)
     checkout, folder, conflict = found.checkout, found.folder, found.folder.conflict
-    if not conflict.is_open:
-        by = conflict.resolutions[0]
-        raise BadInput(
-            f"{by.by} resolved this conflict {clock.ago(by.at)} ({by.how}).",
-            f"To change the result, edit {checkout.path / conflict.path}.",
-        )
+    flow.require_open(found)
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
     elif file:
         seen = resolve.current(checkout, folder) if from_current else folder.read("remote")
-        content = _like(text.read_bytes(file, hand_edits.LARGEST_FILE), seen, str(file))
+        content = choices.like(text.read_bytes(file, hand_edits.LARGEST_FILE), seen, str(file))
         resolve.by_content(checkout, folder, content, found.author, seen)
     else:
         now = resolve.current(checkout, folder)
-        versions = resolve.as_it_stands(folder, now)
-        with editor.edited(lines.marked(versions) or now or versions.local or b"", conflict.path) as saved:
-            resolve.by_content(checkout, folder, _like(saved, now, "The edited file"), found.author, seen=now)
+        with editor.edited(resolve.draft(resolve.as_it_stands(folder, now)), conflict.path) as saved:
+            resolve.by_content(checkout, folder, choices.like(saved, now, "The edited file"), found.author, seen=now)
     if as_json:
         output.document({"id": conflict.id, "path": conflict.path, "resolved": True})
     else:
         output.result(f"Resolved {conflict.path}. The next `ox sync` {'sends' if conflict.parked else 'applies'} it.")
-
-
-def _like(data: bytes, model: bytes | None, source: str) -> bytes:
-    """A text saved with a BOM, CRLF or UTF-16, in the form of the file that it resolves."""
-    if model is None or b"\0" in model or model.decode(errors="ignore").encode() != model:
-        return data  # not known to be UTF-8 text, so any bytes may be right
-    plain = text.decode(data, source).encode()
-    mark = b"\xef\xbb\xbf" if model.startswith(b"\xef\xbb\xbf") else b""
-    return mark + (plain.replace(b"\n", b"\r\n") if b"\r\n" in model else plain)
 
 
 @app.command()
@@ -149,50 +136,64 @@ def log(
     identifier: Annotated[
         str | None, typer.Argument(metavar="[ID]", help="Print the whole version that lost in this one.")
     ] = None,
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Bring that version back, keeping the edits made since.")
+    ] = False,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="With --restore: replace the whole file, later edits too.")
+    ] = False,
     limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="How many; 0 for all.")] = 20,
     everything: Everything = False,
     as_json: Json = False,
 ) -> None:
     """List the automatic resolutions, newest first, and what lost in each.
 
-    Example: `ox conflicts log 9f2c41d07a > lost.json`
+    Example: `ox conflicts log 9f2c41d07a --restore`
     """
-    entries = flow.resolutions(everything or identifier is not None)
-    if identifier is not None:
-        entries = [ids.pick(entries, identifier, lambda each: each[1].id, "resolution", "ox conflicts log")]
-    shown = entries[: limit or None]
-    if as_json:
-        output.document({"resolutions": [_logged(checkout, each) for checkout, each in shown]})
+    if (restore and identifier is None) or (overwrite and not restore):
+        raise BadInput("Say what to bring back.", "Give an id from `ox conflicts log`, and --restore.")
+    repositories = workspace.repositories(everything or identifier is not None)
+    entries = flow.resolutions(repositories) if identifier is None else [flow.resolution(repositories, identifier)]
+    shown = flow.with_losses(entries[: limit or None])
+    if restore:
+        _restore(shown[0], entries[0].author, overwrite, as_json)
+    elif as_json:
+        output.document({"resolutions": [_logged(each) for each in shown]})
     elif identifier is not None:
-        if (lost := _blob(shown[0][0], shown[0][1].lost_blob)) is None:
-            raise BadInput("No version of the file lost in that resolution.", "See `ox conflicts log`.")
-        output.raw(lost)
+        if shown[0].lost is None:
+            raise BadInput(shown[0].obstacle or "What lost there was a deletion.", "See `ox conflicts log`.")
+        output.raw(shown[0].lost)
     else:
-        for checkout, each in shown:
-            _show_resolution(checkout, each)
+        for each in shown:
+            _show_resolution(each)
         if len(entries) > len(shown):
             output.message(f"{words.count(len(entries) - len(shown), 'older one')} not shown: add --limit 0.")
         elif not entries:
             output.result("Nothing has been resolved automatically.")
 
 
-def _blob(checkout: Checkout, identifier: str | None) -> bytes | None:
-    # A purge may have taken it out of history since.
-    return snapshot.blob(checkout, identifier) if identifier and identifier in checkout.repository else None
+def _restore(loss: Loss, author: Author, overwrite: bool, as_json: bool) -> None:
+    path = loss.resolved.path
+    before, after = losses.restore(loss, author, overwrite)
+    if as_json:
+        output.document({"id": loss.resolved.id, "path": path, "restored": True, "changed": before != after})
+    elif before == after:
+        output.result(f"{path} has what lost already. Nothing was changed.")
+    else:
+        diffs.change(before, after)
+        output.result(f"Brought back what lost in {path}. The next `ox sync` sends it.")
 
 
-def _logged(checkout: Checkout, resolved: audit.Resolved) -> dict[str, object]:
-    lost = _blob(checkout, resolved.lost_blob)
-    content = None if lost is None else lost.decode(errors="replace")
-    return {"id": resolved.id, "kind": checkout.kind, **asdict(resolved), "lost_content": content}
+def _logged(loss: Loss) -> dict[str, object]:
+    content = None if loss.lost is None else loss.lost.decode(errors="replace")
+    return {"id": loss.resolved.id, "kind": loss.checkout.kind, **asdict(loss.resolved), "lost_content": content}
 
 
-def _show_resolution(checkout: Checkout, resolved: audit.Resolved) -> None:
-    output.result(f"{resolved.id}  {checkout.kind:<6}  {resolved.path}", "bold")
-    loss = f"the {resolved.lost} side's {'version' if resolved.lost_blob else 'deletion'} lost"
+def _show_resolution(loss: Loss) -> None:
+    resolved = loss.resolved
+    output.result(f"{resolved.id}  {loss.checkout.kind:<6}  {resolved.path}", "bold")
     output.result(
-        f"            {resolved.tier}, {clock.ago(resolved.time)}, in a commit by {resolved.author}: "
-        f"{loss if resolved.lost else 'nothing lost'}"
+        f"            {resolved.tier}, {clock.ago(resolved.time)}, in a commit by {resolved.author}: {loss.summary}"
     )
-    if resolved.lost_blob:
-        diffs.change(_blob(checkout, resolved.lost_blob), _blob(checkout, resolved.result_blob))
+    if loss.lost is not None:
+        diffs.change(loss.lost, loss.result)
