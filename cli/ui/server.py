@@ -25,6 +25,14 @@ from flows import workspace
 # Modules in cli.ui.pages, each with its own `ROUTES`.
 PAGES = (
     "home",
+    "attention",
+    "agent",
+    "browse",
+    "plans",
+    "settings",
+    "conflicts_log",  # before `conflicts`, whose ids would match "log"
+    "conflicts",
+    "suggestions",
 )  # fmt: skip
 _STATUS = {1: 500, 2: 400, 3: 409}  # by exit status
 

@@ -7,6 +7,7 @@ so a stretch of more than `MOST_WORDS` is marked whole.
 import re
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from markupsafe import Markup, escape
 
@@ -26,11 +27,22 @@ def inline(old: str, new: str) -> Markup:
 def sides(one: str, other: str, tags: Pair = ("mark", "mark")) -> tuple[Markup, Markup]:
     """Both texts, each with the words that the other lacks in its tag."""
     pairs = _pairs(one, other)
-    first, second = (
-        Markup().join(escape(pair[at]) if pair[0] == pair[1] else _tagged(tag, pair[at]) for pair in pairs)
-        for at, tag in enumerate(tags)
-    )
-    return first, second
+    return _side(pairs, 0, tags[0]), _side(pairs, 1, tags[1])
+
+
+def three(base: str, one: str, other: str) -> tuple[Markup, Markup, Markup]:
+    """The base with what either side took out, and each side with what it put in."""
+    if not base:
+        return Markup(), *sides(one, other, ("ins", "ins"))
+    both = _pairs(base, one), _pairs(base, other)
+    gone = map(any, zip(*([a != b for a, b in pairs for _ in a] for pairs in both), strict=True))
+    runs = ((out, "".join(c for c, _ in run)) for out, run in groupby(zip(base, gone, strict=True), itemgetter(1)))
+    first, second = (_side(pairs, 1, "ins") for pairs in both)
+    return Markup().join(_tagged("del", text) if out else text for out, text in runs), first, second
+
+
+def _side(pairs: list[Pair], at: int, tag: str) -> Markup:
+    return Markup().join(pair[at] if pair[0] == pair[1] else _tagged(tag, pair[at]) for pair in pairs)
 
 
 def _tagged(tag: str, text: str) -> Markup:

@@ -1,0 +1,92 @@
+"""Versions of a file as the pieces that a page shows: the clashes of three, or the changes between two."""
+
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from cli.ui import worddiff
+from core import text
+from merge import choices, lines
+from merge.lines import Lines
+from merge.versions import Versions
+
+LARGEST = 500_000  # bytes; a larger file is decided whole
+MOST = 200  # hunks
+_CONTEXT = 2
+_LONGEST = 20_000  # characters of one change
+
+
+@dataclass(frozen=True)
+class Hunk:
+    line: int
+    before: str
+    after: str
+    texts: tuple[Markup, ...]  # base, remote and local; or one change
+    start: str = ""  # for a person's own text
+
+
+@dataclass(frozen=True)
+class Diff:
+    hunks: list[Hunk] = field(default_factory=list)
+    remark: str = ""
+
+
+def _text(block: Lines) -> str:
+    return b"".join(block).decode(errors="replace").replace("\r\n", "\n")
+
+
+def _around(base: Lines, start: int, end: int) -> tuple[int, str, str]:
+    return start + 1, _text(base[max(0, start - _CONTEXT) : start])[-500:], _text(base[end : end + _CONTEXT])[:500]
+
+
+def _all(versions: Versions) -> list[bytes]:
+    return [each or b"" for each in (versions.base, versions.remote, versions.local)]
+
+
+def can_edit(versions: Versions) -> bool:
+    """A browser would spoil any other encoding, and a CR that ends no line."""
+    return all(
+        len(each) <= LARGEST and choices.is_text(each) and each.count(b"\r") == each.count(b"\r\n")
+        for each in _all(versions)
+    )
+
+
+def clashes(versions: Versions) -> list[Hunk]:
+    """None at all where there are too many to choose one by one."""
+    found = choices.clashes(versions) if max(map(len, _all(versions))) <= LARGEST else []
+    base = lines.plain(versions)[0] if found else []
+    hunks = []
+    for clash in found if len(found) <= MOST else ():
+        was, remote, local = map(_text, (clash.base, clash.side("remote"), clash.side("local")))
+        place = _around(base, clash.line - 1, clash.line - 1 + len(clash.base))
+        hunks.append(Hunk(*place, worddiff.three(was, remote, local), remote or local))
+    return hunks
+
+
+def size(data: bytes | None) -> str:
+    return "no file" if data is None else f"{len(data):,} bytes"
+
+
+def change(old: bytes | None, new: bytes | None, most: int = MOST) -> Diff:
+    if old == new:
+        return Diff(remark="No change.")
+    sizes = f"Before: {size(old)}. After: {size(new)}."
+    if max(len(old or b""), len(new or b"")) > LARGEST:
+        return Diff(remark=f"Too large to show. {sizes}")
+    was, now = (text.leniently(each or b"") for each in (old, new))
+    if (old and not was) or (new and not now):
+        return Diff(remark=f"Not text. {sizes}")
+    before = lines.split(was.encode())
+    edits, hunks = lines.edits(before, lines.split(now.encode())), []
+    cut = len(edits) > most
+    for edit in edits[:most]:
+        went, came = _text(before[edit.start : edit.end]), _text(edit.lines)
+        cut |= max(len(went), len(came)) > _LONGEST
+        hunks.append(Hunk(*_around(before, edit.start, edit.end), (worddiff.inline(went[:_LONGEST], came[:_LONGEST]),)))
+    remarks = {
+        "The file is deleted.": new is None,
+        "The file is new.": old is None,
+        "Only the line ends or the encoding differ.": not edits and None not in (old, new),
+        "There is more than is shown here.": cut,
+    }
+    return Diff(hunks, " ".join(remark for remark, holds in remarks.items() if holds))

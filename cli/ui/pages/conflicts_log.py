@@ -1,0 +1,56 @@
+"""The log of automatic resolutions, and bringing back what lost in one."""
+
+from starlette.responses import Response
+
+from cli.ui import hunks
+from cli.ui.pages.conflicts import paged, version_id
+from cli.ui.visit import Note, Routes, Visit
+from core.errors import BadInput, NeedsPerson
+from flows import conflicts as flow
+from merge import losses, resolve
+
+
+def listing(visit: Visit) -> Response:
+    every = flow.resolutions(flow.of_project(visit.here))
+    entries = [each for each in every if each.resolved.lost or not visit.get("lost")]
+    part, pager = paged(visit, len(entries))
+    rows = flow.with_losses(entries[part])
+    return visit.page("conflicts/log.html", 200, None, rows=rows, total=len(every), change=hunks.change, **pager)
+
+
+def _loss(visit: Visit) -> losses.Loss:
+    return flow.with_losses([flow.resolution(flow.of_project(visit.here), visit.get("id"))])[0]
+
+
+def show(visit: Visit, status: int = 200, note: Note | None = None) -> Response:
+    loss = _loss(visit)
+    now = None if loss.obstacle else resolve.peek(loss.checkout, loss.resolved.path)
+    after, obstacle, misfit = now, "", ""
+    try:
+        after = losses.restored(loss, now)
+    except NeedsPerson as error:
+        after, misfit = loss.lost, error.message
+    except BadInput as error:
+        obstacle = error.message
+    values = {"loss": loss, "now": now, "after": after, "obstacle": obstacle, "misfit": misfit}
+    return visit.page("conflicts/loss.html", status, note, seen_id=version_id(now), change=hunks.change, **values)
+
+
+def restore(visit: Visit) -> Response:
+    loss, overwrite = _loss(visit), bool(visit.get("overwrite"))
+    path = loss.resolved.path
+    try:
+        if overwrite and visit.get("overwrite") != version_id(resolve.peek(loss.checkout, path)):
+            raise NeedsPerson(f"{path} has changed since you opened the page.")
+        losses.restore(loss, visit.here.author, overwrite)
+    except (BadInput, NeedsPerson) as error:
+        status = 400 if isinstance(error, BadInput) else 409
+        return show(visit, status, Note(f"{error.message} Nothing was changed.", "bad"))
+    return visit.wrote(visit.url("conflicts", "log"), Note(f"Brought back what lost in {path}."))
+
+
+ROUTES: Routes = (
+    ("GET", "conflicts/log", listing),
+    ("GET", "conflicts/log/{id}", show),
+    ("POST", "conflicts/log/{id}", restore),
+)

@@ -1,0 +1,110 @@
+"""Suggestions from every project on this machine: edit, approve and reject, singly or all that a page showed."""
+
+import hashlib
+from typing import Any
+
+from starlette.responses import Response
+
+from cli.ui import worddiff
+from cli.ui.pages.conflicts import paged
+from cli.ui.visit import Note, Routes, Visit
+from core import words
+from core.errors import BadInput, NeedsPerson, OxError
+from flows import background
+from flows.suggestions import review
+from flows.suggestions.review import Waiting
+from teamctx.memories.model import CATEGORIES
+
+_GONE = "That suggestion is no longer waiting."
+
+
+def _token(one: Waiting) -> str:
+    """Names a suggestion as it reads now, so that nobody approves words that they were not shown."""
+    return f"{one.suggestion.id} {hashlib.sha256(repr(one.suggestion.changes).encode()).hexdigest()[:16]}"
+
+
+def _row(one: Waiting) -> dict[str, Any]:
+    return one.data() | {"token": _token(one), "here": one.here}
+
+
+def _waiting() -> dict[str, Waiting]:
+    return {each.suggestion.id: each for each in review.everywhere()}
+
+
+def _require_as_shown(one: Waiting | None, token: str) -> Waiting:
+    if one is None:
+        raise BadInput(_GONE)
+    if _token(one) != token:
+        raise NeedsPerson(f"“{one.suggestion.fields.heading}” has been edited since you opened the page.")
+    return one
+
+
+def _send(approved: list[Waiting]) -> None:
+    for root in {each.here.root for each in approved if each.here.root.is_dir()}:
+        background.sync_soon(str(root))
+
+
+def listing(visit: Visit) -> Response:
+    every = review.everywhere()
+    part, pager = paged(visit, len(every))
+    rows = [_row(each) for each in every[part]]
+    return visit.page("suggestions/list.html", 200, None, rows=rows, total=len(every), diff=worddiff.inline, **pager)
+
+
+def decide(visit: Visit) -> Response:
+    approving, waiting, done, refused = visit.get("do") == "approve", _waiting(), [], []
+    if not (approving or visit.get("do") == "reject"):
+        raise BadInput("Say whether to approve or to reject.")
+    for token in dict.fromkeys(visit.all("shown")):
+        try:
+            one = _require_as_shown(waiting.get(token.partition(" ")[0]), token)
+            (review.approve if approving else review.reject)(one.here, one.suggestion.id)
+            done.append(one)
+        except OxError as error:
+            refused.append(error.message)
+    _send(done if approving else [])
+    said = [f"{'Approved' if approving else 'Rejected'} {words.count(len(done), 'suggestion')}."] * bool(
+        done or not refused
+    )
+    said += list(dict.fromkeys(refused))[:3]
+    said += [f"In all, {len(refused)} were left."] * (len(refused) > 1)
+    note = Note(" ".join(said), "good" if not refused else "warn" if done else "bad")
+    return visit.then(visit.url("suggestions", page=visit.number("page", 0)), note)
+
+
+def _form(visit: Visit, one: Waiting | None, values: dict[str, Any], error: OxError | None = None) -> Response:
+    status, note = (409 if isinstance(error, NeedsPerson) else 400, Note(str(error), "bad")) if error else (200, None)
+    shown = {"row": one and _row(one), "values": values, "categories": CATEGORIES, "diff": worddiff.inline}
+    return visit.page("suggestions/edit.html", status, note, **shown)
+
+
+def editor(visit: Visit) -> Response:
+    if one := _waiting().get(visit.get("id")):
+        return _form(visit, one, {name: getattr(one.suggestion.fields, name) for name in review.EDITABLE})
+    return visit.then(visit.url("suggestions"), Note(_GONE, "warn"))
+
+
+def edited(visit: Visit) -> Response:
+    found = _waiting().get(visit.get("id"))
+    edits: dict[str, Any] = {name: visit.get(name) for name in review.EDITABLE}
+    edits["tags"] = [tag.strip() for tag in edits["tags"].split(",") if tag.strip()]
+    try:
+        one = _require_as_shown(found, visit.get("shown"))
+        if approving := visit.get("do") == "approve":
+            review.approve(one.here, one.suggestion.id, edits)
+            _send([one])
+        else:
+            review.edit(one.here, one.suggestion.id, edits)
+    except OxError as error:
+        return _form(visit, found, edits, error)
+    return visit.then(
+        visit.url("suggestions"), Note("Approved, as edited." if approving else "Saved. It is still waiting.")
+    )
+
+
+ROUTES: Routes = (
+    ("GET", "suggestions", listing),
+    ("POST", "suggestions", decide),
+    ("GET", "suggestions/{id}", editor),
+    ("POST", "suggestions/{id}", edited),
+)
