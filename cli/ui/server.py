@@ -25,6 +25,10 @@ from flows import workspace
 # Modules in cli.ui.pages, each with its own `ROUTES`.
 PAGES = (
     "home",
+    "memories",
+    "memory_editor",
+    "memory_transfer",
+    "memory",  # after those, whose names its ids would match
     "attention",
     "agent",
     "browse",

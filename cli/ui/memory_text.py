@@ -1,0 +1,50 @@
+"""A memory's texts as HTML: with `[[links]]` that lead somewhere, and with concurrent edits marked."""
+
+import html
+import re
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from cli.ui import markdown, worddiff
+from cli.ui.visit import Visit
+from flows.imports.links import LINK
+from flows.memories import describing, finding, revising
+from recall.document import Document
+from teamctx.memories.model import Fields, Memory, Version
+
+_PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}
+_NOT_TEXT = re.compile(r"(<code.*?</code>|<a .*?</a>|<[^>]*>)", re.DOTALL)
+
+
+def prose(visit: Visit, fields: Fields) -> list[tuple[str, Markup]]:
+    """Each text that it has, with a heading."""
+    links = finding.links(visit.here, Memory("", (), (), fields, {}))
+    return [(label, _linked(visit, text, links)) for name, label in _PROSE.items() if (text := getattr(fields, name))]
+
+
+def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Markup:
+    def one(found: re.Match[str]) -> str:
+        name, label = html.unescape(found[1]).strip(), html.unescape(found[3] or "")
+        if target := links.get(name):
+            address = visit.url("memories", target.id)
+            return Markup('<a href="{}">{}</a>').format(address, label or target.details.get("heading", name))
+        return f'<span class="dangling" title="It leads to no single memory">{found[0]}</span>'
+
+    # Only between tags, so that nothing is ever written into an attribute.
+    pieces = _NOT_TEXT.split(str(markdown.block(text)))
+    return Markup("".join(piece if at % 2 else re.sub(LINK, one, piece) for at, piece in enumerate(pieces)))
+
+
+def sides(memory: Memory) -> list[tuple[Version, Markup]]:
+    """What each concurrent edit says where they clash, with the words marked in which they differ."""
+    rivals = revising.rivals(memory)
+    texts = [describing.comparable(Fields(**{n: getattr(each, n) for n in memory.forks})).strip() for _, each in rivals]
+    return [(version, worddiff.sides(texts[0], texts[at or 1])[bool(at)]) for at, (version, _) in enumerate(rivals)]
+
+
+def difference(before: Fields, after: Fields) -> Markup:
+    """The text, and whichever other fields differ."""
+    names = [name for name, value in vars(after).items() if name == "text" or value != getattr(before, name)]
+    old, new = (Fields(**{name: getattr(each, name) for name in names}) for each in (before, after))
+    return worddiff.inline(describing.comparable(old).strip(), describing.comparable(new).strip())

@@ -1,0 +1,109 @@
+"""One memory: what it says, its concurrent edits and its history. Its routes come after the fixed `memories/…` ones."""
+
+from dataclasses import replace
+from typing import Any
+
+from starlette.responses import Response
+
+from cli.ui import memory_text
+from cli.ui.pages.memories import changed
+from cli.ui.visit import Note, Routes, Visit
+from core.errors import BadInput
+from flows.memories import describing, finding, revising
+from flows.memories.editing import Editor
+from flows.memories.finding import Stored
+from recall import usage
+from recall.sources import memories
+from teamctx.memories import folding
+from teamctx.memories.model import GONE, PROSE, Fields, Memory
+
+_VERSIONS = 15  # on a page
+
+
+def named(visit: Visit) -> Stored:
+    return finding.by_id(visit.here, visit.get("id")) or finding.find(visit.here, visit.get("id"), deleted=True)
+
+
+def _readable(memory: Memory) -> Memory:
+    """A deleted one with what it last said."""
+    last = folding.last_alive(memory) or memory
+    return replace(memory, now=replace(last.now, state=memory.now.state))
+
+
+def _page(visit: Visit, template: str, memory: Memory, **values: object) -> Response:
+    row, heads = describing.summary(memories.document(memory)), revising.heads(memory)
+    return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
+
+
+def show(visit: Visit) -> Response:
+    memory = _readable(named(visit).memory)
+    clashing: dict[str, Any] = dict.fromkeys(memory.forks.keys() & PROSE, "")  # shown side by side instead
+    successor = finding.by_id(visit.here, memory.now.successor) if memory.now.successor.strip("/") else None
+    return _page(
+        visit,
+        "memory",
+        memory,
+        data=describing.whole(visit.here, memory),
+        prose=memory_text.prose(visit, replace(memory.now, **clashing)),
+        sides=memory_text.sides(memory),
+        successor=successor and successor.memory,
+        use=usage.of([memory.id]).get(memory.id, usage.Use()),
+    )
+
+
+def history(visit: Visit) -> Response:
+    memory, number = named(visit).memory, max(visit.number("page"), 1)
+    versions = finding.versions(visit.here, memory.id)
+    fields, rows = {each.id: each.fields for each in versions}, describing.history(versions)[::-1]
+    shown = rows[(number - 1) * _VERSIONS : number * _VERSIONS]
+    for row in shown:
+        after = fields[row["id"]]
+        before = next((fields[each] for each in row["replaces"] if each in fields), Fields())
+        row["difference"] = None if after.state in GONE else memory_text.difference(before, after)
+    old, new = (versions[at - 1] if 0 < (at := visit.number(n, 0)) <= len(versions) else None for n in ("from", "to"))
+    return _page(
+        visit,
+        "history",
+        _readable(memory),
+        versions=shown,
+        total=len(rows),
+        compared=old and new and memory_text.difference(old.fields, new.fields),
+        number=number,
+        more=len(rows) > number * _VERSIONS,
+    )
+
+
+def _as_shown(visit: Visit) -> Stored:
+    stored = named(visit)
+    if sorted(visit.all("heads")) != revising.heads(stored.memory):
+        raise BadInput("That memory has changed since the page was shown.", "Nothing was changed. Reload the page.")
+    return stored
+
+
+def revert(visit: Visit) -> Response:
+    stored = _as_shown(visit)
+    versions = {each.id: each for each in finding.versions(visit.here, stored.memory.id)}
+    if not (version := versions.get(visit.get("version"))):
+        raise BadInput("That memory has no such version.", "Choose one from its history.")
+    after = Editor(visit.here).revert(stored, version)
+    changes = [] if after is stored or stored.memory.forks else [revising.Change(stored, after)]
+    said = "It says that already." if after is stored else "Reverted."
+    return changed(visit, visit.url("memories", stored.memory.id), said, changes)
+
+
+def keep(visit: Visit) -> Response:
+    stored = _as_shown(visit)
+    if not (
+        kept := {version.id: fields for version, fields in revising.rivals(stored.memory)}.get(visit.get("version"))
+    ):
+        raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")
+    Editor(visit.here).change(stored, **vars(kept))
+    return visit.wrote(visit.url("memories", stored.memory.id), Note("Settled. The other edit stays in the history."))
+
+
+ROUTES: Routes = (
+    ("GET", "memories/{id}", show),
+    ("GET", "memories/{id}/history", history),
+    ("POST", "memories/{id}/revert", revert),
+    ("POST", "memories/{id}/keep", keep),
+)

@@ -1,0 +1,131 @@
+"""Writing and editing a memory. The form names the versions that it was opened from, and replaces only those."""
+
+from dataclasses import replace
+from typing import Any
+
+from starlette.responses import Response
+
+from cli.ui import memory_text
+from cli.ui.pages.memories import changed
+from cli.ui.pages.memory import named
+from cli.ui.visit import Note, Routes, Visit
+from core.errors import BadInput, OxError
+from flows.memories import finding, revising
+from flows.memories.editing import Editor
+from flows.memories.finding import Stored
+from teamctx.memories import rules
+from teamctx.memories.model import CATEGORIES, GONE, PROSE, Fields
+
+_TEXTS = ("text", "title", "category", "scope", "rationale", "alternatives", "shown", "expires")
+_LISTS = {"tags": ", ", "paths": "\n", "citations": "\n"}
+_SWITCHES = ("pinned", "enabled")
+
+
+def _spelled(fields: Fields) -> dict[str, str]:
+    """As the form's controls hold them."""
+    return (
+        {name: getattr(fields, name) for name in _TEXTS}
+        | {name: gap.join(map(str, getattr(fields, name))) for name, gap in _LISTS.items()}
+        | {name: "on" if getattr(fields, name) else "" for name in _SWITCHES}
+    )
+
+
+def _typed(visit: Visit) -> dict[str, str]:
+    return {name: visit.get(name) for name in _spelled(Fields())}
+
+
+def _changes(visit: Visit, writer: Editor, before: Fields) -> dict[str, Any]:
+    """Only what the person touched, so that a teammate's edit of another field does not clash."""
+    typed, shown, renew = _typed(visit), _spelled(before), visit.get("renew")
+    changes: dict[str, Any] = {name: value for name, value in typed.items() if value != shown[name]}
+    changes |= {"citations": typed["citations"]} if renew else {}
+    for name in changes.keys() & _SWITCHES:
+        changes[name] = bool(changes[name])
+    for name in changes.keys() & _LISTS.keys():
+        changes[name] = tuple(filter(None, map(str.strip, changes[name].split(_LISTS[name][0]))))
+    if "citations" in changes:
+        kept = {str(each): each for each in before.citations if not renew or each.project not in ("", writer.here.key)}
+        changes["citations"] = tuple(kept.get(each) or writer.cite([each])[0] for each in changes["citations"])
+    after = replace(before, **changes)
+    if changes.keys() & {"shown", "paths"} and after.shown == "files" and not (after.paths or after.citations):
+        raise BadInput("It names no files, so it would never be shown.", "List some files, or have it always shown.")
+    return changes
+
+
+def _prose(visit: Visit, typed: dict[str, str]) -> object:
+    texts: dict[str, Any] = {name: typed[name][: rules.LONGEST[name]] for name in PROSE}
+    return memory_text.prose(visit, Fields(**texts))
+
+
+def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: object = None) -> Response:
+    memory = opened and opened.memory
+    return visit.page(
+        "memories/editor.html",
+        400 if error else 200,
+        Note(str(error), "bad") if error else None,
+        memory=memory,
+        heads=revising.heads(memory) if memory else [],
+        sides=memory_text.sides(memory) if memory else [],
+        typed=typed,
+        prose=_prose(visit, typed),
+        categories=CATEGORIES,
+    )
+
+
+def new(visit: Visit) -> Response:
+    return _form(visit, None, _spelled(Fields()))
+
+
+def edit(visit: Visit) -> Response:
+    memory = (stored := named(visit)).memory
+    if memory.now.state in GONE:
+        return visit.then(visit.url("memories", memory.id), Note("It is deleted, so restore it first.", "warn"))
+    both = {name: memory.said(name, "\n\n") for name in PROSE}
+    return _form(visit, stored, _spelled(memory.now) | both)
+
+
+def preview(visit: Visit) -> Response:
+    return visit.page("memories/prose.html", prose=_prose(visit, _typed(visit)))
+
+
+def create(visit: Visit) -> Response:
+    if visit.get("preview"):
+        return _form(visit, None, _typed(visit))
+    writer = Editor(visit.here)
+    try:
+        stored, repeat = writer.remember(Fields(**_changes(visit, writer, Fields())))
+    except OxError as error:
+        return _form(visit, None, _typed(visit), error)
+    said = " ".join(filter(None, ("Remembered.", repeat)))
+    address = visit.url("memories", stored.memory.id)
+    return changed(visit, address, said, [revising.Change(None, stored)], "warn" if repeat else "good")
+
+
+def save(visit: Visit) -> Response:
+    stored, writer, typed = named(visit), Editor(visit.here), _typed(visit)
+    if not (opened := revising.as_opened(stored, visit.all("heads"))):
+        said = "It was moved while you were editing. Nothing was saved. Check the scope, and save again."
+        return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, said)
+    if visit.get("preview"):
+        return _form(visit, opened, typed)
+    try:
+        settling = {name: typed[name] for name in PROSE} if opened.memory.forks else {}
+        after = writer.change(opened, **_changes(visit, writer, opened.memory.now) | settling)
+    except OxError as error:
+        return _form(visit, opened, typed, error)
+    address = visit.url("memories", stored.memory.id)
+    if after is opened:
+        return visit.then(address, Note("Nothing had changed."))
+    if (finding.by_id(visit.here, stored.memory.id) or after).memory.forks:
+        return visit.wrote(address, Note("Saved, but it had changed meanwhile. Both edits are kept below.", "warn"))
+    merged = " It had changed meanwhile, and both edits are in it." * (opened.memory.heads != stored.memory.heads)
+    return changed(visit, address, f"Saved.{merged}", [] if settling else [revising.Change(opened, after)])
+
+
+ROUTES: Routes = (
+    ("GET", "memories/new", new),
+    ("POST", "memories/new", create),
+    ("POST", "memories/preview", preview),
+    ("GET", "memories/{id}/edit", edit),
+    ("POST", "memories/{id}/edit", save),
+)

@@ -1,0 +1,105 @@
+"""Importing memories from an upload, with a preview first, and exporting them as a download."""
+
+import io
+import secrets
+import tarfile
+import time
+
+from starlette.datastructures import UploadFile
+from starlette.responses import Response
+
+from cli.ui.visit import Note, Routes, Visit
+from core import words
+from core.errors import BadInput, OxError
+from flows.imports import formats, importer, source
+from flows.imports.reading import Reading
+from flows.memories import exporting
+
+_KEPT_UPLOADS, _LISTED = 3, 50
+_UPLOADS: dict[str, tuple[str, str, Reading]] = {}  # the file's name, its format and what it holds
+
+
+def _page(visit: Visit, error: OxError | None = None) -> Response:
+    note = Note(str(error), "bad") if error else None
+    return visit.page("memories/transfer.html", 400 if error else 200, note, formats=list(formats.FORMATS))
+
+
+def upload(visit: Visit) -> Response:
+    file = visit.form.get("file")
+    try:
+        if not isinstance(file, UploadFile) or not file.filename:
+            raise BadInput("No file was chosen.", "Choose one to import.")
+        opened = source.of_bytes(file.filename, file.file.read())
+        form = visit.get("format") or formats.recognise(opened)
+        _UPLOADS[name := secrets.token_hex(8)] = opened.name, form, formats.read(opened, form)
+    except OxError as error:
+        return _page(visit, error)
+    for old in list(_UPLOADS)[:-_KEPT_UPLOADS]:
+        _UPLOADS.pop(old, None)
+    return visit.then(visit.url("memories", "import", name), Note("Nothing is imported until you confirm.", "warn"))
+
+
+def _uploaded(visit: Visit) -> tuple[str, str, Reading]:
+    if found := _UPLOADS.get(visit.get("upload")):
+        return found
+    raise BadInput("That upload is no longer here.", "Upload the file again.")
+
+
+def preview(visit: Visit) -> Response:
+    (name, form, reading), number = _uploaded(visit), max(visit.number("page"), 1)
+    chosen, scope = visit.get("source") or "".join(reading.projects[:1]), visit.get("scope", "project")
+    report = importer.report(importer.plan(visit.here, reading, chosen, scope))
+    lists = {key: report[key][(number - 1) * _LISTED :] for key in ("memories", "skipped", "not_carried")}
+    return visit.page(
+        "memories/import.html",
+        name=name,
+        form=form,
+        projects=reading.projects,
+        chosen=chosen,
+        scope=scope,
+        report=report,
+        lists={key: rest[:_LISTED] for key, rest in lists.items()},
+        number=number,
+        more=any(rest[_LISTED:] for rest in lists.values()),
+    )
+
+
+def confirm(visit: Visit) -> Response:
+    planned = importer.plan(visit.here, _uploaded(visit)[2], visit.get("source"), visit.get("scope", "project"))
+    importer.apply(visit.here, planned)
+    _UPLOADS.pop(visit.get("upload"), None)
+    report = importer.report(planned)
+    said = f"Imported {words.count(report['imported'], 'memory', 'memories')}"
+    said += f" and updated {report['updated']:,}." if report["updated"] else "."
+    return visit.wrote(visit.url("memories"), Note(said))
+
+
+def _archive(notes: dict[str, bytes]) -> bytes:
+    """A tar archive, since that can be imported again as it is."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as archive:
+        for name, content in notes.items():
+            member = tarfile.TarInfo(f"memories/{name}")
+            member.size, member.mtime, member.mode = len(content), int(time.time()), 0o600
+            archive.addfile(member, io.BytesIO(content))
+    return packed.getvalue()
+
+
+def export(visit: Visit) -> Response:
+    if not (scopes := visit.request.query_params.getlist("scope")):
+        return _page(visit, BadInput("No scope was chosen.", "Tick at least one to export."))
+    memories = exporting.chosen(visit.here, scopes)
+    if visit.get("format") == "markdown":
+        content, name, kind = _archive(exporting.as_markdown(memories)), "memories.tar.gz", "application/gzip"
+    else:
+        content, name, kind = exporting.as_json(memories), "memories.json", "application/json"
+    return Response(content, media_type=kind, headers={"Content-Disposition": f'attachment; filename="{name}"'})
+
+
+ROUTES: Routes = (
+    ("GET", "memories/transfer", _page),
+    ("POST", "memories/import", upload),
+    ("GET", "memories/import/{upload}", preview),
+    ("POST", "memories/import/{upload}", confirm),
+    ("GET", "memories/export", export),
+)
