@@ -1,5 +1,6 @@
 """Browse: a search over everything, sessions, discussions, and summaries with their sources."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ from teamctx.discussions import cues, shelf
 from teamctx.distill import block
 
 _RESULTS, _EXCERPT, _TURNS = 20, 300, 200
+_MARKUP = re.compile(r"(?<!\S)#{1,6} |\*\*")
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,8 @@ def _address(visit: Visit, found: Document) -> str:
 
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
     def excerpt(hit: Hit) -> str:
-        return showing.excerpt(hit, _EXCERPT).removeprefix(hit.document.heading).lstrip(": \n")
+        bare = _MARKUP.sub("", showing.excerpt(hit, _EXCERPT))
+        return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")
 
     return [Result(hit.document, _address(visit, hit.document), excerpt(hit)) for hit in hits]
 
