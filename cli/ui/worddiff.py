@@ -1,7 +1,7 @@
 """Two texts as HTML, with the words that differ marked.
 
 Git's own diff finds the lines that changed, and then the words within them. Its time grows faster than its input,
-so a stretch of more than `MOST_WORDS` is marked whole.
+so a stretch of too many words, or a text of too many lines, is marked whole.
 """
 
 import re
@@ -13,7 +13,7 @@ from markupsafe import Markup, escape
 
 from merge import lines
 
-MOST_WORDS = 5_000
+MOST_WORDS, MOST_LINES = 5_000, 50_000
 # Scripts that are written without spaces are compared by character.
 _WORD = re.compile(r"[^\W\u0e00-\u0eff\u3040-\u9fff]+|[^\S\n]+|.", re.DOTALL)
 Pair = tuple[str, str]  # a stretch of each text; the same string twice where they agree
@@ -50,7 +50,10 @@ def _tagged(tag: str, text: str) -> Markup:
 
 
 def _pairs(old: str, new: str) -> list[Pair]:
-    found = [pair for stretch in _compared(old.splitlines(True), new.splitlines(True)) for pair in _by_word(*stretch)]
+    before, after = old.splitlines(True), new.splitlines(True)
+    if max(len(before), len(after)) > MOST_LINES:
+        return [(old, new)]
+    found = [pair for stretch in _compared(before, after) for pair in _by_word(*stretch)]
 
     def differs(at: int) -> bool:
         # A space between two changes joins them, so that a rewritten phrase reads as one.
