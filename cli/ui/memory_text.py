@@ -43,8 +43,10 @@ def sides(memory: Memory) -> list[tuple[Version, Markup]]:
     return [(version, worddiff.sides(texts[0], texts[at or 1])[bool(at)]) for at, (version, _) in enumerate(rivals)]
 
 
-def difference(before: Fields, after: Fields) -> Markup:
+def difference(before: Fields | None, after: Fields) -> Markup:
     """The text, and whichever other fields differ."""
+    if before is None:
+        return Markup.escape(describing.comparable(after).strip())
     names = [name for name, value in vars(after).items() if name == "text" or value != getattr(before, name)]
     old, new = (Fields(**{name: getattr(each, name) for name in names}) for each in (before, after))
     return worddiff.inline(describing.comparable(old).strip(), describing.comparable(new).strip())

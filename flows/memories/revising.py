@@ -32,7 +32,7 @@ def as_opened(stored: Stored, seen: Collection[str]) -> Stored | None:
         if version.id in wanted:
             wanted.update(version.replaces)
     memory = folding.fold(stored.memory.id, [each for each in stored.memory.versions if each.id in wanted])
-    return memory and replace(stored, memory=memory)
+    return replace(stored, memory=memory) if memory else None
 
 
 def rivals(memory: Memory) -> list[tuple[Version, Fields]]:
@@ -68,7 +68,7 @@ def undo(writer: Editor, changes: Sequence[Change]) -> str:
 def _undone(writer: Editor, change: Change, stored: Stored) -> Stored:
     memory, left = stored.memory, change.after.memory
     since = BadInput("It has changed since, and stays as it is.")
-    was = change.before and change.before.memory
+    was = change.before.memory if change.before else None
     if was is None or was.now.state in GONE or left.now.state in GONE:
         if heads(memory) != heads(left):
             raise since

@@ -187,7 +187,9 @@ def test_an_export_is_previewed_and_imported(ana, ben, served):
     assert "x.bin" in served.post("memories/import", status=400, files={"file": ("x.bin", b"\0\1")})
     page = served.post("memories/import", files={"file": ("memories.json", exports[0])})
     assert "Shared fact" in page and "Private" not in page and not titles(served.get("memories"))
-    assert titles(served.post(re.search('(memories/import/[^"]*)"', page)[1])) == ["Shared fact"]
+    address = re.search('(memories/import/[^"]*)"', page)[1]
+    assert "1 of them personal" in served.post(address, scope="personal", preview="1")
+    assert titles(served.post(address)) == ["Shared fact"]
     assert "already here" in served.post("memories/import", files={"file": ("memories.tar.gz", exports[1])})
 
 

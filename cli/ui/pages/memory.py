@@ -30,7 +30,7 @@ def _readable(memory: Memory) -> Memory:
     return replace(memory, now=replace(last.now, state=memory.now.state))
 
 
-def _page(visit: Visit, template: str, memory: Memory, **values: object) -> Response:
+def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Response:
     row, heads = describing.summary(memories.document(memory)), revising.heads(memory)
     return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
 
@@ -58,7 +58,7 @@ def history(visit: Visit) -> Response:
     shown = rows[(number - 1) * _VERSIONS : number * _VERSIONS]
     for row in shown:
         after = fields[row["id"]]
-        before = next((fields[each] for each in row["replaces"] if each in fields), Fields())
+        before = next((fields[each] for each in row["replaces"] if each in fields), None)
         row["difference"] = None if after.state in GONE else memory_text.difference(before, after)
     old, new = (versions[at - 1] if 0 < (at := visit.number(n, 0)) <= len(versions) else None for n in ("from", "to"))
     return _page(

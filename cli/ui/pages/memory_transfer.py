@@ -4,9 +4,10 @@ import io
 import secrets
 import tarfile
 import time
+from typing import Any
 
 from starlette.datastructures import UploadFile
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from cli.ui.visit import Note, Routes, Visit
 from core import words
@@ -65,6 +66,9 @@ def preview(visit: Visit) -> Response:
 
 
 def confirm(visit: Visit) -> Response:
+    if visit.get("preview"):
+        choices: dict[str, Any] = {name: visit.get(name) for name in ("source", "scope")}
+        return RedirectResponse(visit.url("memories", "import", visit.get("upload"), **choices), 303)
     planned = importer.plan(visit.here, _uploaded(visit)[2], visit.get("source"), visit.get("scope", "project"))
     importer.apply(visit.here, planned)
     _UPLOADS.pop(visit.get("upload"), None)
