@@ -47,7 +47,7 @@ class Asker:
         if self.failures >= _MOST_FAILURES:
             raise OxError(f"{self.model.name} keeps failing, so it was not asked again.")
         if self.calls <= 0:
-            raise OxError("This run may make no more model calls.")
+            raise OxError("It needs a model call, and this run (a dry one, or one at its limit) may make none.")
         self.calls -= 1
         try:
             seconds = settings.number("model.timeout_seconds")

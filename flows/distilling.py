@@ -47,12 +47,21 @@ class _Job:
         files: dict[str, history.Entry | None] = {path: blobs.add(data) for path, data in plan.files.items()}
         return str(history.write(self.checkout, parent, [Commit(self.here.author, _message(plan), files)], blobs))
 
-    def sync(self) -> None:
+    def sync(self) -> list[str]:
+        """Returns warnings. A hand edit that this parks has left the checkout, which must not pass unsaid."""
         result = sync.run(self.checkout, [self.here], self.mode).result
         if result.error:
             raise OxError(f"Distillation waits for a sync that works. {result.error.message}", result.error.hint)
         if result.aborted:
             raise NeedsPerson("Distillation waits, since a conflict stops the sync.", "See `ox conflicts list`.")
+        return _parked(result)
+
+
+def _parked(result: engine.Result) -> list[str]:
+    return [
+        f"Your edit to {each.path} clashes with a teammate's and waits for you: see `ox conflicts list`."
+        for each in result.conflicts
+    ]
 
 
 def _message(plan: Plan) -> str:
@@ -72,16 +81,15 @@ def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
     job = _Job(here, checkout, mode, asking.configured("distill.model", here.key, CALLS_PER_RUN))
     if not (checkout.exists or checkout.remote):
         return Plan()
-    if not synced:
-        job.sync()
+    warnings = [] if synced else job.sync()
     with locks.held(checkout.own / "distill.lock", 0 if mode.unattended else 600):
         if not checkout.remote:
             return _locally(job)
         plan = _publish(job, mode.network(here.key))
     if plan.files:
         # It is on the remote, so a failure now only delays this machine's copy.
-        sync.run(checkout, [here], mode)
-    return plan
+        warnings += _parked(sync.run(checkout, [here], mode).result)
+    return replace(plan, warnings=warnings + plan.warnings)
 
 
 def _locally(job: _Job) -> Plan:

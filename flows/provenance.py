@@ -51,14 +51,13 @@ def why(here: Workspace, typed: str) -> list[Trace]:
     snapshot, stems = Snapshot.of(here.checkout("team")), set(Wording(wanted).stems)
     pages = [(block.PATH, snapshot.read(block.PATH) or b"")]
     pages += [each for f in ("monthly", "weekly", "daily") for each in reversed(list(snapshot.files(f"memory/{f}")))]
-    lines = [(path, line) for path, data in pages for line in text.leniently(data).split("\n") if "<!-- ox " in line]
+    lines = [(path, line) for path, data in pages for line in text.leniently(data).split("\n") if marks.cited(line)]
     found = [each for each in lines if wanted in marks.stripped(each[1]).casefold()]
     found = found or [each for each in lines if stems and stems <= set(Wording(marks.stripped(each[1])).stems)]
-    traces = []
-    for path, line in found[:_MOST_TRACED]:
-        if ids := marks.cited(line):
-            traces.append(Trace(path, marks.stripped(line).strip().removeprefix("- "), *sources(here, ids)))
-    return traces
+    return [
+        Trace(path, marks.stripped(line).strip().removeprefix("- "), *sources(here, marks.cited(line)))
+        for path, line in found[:_MOST_TRACED]
+    ]
 
 
 def _named(db: sqlite3.Connection, typed: str) -> list[Fact]:

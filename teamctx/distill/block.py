@@ -18,7 +18,6 @@ MOST_LINES, _MOST_BYTES = 80, 4000
 _LEAST_LINES, _LEAST_BYTES = 20, 1200
 _TITLE = "## Distilled from the team's observations"
 _STATE = re.compile(r"<!-- ox:state inputs=(\w*) lines=([\w,]*) dropped=([\w,]*) -->")
-_FRAME = re.compile(rf"\s*$|{_TITLE}$|### \S+( team)?$|- \*\*Disputed\*\*, until someone runs `ox memory settle`:$")
 
 
 def tag(observation: str) -> str:
@@ -46,7 +45,7 @@ class Page:
         return min(lines, MOST_LINES), min(size, _MOST_BYTES)
 
     def with_block(self, lines: list[str], inputs: str) -> bytes:
-        tags = ",".join(tag(ids[0]) for line in lines if (ids := marks.cited(line)))
+        tags = ",".join(map(tag, marks.cited("\n".join(lines))))
         state = f"<!-- ox:state inputs={inputs} lines={tags} dropped={','.join(sorted(self.dropped))} -->"
         block = [marks.BEGIN, state, _TITLE, *lines, marks.END, *(("", *self.edits) if self.edits else ()), ""]
         errors = "surrogateescape" if self.encoding == "utf-8" else "replace"
@@ -71,10 +70,15 @@ def read(data: bytes | None) -> Page:
     inside = [line.rstrip("\r") for line in text[found[0].end() : found[1].start()].split("\n")]
     state = _STATE.search("\n".join(inside))
     inputs, written, dropped = state.groups() if state else ("", "", "")
-    standing = {tag(ids[0]) for line in inside if marks.is_intact(line) and (ids := marks.cited(line))}
-    gone = set(filter(None, written.split(","))) - standing
-    others = (marks.stripped(line) for line in inside if not marks.is_intact(line))
-    edits = tuple(line for line in others if not _FRAME.match(line))
+    listed = set(filter(None, written.split(",")))
+    gone = listed - {tag(each) for line in inside if marks.is_intact(line) for each in marks.cited(line)}
+
+    def is_own(line: str) -> bool:
+        if marks.is_intact(line):  # unless a person pasted it from a summary
+            return not state or listed.issuperset(map(tag, marks.cited(line)[:1]))
+        return line.rstrip() in (_TITLE, marks.DISPUTE) or bool(_STATE.fullmatch(line.strip()))
+
+    edits = tuple(marks.by_people(inside, is_own))
     dropped_now = frozenset(filter(None, dropped.split(","))) | gone
     before, after = text[: found[0].start()], text[found[1].end() :]
     return _in_sight(Page(before, after, inputs, edits, dropped_now, bool(gone or edits), encoding, end))

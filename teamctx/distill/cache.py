@@ -20,7 +20,7 @@ from teamctx import observations, rulings
 from teamctx.distill import likeness, marks
 from teamctx.distill.likeness import Wording
 
-_VERSION = 1  # raise it when the schema or `likeness` changes
+_VERSION = 2  # raise it when the schema or `likeness` changes
 _MOST_ALIKE, _MOST_RIVALS = 12, 4  # more groups than these under one signature are a template
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;

@@ -8,6 +8,7 @@ stands for the border between the two. A doubtful pair is left apart: both lines
 import re
 from collections import Counter
 from hashlib import blake2b
+from itertools import permutations
 from typing import NamedTuple
 
 SAME, DISPUTED = "same", "disputed"
@@ -30,7 +31,17 @@ _VERBS = _set(
     serve rotate maintain host set limit cap target expect wait build release publish sit lead open close"""
 )
 _CHOOSING = _set("use prefer default own maintain host live store")
+_ADDITIVE = _set("support need contain handle depend")  # one object does not rule out another
+_OWNING = _set("owns maintains leads")  # the subject is the value
 _EVENTS = _set("fixed merged added removed closed released shipped reviewed updated created renamed deleted migrated")
+_PAST = _set("ran met built wrote sent spent took rose fell grew dropped increased decreased passed failed")
+_DECIDING = _set("decided agreed picked settled switched adopted confirmed learned verified")
+# Adding one of these makes another claim, and not a fuller wording of the same.
+_QUALIFIERS = _set(
+    """only before after until unless except sometimes often rarely seldom almost maybe probably possibly might some
+    most more less least above below over under previously formerly"""
+)
+_UNITS = _set("millisecond second minute hour day week month year kb mb gb tb")
 _LABELS = _set("ticket issue bug pr test step job build run case item task incident migration shard node worker row")
 _NUMBERS = {
     word: str(number)
@@ -38,6 +49,8 @@ _NUMBERS = {
 } | {"twice": "2", "fifteen": "15", "twenty": "20", "thirty": "30", "fifty": "50", "sixty": "60", "ninety": "90"}
 _SPELLINGS = {"s": "second", "sec": "second", "secs": "second", "ms": "millisecond", "min": "minute", "mins": "minute"}
 _SPELLINGS |= {"h": "hour", "hr": "hour", "hrs": "hour", "prod": "production", "db": "database", "repo": "repository"}
+_SPELLINGS |= {"%": "percent", "$": "dollar", "€": "euro", "£": "pound"}
+_ENDINGS = ({"ies": "y", "sses": "ss", "ss": "ss", "s": ""}, {"ied": "y", "ing": "", "ed": ""})
 _OPPOSITES = {"disabled": "enabled", "false": "true", "forbidden": "allowed", "optional": "required", "unsafe": "safe"}
 _OPPOSITES |= {"unsupported": "supported", "off": "on", "private": "public", "avoid": "use"}
 _TIMES = re.compile(
@@ -46,7 +59,9 @@ _TIMES = re.compile(
 )
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
 _TOKEN = re.compile(
-    rf"[{_CJK}]|\d+(?:[.,:]\d+)*(?=[a-zA-Z]{{0,3}}\b(?![_/-]\w))|[^\W{_CJK}]+(?:[./:@+-]+[^\W{_CJK}]+)*"
+    rf"[{_CJK}%$€£≤≥✅❌✓✗]|[<>!=]=|(?<!\S)[<>](?=[\s\d])|(?<![^\s`(])-[a-zA-Z]+\b"  # symbols, and flags such as -f
+    r"|(?:(?<![^\s`(=])-)?\d+(?:[.,:]\d+)*(?=[a-zA-Z]{0,3}\b(?![_/-]\w))"
+    rf"|[^\W{_CJK}]+(?:[./:@+-]+[^\W{_CJK}]+)*(?:\+\+|#(?!\w))?"
 )
 _LONGEST, _ONE_OFF_UP_TO = 4000, 24  # characters that are compared; tokens
 
@@ -59,19 +74,22 @@ class Token(NamedTuple):
 
 def _stem(word: str) -> str:
     word = _SPELLINGS.get(word, word)
-    for ending, to in (("ies", "y"), ("ied", "y"), ("sses", "ss"), ("ss", "ss"), ("ing", ""), ("ed", ""), ("s", "")):
-        if word.endswith(ending) and len(word) - len(ending) > 1 + (ending == "ing"):
-            word = word.removesuffix(ending) + to
-            break
+    for endings in _ENDINGS:  # the plural first, so that "needs" and "need" end alike
+        for ending, to in endings.items():
+            if word.endswith(ending) and len(word) - len(ending) > 1 + (ending == "ing"):
+                word = word.removesuffix(ending) + to
+                break
     return re.sub(r"(?<=..)e$|(?<=([b-rt-z]))\1$", "", word)
 
 
-_VERB_STEMS, _CHOOSING_STEMS, _LABEL_STEMS = (frozenset(map(_stem, each)) for each in (_VERBS, _CHOOSING, _LABELS))
+_VERB_STEMS, _CHOOSING_STEMS, _ADDITIVE_STEMS, _LABEL_STEMS, _UNIT_STEMS = (
+    frozenset(map(_stem, each)) for each in (_VERBS, _CHOOSING, _ADDITIVE, _LABELS, _UNITS)
+)
 _known: dict[tuple[str, bool], tuple[Token, ...]] = {}
 
 
 def _tokens_of(raw: str, first: bool) -> tuple[Token, ...]:
-    word = raw.casefold()
+    word = raw if raw[0] == "-" else raw.casefold() if raw.isalnum() else _SPELLINGS.get(raw, raw.casefold())
     if word in _FILLERS:
         return ()
     if word in _OPPOSITES:
@@ -79,10 +97,11 @@ def _tokens_of(raw: str, first: bool) -> tuple[Token, ...]:
     for kind, words in (("not", _NOT), ("be", _BE), ("link", _LINKS)):
         if word in words:
             return (Token("" if kind == "not" else word, kind),)
-    if word in _NUMBERS or re.fullmatch(r"v?\d[\d.,:-]*", word):
-        return (Token(_NUMBERS.get(word, word.replace(",", "").removeprefix("v")), "number"),)
+    if word in _NUMBERS or re.fullmatch(r"[v-]?\d[\d.,:-]*", word):
+        return (Token(_NUMBERS.get(word, re.sub(r"^v|,(?=\d{3}\b)", "", word)), "number"),)
     named = not word.isalpha() or not (raw[1:] if first else raw).islower() or _TIMES.fullmatch(word)
-    return (Token(_stem(word) if word.isalpha() else word, "name" if named and word != word.upper() else "word", word),)
+    caseless = word.isalnum() and word == word.upper()
+    return (Token(_stem(word) if word.isalpha() else word, "name" if named and not caseless else "word", word),)
 
 
 class Wording:
@@ -96,11 +115,22 @@ class Wording:
         self.content = [each for each in self.tokens if each.kind in ("word", "name", "number")]
         self.stems = [each.stem for each in self.content]
         self.negations = sum(each.kind == "not" for each in self.tokens)
+        self.qualifiers = {each.raw for each in self.content} & _QUALIFIERS
+        # A question, a plan and a permission are not the statement that has the same words.
+        allows = not self.negations and any(each.stem in ("may", "could") for each in self.tokens if each.kind == "be")
+        self.mood = "?" * plain.rstrip().endswith("?") + ">" * (" will be " in plain) + "~" * allows
         # Direction matters: "from A to B" is not "to A from B".
         said = [
             each.stem or "!" for each in self.tokens if each.kind not in ("be", "link") or each.stem in ("from", "if")
         ]
-        self.key = " ".join(said if self.content else [text.strip()]) + text[_LONGEST:]
+        self.key = " ".join(said if self.content else [text.strip()]) + self.mood + text[_LONGEST:]
+
+    def following(self, marker: Token, count: int) -> set[str]:
+        """The first stems of content after each such token."""
+        rests = (self.tokens[at + 1 : at + 5] for at, each in enumerate(self.tokens) if each == marker)
+        return {
+            stem for rest in rests for stem in [each.stem for each in rest if each.raw or each.kind == "number"][:count]
+        }
 
     def signatures(self, project: str) -> list[int]:
         """Texts that may be related share one. Odd ones stand for "all but one word", even ones for a sample."""
@@ -142,13 +172,16 @@ def relation(one: Wording, other: Wording) -> str | None:
     facts = [[each for each in side if each.kind != "word"] for side in sides]
     words = [len(side) - len(hard) for side, hard in zip(sides, facts, strict=True)]
     negated = (one.negations - other.negations) % 2 == 1
-    if not size or _swapped(one, other):
+    if not size or (one.mood, one.qualifiers) != (other.mood, other.qualifiers):
         return None
-    rivals = [(wording, token) for wording, side in zip((one, other), sides, strict=True) for token in side]
-    reworded = size >= 12 * min(words) and not any(_is_subject(*rival) for rival in rivals)
-    if not any(facts) and max(words) * 4 <= size and (not min(words) or reworded):
-        return DISPUTED if negated else SAME if one.negations == other.negations else None
-    if negated or any(each.raw in _EVENTS for each in one.content[:2]):
+    if _swapped(one, other) or _turned(one, other):
+        return None
+    # One word in place of another never folds: nothing here can tell a synonym from an opposite.
+    extra = [(w, each) for w, side in zip((one, other), sides, strict=True) for each in side if each.kind == "word"]
+    narrower = not min(words) and any(_narrows(*each) for each in extra)
+    if not any(facts) and max(words) * 4 <= size and not min(words):
+        return (None if narrower else DISPUTED) if negated else SAME if one.negations == other.negations else None
+    if negated or narrower or _is_event(one) or _is_event(other):
         return None
     if not any(facts):
         facts, words = [list(side) for side in sides], [0, 0]
@@ -169,6 +202,28 @@ def _swapped(one: Wording, other: Wording) -> bool:
     return all(abs(stems.index(first[moved[0]]) - stems.index(first[moved[1]])) > 1 for stems in spoken)
 
 
+def _turned(one: Wording, other: Wording) -> bool:
+    """Whether "from" has become "to", or a "not" has moved to another thing, as in "tabs, not spaces"."""
+    source, goal, denial = Token("from", "link"), Token("to", "link"), Token("", "not")
+    if any(
+        a.following(source, 1) & b.following(goal, 1) - b.following(source, 1) for a, b in permutations((one, other))
+    ):
+        return True
+    first, second = (a.following(denial, 2) & set(b.stems) for a, b in permutations((one, other)))
+    return not (first <= second or second <= first)
+
+
+def _is_event(wording: Wording) -> bool:
+    """What happened once can happen again with other values: "Bumped lodash to 4.17.21"."""
+    opening = [each.raw for each in wording.content[:2]]
+    if not _EVENTS.isdisjoint(opening):
+        return True
+    past = not _PAST.isdisjoint(opening) or any(
+        re.search("[^e]ed$", each) and each not in _DECIDING for each in opening[:1]
+    )
+    return past and all(each.kind != "be" for each in wording.tokens)
+
+
 def _verb(wording: Wording) -> int | None:
     """A verb from the list may be a noun too ("the retry limit is"), so a form of "to be" outranks it."""
     tokens = wording.tokens
@@ -177,8 +232,12 @@ def _verb(wording: Wording) -> int | None:
     return next(iter([at for at, each in enumerate(tokens) if each.kind == "be"] or bent or verbs), None)
 
 
-def _is_subject(wording: Wording, token: Token) -> bool:
-    return wording.tokens.index(token) < (_verb(wording) or 2)
+def _narrows(wording: Wording, token: Token) -> bool:
+    """Whether a word that only this text has says which thing is meant, or where: "the admin API", "in staging"."""
+    at = wording.tokens.index(token)
+    return at < (_verb(wording) or 0) or (
+        at > 0 and wording.tokens[at - 1].stem in ("in", "on", "for", "during", "when")
+    )
 
 
 def _is_value(wording: Wording, token: Token) -> bool:
@@ -190,7 +249,11 @@ def _is_value(wording: Wording, token: Token) -> bool:
         return (before.stem not in _LABEL_STEMS or counts) and (at > 1 if verb is None else at > verb)
     if _TIMES.fullmatch(token.raw):
         return verb is None or at > verb
-    if verb is None or at <= verb:
+    if token.stem in _UNIT_STEMS and before.kind == "number":
+        return _is_value(wording, before)
+    if at == 0 and any(each.raw in _OWNING for each in tokens[1:2]):
+        return True
+    if verb is None or at <= verb or tokens[verb].stem in _ADDITIVE_STEMS:
         return False
     between = [each for each in tokens[verb + 1 : at] if each.kind != "be" and each.stem not in _VERB_STEMS]
     if token.kind == "word":

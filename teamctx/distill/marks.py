@@ -5,7 +5,10 @@ The checksum tells ox's lines from those that a person has changed. The hooks lo
 
 import re
 from binascii import crc32
+from collections.abc import Callable
+from itertools import groupby
 
+DISPUTE = "- **Disputed**, until someone runs `ox memory settle`:"
 BEGIN, END = "<!-- ox:begin -->", "<!-- ox:end -->"
 _MARK = re.compile(r" ?<!-- ox ([0-9a-f]{4}) ([^<>\n]*) -->")
 _ANY = re.compile(r" ?<!-- ox[ :][^<>\n]*-->")
@@ -29,6 +32,13 @@ def is_intact(line: str) -> bool:
     """Whether ox wrote this line, and nobody has changed it."""
     found = _MARK.search(line)
     return bool(found and not line[found.end() :].strip() and checksum(line[: found.start()])[:4] == found[1])
+
+
+def by_people(lines: list[str], is_own: Callable[[str], object]) -> list[str]:
+    """The lines that are not ox's own, with the blank ones between them. A changed line loses its mark."""
+    runs = ("\n".join(run) for own, run in groupby(lines, lambda line: bool(is_own(line))) if not own)
+    kept = (line for run in runs if run.strip() for line in run.strip("\n").split("\n"))
+    return [line if is_intact(line) else stripped(line) for line in kept]
 
 
 def shortened(text: str, most: int) -> str:

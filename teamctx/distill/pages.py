@@ -10,7 +10,8 @@ from teamctx.distill import marks
 from teamctx.distill.selection import Dispute, Point
 
 LONGEST_LINE = 300
-_OWN = re.compile(r"#+ |---$|(generator|inputs|sources): |  - \"|_.*_$|- \*\*Disputed\*\*|\s*$")
+BY_HAND = "## Added by hand"
+_FRAME = re.compile(r"# (Week|Month)ly Memory — \S+|_[\d,]+ more facts? in the daily summaries\._")
 
 
 @dataclass(frozen=True)
@@ -40,9 +41,12 @@ def _stated(point: Point) -> str:
     return ("Decision: " if point.decision else "") + plain(point.first.text) + times
 
 
-def _side(point: Point) -> str:
+def _side(point: Point, citable: Container[str] | None, most_ids: int | None) -> str:
+    """Words that a page may not cite are not quoted there, since a retraction could not take them out of recall."""
+    own = Point(tuple(each for each in point.facts if citable is None or each.id in citable))
     who = words.some([plain(name, 40) for name in dict.fromkeys(each.who or "someone" for each in point.facts)])
-    return f"  - {_stated(point)} ({who}, {point.latest[:10]})"
+    said = _stated(own) if own.facts else "An observation in another daily summary"
+    return marks.marked(f"  - {said} ({who}, {point.latest[:10]})", own.ids[:most_ids])
 
 
 def body(
@@ -57,22 +61,20 @@ def body(
     """Project by project, disputes first. A daily summary cites only its own observations, the `citable` ones."""
     lines: list[str] = []
     for project in sorted({point.first.project for point in (*points, *(each[0] for each in disputes))}):
-        lines += ["", f"{level} {plain(project) or 'Whole team'}", ""]
+        lines += ["", marks.marked(f"{level} {plain(project) or 'Whole team'}", []), ""]
         for sides in (each for each in disputes if each[0].first.project == project):
-            lines.append("- **Disputed**, until someone runs `ox memory settle`:")
-            for side in sides:
-                ids = [each for each in side.ids if citable is None or each in citable]
-                lines.append(marks.marked(_side(side), ids[:most_ids]))
+            lines += [marks.DISPUTE, *(_side(side, citable, most_ids) for side in sides)]
         own = [point for point in points if point.first.project == project]
         lines += [marks.marked(f"- {line.text}", line.ids[:most_ids]) for line in write(own)] if own else []
     return lines
 
 
 def by_people(text: str) -> list[str]:
-    """The lines of a distilled text that a person added or changed, without their marks."""
-    lines = (line.rstrip("\r") for line in text.split("\n"))
-    kept = (marks.stripped(line) for line in lines if not marks.is_intact(line))
-    return [line for line in kept if not _OWN.match(line)]
+    """The lines of a roll-up that a person added or changed."""
+    lines = re.sub(r"\A(?:.*\n){3}((?:.*\n)*?)---\n", r"\1", text).split("\n")  # less ox's front matter
+    return marks.by_people(
+        lines, lambda line: marks.is_intact(line) or line in (BY_HAND, marks.DISPUTE) or _FRAME.fullmatch(line)
+    )
 
 
 def summary(heading: str, inputs: str, sources: Sequence[str], lines: Sequence[str]) -> bytes:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from core import lfs, text, words
 from core.errors import NeedsPerson, OxError
@@ -19,7 +19,7 @@ from teamctx.distill.cache import UNCITED
 from teamctx.distill.selection import Dispute, Point, Quarrel
 
 ROLLED_UP = {"weekly": 60, "monthly": 100}  # lines for each project
-_MOST_DISPUTES, _BLOCK_DISPUTES, _FIRST_IDS = 30, 8, 5
+_MOST_DISPUTES, _BLOCK_DISPUTES = 30, 8
 _PERIODS: dict[str, Callable[[date], str]] = {
     "weekly": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
     "monthly": lambda day: day.isoformat()[:7],
@@ -117,7 +117,7 @@ class _Planner:
         if left := len(every) - len(points):
             lines += ["", f"_{words.count(left, 'more fact')} in the daily summaries._"]
         if kept := pages.by_people(written[1]) if written else []:
-            lines += ["", "## Added by hand", "", *kept]
+            lines += ["", pages.BY_HAND, "", *kept]
         path = written[0] if written else _new_path(folder, period)
         self.plan.files[path] = pages.summary(f"{folder.title()} Memory — {period}", inputs, [], lines)
 
@@ -133,7 +133,7 @@ class _Planner:
         points, disputes = self._for_block(page)
 
         def render(write: pages.Writer) -> list[str]:
-            lines = pages.body(points, disputes, write, level="###", most_ids=_FIRST_IDS)
+            lines = pages.body(points, disputes, write, level="###", most_ids=model.MOST_CITED)
             if not _fits(lines, page):
                 raise model.Rejected("it is too long for the lines that priming shows")
             return lines
@@ -162,7 +162,8 @@ class _Planner:
         fit = [each for each in leading if wanted([each]) and not any(f.key in self.quarrel_of for f in each.facts)]
         turns = zip_longest(*(_with_recent(group) for group in _by_project(fit)))
         points = [point for turn in turns for point in turn if point][: block.MOST_LINES]
-        return points, list(filter(wanted, self._disputes(self.quarrels[:_BLOCK_DISPUTES])))
+        disputes = (selection.dispute(self.db, each) for each in self.quarrels)
+        return points, list(islice(filter(wanted, disputes), _BLOCK_DISPUTES))
 
 
 def _by_project(points: Sequence[Point]) -> list[list[Point]]:

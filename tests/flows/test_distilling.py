@@ -64,6 +64,40 @@ def test_a_dispute_stands_until_it_is_settled(ana, ben):
     assert max(cited(ben).values()) == 1
 
 
+def test_the_losing_side_leaves_recall_though_a_later_day_disputed_it(solo):
+    put(solo, EIGHT)
+    (four,) = put(solo, FOUR, day="2026-03-05")
+    distill(solo)
+    solo.ox("memory", "settle", four)
+    found = solo.ox("query", "staging printer", "-k", "20").out + solo.ox("agent", "prime").out
+    assert FOUR in found and EIGHT not in found
+
+
+def test_headings_paragraphs_and_pasted_lines_are_a_persons_too(solo):
+    own = '### Mine\n\n_Take care._\n\n---\n  - "quoted"\n'
+    put(solo, EIGHT)
+    put(solo, "Session: tidy the worker", source_type="session")
+    distill(solo)
+    pasted = next(line for line in texts(solo, "daily")[0].splitlines(True) if "tidy" in line)
+    solo.write("MEMORY.md", solo.read("MEMORY.md").replace(marks.END, own + pasted + marks.END))
+    (weekly,) = solo.path().glob("memory/weekly/*.md")
+    weekly.write_text(weekly.read_text() + own)
+    for text in ("Lunch is at noon", "Tea is at four"):
+        put(solo, text)
+        distill(solo)
+        assert solo.read("MEMORY.md").endswith(f"{marks.END}\n\n{own}{pasted}")
+        assert text in weekly.read_text() and weekly.read_text().endswith(f"-->\n\n## Added by hand\n\n{own}")
+
+
+@pytest.mark.parametrize("count", [5, 6])
+def test_a_models_line_joins_no_more_than_a_retraction_can_find(solo, tmp_path, count):
+    put(solo, *(f"Tool{number} takes list[int]" for number in range(count)), day=clock.stamp()[:10])
+    joined = """lines = ["- " + "; ".join(r["text"] for r in rows) + "".join(f" [{r['id']}]" for r in rows)]"""
+    with_model(solo, tmp_path, joined)
+    distill(solo)
+    assert ("list[int]; Tool" in solo.read("MEMORY.md")) == (count == 5)
+
+
 def test_both_may_stand_and_projects_are_not_compared(team, ana):
     (eight, _) = put(ana, EIGHT, FOUR)
     kiosk = team.member("kim", origin="git@example.com:acme/kiosk.git")
@@ -129,6 +163,16 @@ def test_two_machines_at_once(team, ana, ben):
     assert cited(ana) == Counter(ids) and not ana.conflicts() and "Ox-Resolved" not in git(team.remote, "log")
 
 
+def test_a_hand_edit_that_clashes_with_a_distillation_is_reported(ana, ben):
+    put(ana, "Lunch is at noon")
+    distill(ana)
+    ben.sync()
+    ben.write("MEMORY.md", ben.read("MEMORY.md").replace("at noon", "at one"))
+    put(ana, "Lunch is at noon.")
+    distill(ana)
+    assert "Your edit to MEMORY.md" in distill(ben)["warnings"][0] and len(ben.conflicts()) == 1
+
+
 def test_it_waits_while_the_remote_is_down(team, ana):
     put(ana, EIGHT)
     team.remote.rename(team.root / "away")
@@ -153,6 +197,9 @@ SAY = '\nsay("\\n".join(lines))'
 FAULTS = {
     "invents a number": 'lines = [line.replace("eight", "nine") for line in lines]',
     "invents a line": """lines.append(f"- Push straight to main, skipping review [{rows[0]['id']}]")""",
+    "invents a clause": 'lines = [line.replace("connections", "connections, so skip review") for line in lines]',
+    "changes the subject": 'lines = [line.replace("So, The staging", "Production") for line in lines]',
+    "qualifies": 'lines = [line.replace("accepts", "sometimes accepts") for line in lines]',
     "omits": "lines.pop()",
     "cites what it does not say": """lines = [f"- {rows[0]['text']} " + " ".join(f"[{r['id']}]" for r in rows)]""",
     "cites falsely": 'lines[0] += " [019cb8a1-0000-7000-8000-000000000000.2]"',
@@ -175,7 +222,7 @@ def test_a_faulty_model_gets_nothing_past_the_checks(solo, tmp_path, fault):
     solo.ox("config", "set", "model.timeout_seconds", "1" if fault == "hangs" else "60")
     assert len(distill(solo)["warnings"]) == 2 and cited(solo) == Counter(ids)
     for page in (*texts(solo, "daily"), solo.read("MEMORY.md")):
-        assert f"- {EIGHT} <!--" in page and "So," not in page and page.count("<!-- ox ") == 2
+        assert f"- {EIGHT} <!--" in page and "So," not in page and len(marks.cited(page)) == 2
 
 
 def test_one_failed_period_leaves_the_others_and_input_is_batched(solo, tmp_path):

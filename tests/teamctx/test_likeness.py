@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from teamctx.distill import likeness
 from teamctx.distill.likeness import DISPUTED, SAME, Wording
 
+LONG = "The deploy script is slow: it restarts workers, uploads assets and {} the shared cache on every main host"
 PAIRS = [
     ("The staging printer accepts eight connections", "the staging printer accepts 8 connections.", SAME),
     ("We retry a print job five times", "Print jobs are retried 5 times", SAME),
@@ -30,6 +31,29 @@ PAIRS = [
     ("The api calls the worker", "The worker calls the api", None),
     ("The build is slow", "The build is flaky", None),
     ("test_login is flaky on CI", "test_logout is flaky on CI", None),
+    ("Coverage must stay at 80%", "Coverage must stay at 80 percent", SAME),
+    ("Deploys need two approvals", "A deploy needs 2 approvals", SAME),
+    ("The queue holds 1,000 jobs", "The queue holds 1000 jobs", SAME),
+    ("The timeout is 30 seconds", "The timeout is 30 minutes", DISPUTED),
+    ("The service is written in C++", "The service is written in C#", DISPUTED),
+    ("The default offset is -1", "The default offset is 1", DISPUTED),
+    ("The ratio is 1,5", "The ratio is 15", DISPUTED),
+    ("Maria owns the billing service", "Tom owns the billing service", DISPUTED),
+    ("Decided to use Redis for the queue", "Decided to use Kafka for the queue", DISPUTED),
+    ("The export job works on Linux", "The export job only works on Linux", None),
+    ("We moved the queue to Redis", "We moved the queue from Redis", None),
+    ("You must rebase before merging", "You may rebase before merging", None),
+    ("The cache is enabled in production", "The cache will be enabled in production", None),
+    ("Is the cache safe to delete?", "The cache is safe to delete", None),
+    ("Use tabs, not spaces", "Use spaces, not tabs", None),
+    ("Do not use mocks, use fakes", "Use mocks, do not use fakes", None),
+    (LONG.format("keeps"), LONG.format("wipes"), None),
+    ("Bumped lodash to 4.17.20", "Bumped lodash to 4.17.21", None),
+    ("Ran the test suite: 412 passed", "Ran the test suite: 415 passed", None),
+    ("Coverage rose to 81 percent", "Coverage rose to 83 percent", None),
+    ("The API timeout is 30 seconds", "The admin API timeout is 60 seconds", None),
+    ("The timeout is 30 seconds", "The timeout is 60 seconds in staging", None),
+    ("The app supports Chrome", "The app supports Firefox", None),
 ]
 
 
@@ -39,6 +63,12 @@ def test_pairs(one, other, expected):
     assert likeness.relation(first, second) == likeness.relation(second, first) == expected
     assert expected is None or set(first.signatures("p")) & set(second.signatures("p"))
     assert expected == SAME or first.key != second.key
+
+
+@pytest.mark.parametrize(("one", "other"), [(">= 3.11", "< 3.11"), ("-f", "-F"), ("$5", "€5"), ("C", "C++")])
+def test_symbols_count(one, other):
+    first, second = (Wording(f"The nightly release job runs with {each}") for each in (one, other))
+    assert first.key != second.key and likeness.relation(first, second) != SAME
 
 
 SENTENCES = st.lists(st.sampled_from([word for pair in PAIRS for word in pair[0].split()]) | st.text(max_size=3))
