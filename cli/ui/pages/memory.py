@@ -15,7 +15,7 @@ from flows.memories.finding import Stored
 from recall import usage
 from recall.sources import memories
 from teamctx.memories import folding
-from teamctx.memories.model import GONE, PROSE, Fields, Memory
+from teamctx.memories.model import GONE, PROSE, Memory
 
 _VERSIONS = 15  # on a page
 
