@@ -1,10 +1,9 @@
 """What commands that write a record share: who is writing, the push that OX_SYNC asks for, the result, the notice."""
 
 import os
-from contextlib import suppress
 
 from cli import output
-from core.errors import OxError
+from flows import views
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -53,7 +52,7 @@ def finish(
         report = {**report, "pushed": failure is None}
     if share:
         report = {**report, "share": _share(here, kind, pushing and not failure, failure)}
-    _prepare_hooks(here)
+    views.prepare(str(here.root))
     if as_json:
         output.document(report)
     else:
@@ -75,11 +74,3 @@ def _share(here: "Workspace", kind: str, pushed: bool, failure: str | None) -> d
     if here.checkout(kind).remote is None:
         return {"shared": False, "reason": failure or f"This project has no {kind} remote.", "fix": "ox init"}
     return {"shared": False, "reason": failure or "It goes out with the next sync.", "fix": "ox sync"}
-
-
-def _prepare_hooks(here: "Workspace") -> None:
-    """The next prompt has time to index this write, but hardly to find out its project as well."""
-    from flows import views
-
-    with suppress(OxError, OSError):
-        views.of_folder(str(here.root))

@@ -52,6 +52,16 @@ def of_folder(folder: str) -> View:
     return view
 
 
+def prepare(folder: str) -> None:
+    """The next prompt has time to index what is new, but hardly to find out its project as well."""
+    from contextlib import suppress
+
+    from core.errors import OxError
+
+    with suppress(OxError, OSError):
+        of_folder(folder)
+
+
 def _bound_by_environment() -> str:
     """A digest of the URLs, if there are any. They may hold credentials, so they are never stored."""
     urls = [os.environ.get(name, "") for name in ("OX_TEAM_URL", "OX_LEDGER_URL")]

@@ -150,10 +150,14 @@ class Index:
         asked = f"SELECT stem, passages FROM stems WHERE stem IN ({', '.join('?' * len(stems))})"
         return dict(self.db.execute(asked, list(stems)))
 
-    def best(self, any_of: Sequence[str], filters: Filters, project: str, limit: int) -> list[Document]:
-        """By BM25, which costs a little for every passage that holds one of the words."""
+    def best(
+        self, any_of: Sequence[str], also: Sequence[str], filters: Filters, project: str, limit: int
+    ) -> list[Document]:
+        """By BM25, which costs a little for every passage that holds `any_of`. Those in `also` only add to it."""
+        match = _joined(any_of, "OR")
+        match = f"({match}) AND ({_joined([*any_of, *also], 'OR')})" if also else match
         order = f"bm25(search, {HEAD_WEIGHT}, 1) * (CASE WHEN project IN ('', ?) THEN 1 ELSE {OTHER_PROJECTS} END)"
-        return self._matching(_joined(any_of, "OR"), filters, f"{order}, number DESC", [project], limit)
+        return self._matching(match, filters, f"{order}, number DESC", [project], limit)
 
     def latest(self, all_of: Sequence[str], filters: Filters, limit: int) -> list[Document]:
         """For words too common to rank by."""

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 CANDIDATES = 50
-THOROUGH, QUICK = 30_000, 1200  # how many passages BM25 may score in one index
+SCORED = 1000  # passages in one index, as long as the rarest terms give enough candidates
 Progress = Callable[[str], None]
 
 
@@ -115,15 +115,18 @@ class Library:
         self, index: Index, terms: Mapping[str, str], frequencies: Mapping[str, int], filters: Filters, limit: int
     ) -> Sequence[Document]:
         """By the rarest terms alone, as many as the budget allows: they decide the ranking, and are cheap."""
-        rarest, budget = sorted(frequencies, key=frequencies.__getitem__), QUICK if self.hurry else THOROUGH
-        affordable = [terms[stem] for stem in rarest if (budget := budget - frequencies[stem]) >= 0]
-        found = index.best(affordable, filters, self.view.key, limit) if affordable else []
-        common = [terms[stem] for stem in rarest[len(affordable) :]]
+        rarest, budget = sorted(frequencies, key=frequencies.__getitem__), SCORED
+        rare = [terms[stem] for stem in rarest if (budget := budget - frequencies[stem]) >= 0]
+        common = [terms[stem] for stem in rarest[len(rare) :]]
+        found = index.best(rare, () if self.hurry else common, filters, self.view.key, limit) if rare else []
         if not common or len(found) == limit:
             return found
         if self.hurry:
             return found + index.latest(common[:2], filters, limit)
-        return index.best(affordable + common, filters, self.view.key, limit)
+        more = index.best(common[:1], common[1:], filters, self.view.key, limit)
+        if len(more) < limit and common[1:]:
+            more += index.best(common[1:], (), filters, self.view.key, limit)
+        return found + more
 
 
 def _is_damage(error: sqlite3.DatabaseError) -> bool:

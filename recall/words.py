@@ -15,7 +15,8 @@ STOP_WORDS = frozenset(
 NEGATIONS = frozenset(("no", "not", "never", "none", "nor", "without", "cannot", "t"))
 
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_TO_WORDS = "".join(each.lower() if each.isalnum() else " " for each in map(chr, range(128)))  # the same, for ASCII
+_CAMEL = re.compile(r"[A-Z](?:(?<=[a-z].)|[A-Z][a-z]{2})")  # starting with the rarer letters makes it quick
 # Left as text, for `re` to compile on first use: these take milliseconds.
 _PARTS = r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z]+\d*|\d+"
 _UNSPACED = "[\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
@@ -28,7 +29,7 @@ def split(text: str, *, query: bool = False) -> list[str]:
 
         text = re.sub(_UNSPACED, lambda run: _pairs(run[0], query), unicodedata.normalize("NFKC", text))
     if not _CAMEL.search(text):
-        return _WORD.findall(text.casefold())
+        return text.translate(_TO_WORDS).split() if text.isascii() else _WORD.findall(text.casefold())
     found = []
     for word in _WORD.findall(text):
         found.append(word.casefold())

@@ -10,7 +10,7 @@ from cli.actions import sync
 from cli.commands import status
 from cli.options import Json, Yes
 from core import project, words
-from flows import health
+from flows import health, views
 from flows import init as flow
 
 
@@ -31,6 +31,7 @@ def init(
     with output.showing_progress():
         bound = flow.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
     here = bound.here
+    views.prepare(str(here.root))
     say = output.message if as_json else output.result
     say(f"Bound {here.key}")
     for checkout in here.checkouts():
@@ -57,6 +58,7 @@ def _next_steps(bound: flow.Bound) -> list[tuple[str, str]]:
             f"git add {project.FILE}",
             "commit it, and a teammate needs only `ox init`",
         ),
+        (True, "ox agent install", "let your coding agents read and write it"),
         (True, 'ox memory put "…"', "record something"),
         (shared, "ox sync", "exchange records with the team"),
         (shared, "ox timer install", "do that every five minutes"),

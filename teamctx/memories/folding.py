@@ -2,10 +2,13 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from core.snapshot import Snapshot
 from teamctx.memories import files
 from teamctx.memories.model import FOLDER, GONE, NAMES, Fields, Memory, Version
+
+if TYPE_CHECKING:
+    from core.snapshot import Snapshot
 
 
 def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None, list[str]]:
@@ -20,15 +23,15 @@ def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None
     return fold(identifier, versions), faults
 
 
-def read(snapshot: Snapshot, identifier: str) -> Memory | None:
+def read(snapshot: "Snapshot", identifier: str) -> Memory | None:
     return parse(identifier, dict(snapshot.files(f"{FOLDER}/{identifier}")))[0]
 
 
-def every(snapshot: Snapshot) -> Iterator[Memory]:
+def every(snapshot: "Snapshot") -> Iterator[Memory]:
     return filter(None, (read(snapshot, name) for name in snapshot.names(FOLDER)))
 
 
-def malformed(snapshot: Snapshot) -> Iterator[str]:
+def malformed(snapshot: "Snapshot") -> Iterator[str]:
     for name in snapshot.names(FOLDER):
         yield from parse(name, dict(snapshot.files(f"{FOLDER}/{name}")))[1]
 

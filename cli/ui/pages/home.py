@@ -7,7 +7,8 @@ from starlette.responses import Response
 
 from cli.ui.visit import Note, Routes, Visit
 from core import clock
-from flows import health, sync, views
+from flows import attention, health, provenance, sync, views
+from flows.suggestions import review
 from recall.index import Filters
 from recall.search import Library
 
@@ -46,7 +47,15 @@ def home(visit: Visit) -> Response:
         hits = library.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
     newest = sorted((hit.document for hit in hits), key=lambda each: (each.time, each.id), reverse=True)[:_NEWEST]
     states = [health.of(checkout) for checkout in checkouts]
-    return visit.page("home.html", states=states, bars=bars, most=most, series=list(_SERIES), newest=newest)
+    concerns = attention.survey(here)
+    waiting = {
+        "suggestions": len(review.waiting(here)),
+        "memories": len({each.id for name in ("check", "concurrent") for each in concerns[name]}),
+        "disputes": len(provenance.disputes(here)),
+    }
+    return visit.page(
+        "home.html", waiting=waiting, states=states, bars=bars, most=most, series=list(_SERIES), newest=newest
+    )
 
 
 def sync_now(visit: Visit) -> Response:
