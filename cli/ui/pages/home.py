@@ -11,10 +11,12 @@ from flows import attention, health, provenance, sync, views
 from flows.suggestions import review
 from recall.index import Filters
 from recall.search import Library
+from teamctx.distill import cache
 
 _DAYS, _NEWEST = 30, 6
 _SERIES = {"Observations": ("observation",), "Memories": ("memory",), "Ledger": ("session", "plan", "murmur")}
 _HEIGHT = 120
+_COMPARED_AT_ONCE = 5000  # records; comparing more for the first time would keep the page waiting
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,7 @@ def home(visit: Visit) -> Response:
     checkouts = [*here.checkouts(), *(each for each in [here.checkout("personal")] if each.exists)]
     with Library(views.of_workspace(here)) as library:
         bars, most = _chart(library)
+        small = sum(index.size()[0] for index in library.indexes) < _COMPARED_AT_ONCE
         hits = library.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
     newest = sorted((hit.document for hit in hits), key=lambda each: (each.time, each.id), reverse=True)[:_NEWEST]
     states = [health.of(checkout) for checkout in checkouts]
@@ -51,7 +54,7 @@ def home(visit: Visit) -> Response:
     waiting = {
         "suggestions": len(review.waiting(here)),
         "memories": len({each.id for name in ("check", "concurrent") for each in concerns[name]}),
-        "disputes": len(provenance.disputes(here)),
+        "disputes": len(provenance.disputes(here)) if small or cache.location(checkouts[0]).exists() else 0,
     }
     return visit.page(
         "home.html", waiting=waiting, states=states, bars=bars, most=most, series=list(_SERIES), newest=newest
