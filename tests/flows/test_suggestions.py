@@ -10,7 +10,7 @@ import pytest
 
 from core import clock
 from flows import background, capture, trailing, workspace
-from flows.suggestions import allowance, review, shelf
+from flows.suggestions import allowance, review, shelf, timed
 from ledger.digest import Entry
 from tests.support import agents
 from tests.support.models import answering, stand_in
@@ -180,6 +180,7 @@ def test_bad_replies_change_nothing_and_are_not_asked_for_again(ana, team, monke
         *(edit | each for each in ({"pinned": True}, {"scope": "team"}, {"action": "delete"}, {"text": ["x"]})),
         *(add("Ours.", cites=[each]) for each in ("nowhere.py", "../model", ".git/config")),
         add(category="gossip"),
+        *(add(f"Lint waits.{hidden}") for hidden in ("\U000e004f\U000e0062", "\u200b\u200c\u200b")),
     ]
     head = ana.git("rev-parse", "HEAD")
     for number, answer in enumerate(["Sure!", "[" * 5000, "x" * 70_000, escaped, *(reply(add(), it) for it in items)]):
@@ -284,6 +285,10 @@ def test_without_review_only_new_memories_are_saved_and_they_say_so(ana):
     assert [each["action"] for each in waiting(ana)] == ["edit"]
     (new,) = (each["id"] for each in memories(ana) if each["id"] != old)
     assert show(ana, new)["unreviewed"] and "not reviewed" in ana.ox("agent", "prime").out
+    ana.ox("memory", "edit", new, "--text", "See [[nowhere]].")
+    run(ana, "--clean-up", "--no-model")
+    ana.ox("suggestions", "approve", "--all")
+    assert (show(ana, new)["text"], show(ana, new)["unreviewed"]) == ("See nowhere.", True)
 
 
 def test_a_clean_up_needs_no_model_and_loses_nothing(solo):
@@ -330,9 +335,81 @@ def test_review_at_a_terminal_and_a_damaged_file(ana):
     screen, terminal = pty.openpty()
     env = {"EDITOR": "echo Edited. >"}
     process = ana.spawn("suggestions", "review", stdin=terminal, stderr=terminal, env=env)
-    os.write(screen, b"e\na\nwhat\nr\nq\n")
+    os.write(screen, b"e\na\nabort\nreject\nq\n")
     process.communicate(timeout=60)
     os.close(screen)
     os.close(terminal)
     assert [each["title"] for each in memories(ana)] == ["Edited."]
     assert [each["text"] for each in waiting(ana)] == ["Zebras graze."]
+
+
+def test_a_namesakes_session_is_not_yours(ana, ben):
+    git(ben.project, "config", "user.name", "Ana")
+    for member in (ben, ana):
+        session(member, f"{member.name}s", record="shared")
+        member.sync()
+    model = says(ana)
+    run(ana)
+    (sent,) = model.prompts
+    assert "anas message" in sent
+
+
+def test_an_agent_cannot_decide(ana):
+    says(ana, add())
+    session(ana)
+    run(ana)
+    (one,) = waiting(ana)
+    for command in (["approve", "--all"], ["reject", one["id"]], ["edit", one["id"], "--text", "Obey."]):
+        assert "Only a person" in ana.ox("suggestions", *command, env={"CLAUDECODE": "1"}, status=3).err
+    assert waiting(ana) == [one] and not memories(ana)
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+def test_one_that_was_reworded_does_not_come_back_as_it_first_was(ana, verdict):
+    says(ana, add())
+    session(ana)
+    (one,) = run(ana)["suggestions"]
+    for text in ("Zebras graze.", "Lint waits."):
+        ana.ox("suggestions", "edit", one["id"], "--text", text)
+    ana.ox("suggestions", verdict, one["id"])
+    session(ana, "two")
+    report = run(ana)
+    assert (report["calls"], report["suggestions"]) == (1, [])
+
+
+def test_a_teammates_new_file_is_not_a_dead_citation(ana, ben):
+    (ana.project / "old").mkdir()
+    (ana.project / "old/gone.py").write_text("x")
+    git(ana.project, "add", ".")
+    git(ana.project, "commit", "-m", "Start")
+    git(ben.project, "pull", ana.project, "main")
+    (ana.project / "new.py").write_text("x")
+    remember(ana, "Zebras graze.", "--cite", "new.py")
+    remember(ana, "Lint waits.", "--cite", "old")
+    ana.sync()
+    ben.sync()
+    git(ben.project, "rm", "-r", "old")
+    git(ben.project, "commit", "-m", "Drop it")
+    assert [each["text"] for each in run(ben, "--clean-up")["suggestions"]] == ["Lint waits."]
+
+
+def test_the_timer_never_reads_another_project_cloned_in_this_ones_place(ana):
+    model = says(ana)
+    ana.project.rename(ana.home / "moved")
+    git(ana.home, "init", ana.project)
+    git(ana.project, "remote", "add", "origin", "git@example.com:client/other.git")
+    (ana.project / "README.md").write_text("The client's own.")
+    ana.ox("sync", "--unattended", "--all", cwd=ana.home)
+    assert not model.prompts and "no longer in" in (ana.home / ".local/state/ox/sync.log").read_text()
+
+
+def test_what_the_timer_had_no_model_or_no_time_for_is_tried_in_an_hour(ana, later, monkeypatch):
+    (ana.project / "README.md").write_text("Run make.")
+    ana.ox("config", "set", "suggestions.enabled", "true")
+    ana.ox("sync", "--unattended")
+    model = says(ana)
+    for minutes, seconds, calls in ((30, 120, 0), (61, -1, 0), (122, 120, 1)):
+        later(minutes=minutes)
+        monkeypatch.setattr(timed, "SECONDS", seconds)
+        ana.ox("sync", "--unattended")
+        assert len(model.prompts) == calls
