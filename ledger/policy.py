@@ -20,7 +20,9 @@ def _theirs(path: str) -> bool:
 
 
 def policy(remote: Snapshot | None) -> Policy:
-    return Policy(union=attributes.union_paths(remote), theirs=_theirs, llm=lambda path: not path.startswith(OWN_FOLDER))
+    return Policy(
+        union=attributes.union_paths(remote), theirs=_theirs, llm=lambda path: not path.startswith(OWN_FOLDER)
+    )
 
 
 RULES = Rules(is_record=lambda path: bool(_RECORD.match(path)), policy=policy)

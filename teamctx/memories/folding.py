@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from teamctx.memories import files
 from teamctx.memories.model import FOLDER, GONE, NAMES, Fields, Memory, Version
@@ -98,7 +98,7 @@ def _merged(
         changers = sorted({number for group in groups for number in group})
         return [one for one in changers if not any(ancestors[other] >> one & 1 for other in changers)]
 
-    now, forks = {}, {}
+    now, forks = dict[str, Any](), {}
     for name in NAMES:
         values, changed_by = [getattr(version.fields, name) for version in ordered], list[list[int]]()
         for number, each in enumerate(parents):
