@@ -13,7 +13,7 @@ from cli.commands.memory_options import Category, File, Tags, Title
 from cli.options import Everything, Json
 from core import clock, ids, words
 from core import text as texts
-from core.errors import BadInput, OxError
+from core.errors import BadInput, NeedsPerson, OxError
 from flows import workspace
 from flows.suggestions import review
 from flows.suggestions.review import Waiting
@@ -29,6 +29,8 @@ app.command("run")(suggestions_run.run)
 Names = Annotated[list[str] | None, typer.Argument(metavar="ID...", help="Ids, or 4 or more characters of either end.")]
 All = Annotated[bool, typer.Option("--all", help="Every one that waits in this project.")]
 _NONE = "No suggestion waits."
+# Whole words or their first letters: "abort" must not approve.
+_ANSWERS = {typed: word[0] for word in ("approve", "edit", "reject", "skip", "quit") for typed in (word, word[0])}
 
 
 @app.command("list")
@@ -67,7 +69,7 @@ def approve(names: Names = None, every: All = False, as_json: Json = False) -> N
 
     Example: `ox suggestions approve 3f9a1c2e`
     """
-    here, approved, skipped = workspace.current(), [], []
+    here, approved, skipped = _deciding(), [], []
     for name in _chosen(here, names, every):
         try:
             approved.append({"id": name, "memory": _approve(here, name)})
@@ -88,7 +90,7 @@ def reject(names: Names = None, every: All = False, as_json: Json = False) -> No
 
     Example: `ox suggestions reject --all`
     """
-    here = workspace.current()
+    here = _deciding()
     for name in (chosen := _chosen(here, names, every)):
         review.reject(here, name)
     if as_json:
@@ -110,7 +112,7 @@ def edit(
 
     Example: `ox suggestions edit 3f9a1c2e --text "Releases are cut on Tuesdays"`
     """
-    here = workspace.current()
+    here = _deciding()
     one, given = review.find(here, name), None if text is None and file is None else shared.given(text, file)
     asked: dict[str, Any] = {"text": given, "title": title, "category": category, "tags": tags and shared.split(tags)}
     edits = {field: value for field, value in asked.items() if value is not None}
@@ -118,6 +120,16 @@ def edit(
     if as_json:
         return output.document({"id": one.id, "title": one.fields.heading, "text": one.fields.text})
     return output.result(f"Edited. To save it: ox suggestions approve {ids.short(one.id)}")
+
+
+def _deciding() -> Workspace:
+    """An editor's terminal may carry an agent's variables, so with a terminal it may be a person."""
+    if (agent := writing.shell_agent()) and not output.has_terminal():
+        raise NeedsPerson(
+            f"Only a person decides on a suggestion, and this is {agent}'s shell. Nothing was changed.",
+            "Ask your user to run `ox suggestions review` in a terminal, or to open `ox ui`.",
+        )
+    return workspace.current()
 
 
 def _chosen(here: Workspace, names: list[str] | None, every: bool) -> list[str]:
@@ -161,7 +173,7 @@ def _ask_about(waiting: Waiting, with_project: bool) -> bool:
     _show(waiting, with_project)
     while True:
         output.message(("" if waiting.out_of_date else "[a]pprove, [e]dit, ") + "[r]eject, [s]kip or [q]uit?", "cyan")
-        answer = (sys.stdin.readline() or "q").strip().lower()[:1]
+        answer = _ANSWERS.get((sys.stdin.readline() or "q").strip().lower(), "")
         if answer in ("s", "q"):
             return answer == "s"
         try:

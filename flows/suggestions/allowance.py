@@ -10,6 +10,7 @@ from flows.workspace import Workspace
 
 CALLS_PER_DAY = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = 15, 24 * 60  # minutes
+_WEEK, _HOUR = timedelta(7), timedelta(hours=1)
 _MOST_ENTRIES = 20_000
 
 
@@ -32,7 +33,7 @@ class Progress:
 
     read: dict[str, str] = field(default_factory=dict)  # a session, file or memory: how it stood when it was sent
     answered: dict[str, str] = field(default_factory=dict)  # an input's digest: when a reply came, valid or not
-    weekly: dict[str, str] = field(default_factory=dict)  # a source: when it last ran
+    due: dict[str, str] = field(default_factory=dict)  # a weekly source: when it next runs
     failed: dict[str, str] = field(default_factory=dict)  # a request's origin: when its call last failed
     paused: dict[str, str] = field(default_factory=dict)  # a program: until when the timer leaves it alone
     pauses: dict[str, str] = field(default_factory=dict)  # a program: that pause's minutes
@@ -51,7 +52,11 @@ class Progress:
         durable.write_json(shelf.folder(here) / "progress.json", newest)
 
     def is_due(self, source: str) -> bool:
-        return not clock.stamp(clock.now() - timedelta(7)) < self.weekly.get(source, "") <= clock.stamp()
+        return not clock.stamp() < self.due.get(source, "") <= clock.stamp(clock.now() + _WEEK)
+
+    def put_off(self, source: str, finished: bool) -> None:
+        """Even one that did not finish waits a while, since each try reads every memory."""
+        self.due[source] = clock.stamp(clock.now() + (_WEEK if finished else _HOUR))
 
     def is_paused(self, program: str) -> bool:
         return clock.stamp() < self.paused.get(program, "")

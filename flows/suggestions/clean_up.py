@@ -39,7 +39,8 @@ def findings(survey: Survey, earlier: repeats.Earlier) -> Iterator[Suggestion]:
     leads, is_dead = _link_test(survey.visible), _citation_test(editor.code)
     for memory in (each for each in free if each.id not in merged):
         now = memory.now
-        links, cited = [it for it in now.links if not leads(it)], list(filter(is_dead, now.citations))
+        is_mine = all(each.author == survey.here.author.name for each in memory.versions)
+        links, cited = [it for it in now.links if not leads(it)], [it for it in now.citations if is_dead(it, is_mine)]
         if links or cited:
             prose = {name: _unlinked(getattr(now, name), links) for name in ("text", "rationale", "alternatives")}
             change = change_of(memory, **prose, citations=tuple(it for it in now.citations if it not in cited))
@@ -78,8 +79,11 @@ def _unlinked(prose: str, links: Collection[str]) -> str:
     return re.sub(rf"(?ms)^```.*?(?:^```|\Z)|`[^`\n]*`|{link}", plain, prose)
 
 
-def _citation_test(code: Code) -> Callable[[Citation], bool]:
-    """A file that is missing here may be on a teammate's branch. It is dead only if this branch once had it."""
+def _citation_test(code: Code) -> Callable[[Citation, bool], bool]:
+    """A file that is missing here may be a teammate's new one. It is dead only if this branch once had it.
+
+    A commit of this branch proves that only for the user's own citation, as the file may not have been committed.
+    """
 
     def asked(*arguments: str) -> bytes | None:
         done = git.attempt(None, "-C", str(code.root), *arguments)
@@ -91,9 +95,13 @@ def _citation_test(code: Code) -> Callable[[Citation], bool]:
         return is_id and asked("merge-base", "--is-ancestor", commit, "HEAD") is not None
 
     @cache
-    def deleted() -> set[str]:
+    def once_had() -> set[str]:
         listed = asked("log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D")
-        return set(os.fsdecode(listed or b"").split("\0"))
+        return {*os.fsdecode(listed or b"").split("\0"), *code.files}
+
+    @cache
+    def was_here(path: str) -> bool:
+        return path in once_had() or any(paths.covers(path, each) for each in once_had())
 
     @cache
     def is_missing(path: str) -> bool:
@@ -102,8 +110,8 @@ def _citation_test(code: Code) -> Callable[[Citation], bool]:
             is_glob and any(paths.covers(path, f) for f in code.files)
         )
 
-    def is_dead(it: Citation) -> bool:
+    def is_dead(it: Citation, is_mine: bool) -> bool:
         gone = it.project in ("", code.project) and code.root.is_dir() and is_missing(it.path)
-        return gone and (not it.commit or it.path in deleted() or is_here(it.commit))
+        return gone and (not it.commit or (is_mine and is_here(it.commit)) or was_here(it.path))
 
     return is_dead

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from core import clock, durable, ids, secrets, words
+from core import clock, durable, git, ids, secrets, words
 from flows import sessions
 from flows.sessions import Found
 from flows.suggestions.request import Request, Survey, fitting
@@ -21,12 +21,12 @@ _TASK = (
 
 
 def requests(survey: Survey) -> Iterator[Request]:
-    for found in mine(survey):
+    for found in _under_my_name(survey):
         if _last_active(found) < clock.now() - RECENT or not (entries := found.entries()):
             continue
         session, mark = found.session, survey.progress.read.get(found.session.id, "")
         origin = f"{session.agent} session {ids.short(session.id)}: {session.title}"
-        if not (new := _after(entries, mark)):
+        if not (new := _after(entries, mark)) or not _is_mine(survey, found):
             continue
         if (asked := sum(each.type == "user" for each in new)) < NEW_MESSAGES:
             survey.skipped.append((origin, f"It has {words.count(asked, 'new user message')}, not {NEW_MESSAGES}."))
@@ -44,8 +44,21 @@ def agent_of(found: Found) -> str:
     return found.session.agent.removesuffix("-code").removesuffix("-cli")
 
 
-def mine(survey: Survey) -> list[Found]:
+def mine(survey: Survey) -> Iterator[Found]:
     """Newest first. A teammate's session is for their own machine, and their own provider."""
+    return (each for each in _under_my_name(survey) if _is_mine(survey, each))
+
+
+def _is_mine(survey: Survey, found: Found) -> bool:
+    """A session holds only a name, which teammates may share. The commit that added it has an address."""
+    if found.checkout.kind != "ledger":
+        return True
+    log = ("log", "-1", "--no-renames", "--diff-filter=A", "--format=%ae", "--", found.session.folder)
+    address = git.attempt(found.checkout.path, *log).stdout.decode(errors="replace")
+    return address.strip().casefold() == survey.here.author.email.casefold()
+
+
+def _under_my_name(survey: Survey) -> list[Found]:
     user = survey.here.author.name.partition("@")[0]
     return [it for it in sessions.listed(survey.here) if it.checkout.kind != "ledger" or it.session.author == user]
 

@@ -95,22 +95,22 @@ class Earlier:
             )
         wording = Wording(one.fields.text)
         before = (each for each in self._by_targets[one.targets] if each.action == one.action)
-        if any(_repeats(one, wording, each) for each in before):
+        if any(_repeats(one, wording, each, text) for each in before for text in each.texts):
             return True
         return one.action == "add" and any(same(wording, each) for each in self._memories)
 
 
-def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion) -> bool:
+def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion, text: str) -> bool:
     if one.action == "edit":
         if not (one.model and earlier.model):
             return one.reason == earlier.reason  # what no model made, the reason spells out
         # Any two edits of a long memory read alike, so what they add must be alike too.
-        added, added_before = _added(one), _added(earlier)
+        added, added_before = _added(one, one.fields.text), _added(earlier, text)
         if added and added_before and added.isdisjoint(added_before):
             return False
-    return (reworded if earlier.state == "rejected" else same)(wording, Wording(earlier.fields.text))
+    return (reworded if earlier.state == "rejected" else same)(wording, Wording(text))
 
 
-def _added(edit: Suggestion) -> set[str]:
+def _added(edit: Suggestion, text: str) -> set[str]:
     before = edit.changes[0].before
-    return set(Wording(edit.fields.text).stems) - set(Wording(before.text if before else "").stems)
+    return set(Wording(text).stems) - set(Wording(before.text if before else "").stems)

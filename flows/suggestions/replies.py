@@ -1,6 +1,7 @@
 """Reads a model's reply. One fault refuses all of it: a model that broke a rule may be obeying its data."""
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -16,6 +17,8 @@ from teamctx.memories.model import Citation, Fields, Memory
 
 LARGEST = 64_000  # bytes
 _MOST_ITEMS = 10
+# A model reads these, and a screen shows nothing. An emoji or a script needs only one or two in a row.
+_INVISIBLE = re.compile("[\U000e0000-\U000e01ef]|[\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]{3}")
 _LISTS = ("tags", "cites", "memories")
 _WORDS = ("title", "text", "category", "tags")
 # action: the keys that it must have, and those that it may have
@@ -67,6 +70,8 @@ def _checked(given: object, request: Request) -> dict[str, Any]:
         if len(parts) > _MOST_ITEMS or any(len(each) > LONGEST_TEXT for each in parts):
             raise BadInput(f"A suggestion's `{name}` is too long.")
         secrets.refuse("\n".join(parts), "It")  # again, now that JSON's escapes are undone
+        if any(map(_INVISIBLE.search, parts)):
+            raise BadInput(f"A suggestion's `{name}` holds text that a reviewer could not see.")
     return item
 
 

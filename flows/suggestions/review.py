@@ -138,7 +138,7 @@ def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Sugge
     first = one.changes[0]
     changes: dict[str, Any] = {name: tuple(value) if name == "tags" else value for name, value in edits.items()}
     after = Editor(here).check(replace(first.after, **changes, slug=first.before.slug if first.before else ""))
-    return replace(one, changes=(replace(first, after=after), *one.changes[1:]))
+    return replace(one, changes=(replace(first, after=after), *one.changes[1:]), first_text=one.texts[-1])
 
 
 def _onto(change: Change, now: Fields | None, key: str) -> Fields:
@@ -167,7 +167,8 @@ def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
     writes, code = [], editor.code
     for change, memory in zip(one.changes, memories, strict=True):
         now = memory.now if memory else None
-        fields = editor.check(replace(_onto(change, now, here.key), unreviewed=not reviewed), now)
+        unreviewed = not reviewed or bool(now and now.unreviewed)  # to approve a change is not to review the rest
+        fields = editor.check(replace(_onto(change, now, here.key), unreviewed=unreviewed), now)
         about = (clock.stamp(), here.author.name, editor.agent, code.branch, code.commit)
         writes += editing.writes(change.memory, [Version(change.version, fields, change.heads, *about)])
     store.save(team, writes, f"{one.action}: memory {ids.short(one.changes[0].memory)}, as suggested\n", here.author)

@@ -1,5 +1,7 @@
 """One run: gather what the sources have, ask a model within the day's allowance, and shelve what is new."""
 
+import math
+import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, chdir, nullcontext
 from dataclasses import dataclass, field, replace
@@ -28,6 +30,7 @@ class Options:
     dry_run: bool = False
     unattended: bool = False
     progress: Callable[[str], None] = lambda _: None
+    until: float = math.inf  # by `time.monotonic`; no call starts later
 
 
 @dataclass(frozen=True)
@@ -65,9 +68,8 @@ class _Run:
             if reason := self._send(request):
                 self.report.skipped.append((f"{request.source}, {request.origin}", reason))
         if not options.dry_run:
-            if options.ask:
-                done = (each for each in WEEKLY if each in options.sources and each not in self.unfinished)
-                progress.weekly.update(dict.fromkeys(done, clock.stamp()))
+            for source in (each for each in WEEKLY if options.ask and each in options.sources):
+                progress.put_off(source, finished=source not in self.unfinished)
             progress.save(self.here)
         return self.report
 
@@ -105,12 +107,14 @@ class _Run:
         if request.digest in progress.answered:
             progress.read.update(request.read)
             return "A model has answered this very input before."
+        self.unfinished.add(request.source)
         try:
             with self._in_project():
                 model = self._model(request)
         except BadInput as error:
             return str(error)
-        self.unfinished.add(request.source)
+        if time.monotonic() > options.until:
+            return "The next sync must not wait for it, so it waits for a later run."
         if model.program in self.broken or (options.unattended and progress.is_paused(model.program)):
             return f"{model.name} has just failed, so this waits for a later run."
         if not (len(self.report.sent) < allowance.calls_left() if options.dry_run else allowance.take_call()):

@@ -87,13 +87,19 @@ def note_place(here: Workspace) -> None:
         durable.write_json(file, place)
 
 
+def project_at(place: Path, shelf: Path) -> Workspace | None:
+    """The project in that place, if it is still the one that this shelf belongs to."""
+    with suppress(OxError):
+        if os.path.isdir(place) and folder(here := workspace.current(place)) == shelf:
+            return here
+    return None
+
+
 def projects() -> list[Workspace]:
     """Every project on this machine that is bound, or has had suggestions."""
     found = {folder(each): each for each in reversed(list(workspace.every()))}
     for file in sorted(root().glob("*/project.json")):
         place = durable.read_state(file).get("root")
-        if file.parent not in found and isinstance(place, str) and os.path.isdir(place):
-            with suppress(OxError):
-                if folder(here := workspace.current(Path(place))) == file.parent:
-                    found[file.parent] = here
+        if file.parent not in found and isinstance(place, str) and (here := project_at(Path(place), file.parent)):
+            found[file.parent] = here
     return sorted(found.values(), key=lambda each: each.key)

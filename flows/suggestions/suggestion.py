@@ -28,12 +28,17 @@ class Suggestion:
     origin: str = ""  # the session or the files, in words
     model: str = ""  # empty when none was asked
     state: str = "waiting"  # or approved, or rejected
+    first_text: str = ""  # as it was suggested, once a person has reworded it
     id: str = field(default_factory=new_id)
     created_at: str = field(default_factory=clock.stamp)
 
     @property
     def fields(self) -> Fields:
         return self.changes[0].after
+
+    @property
+    def texts(self) -> list[str]:
+        return [each for each in (self.fields.text, self.first_text) if each]
 
     @property
     def targets(self) -> frozenset[str]:
@@ -65,6 +70,7 @@ def from_data(data: Mapping[str, Any]) -> Suggestion | None:
         return Change(row["memory"] + "", replace(after), before or None, tuple(row["heads"]), row["version"] + "")
 
     try:
+        data = {"first_text": "", **data}
         words = {name: data[name] + "" for name in Suggestion.__annotations__ if name != "changes"}
         return Suggestion(changes=tuple(map(change, data["changes"])), **words) if data["changes"] else None
     except (KeyError, TypeError, ValueError, AttributeError):

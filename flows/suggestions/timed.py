@@ -1,5 +1,6 @@
 """What the timer does about suggestions. Nobody watches it, so it says everything in the sync's log."""
 
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -9,25 +10,28 @@ from flows import workspace
 from flows.suggestions import shelf
 from flows.workspace import Workspace
 
+SECONDS = 120  # to start calls in. A timer starts no sync while this one runs.
+
 
 def after_sync(everything: bool) -> None:
     """Never raises: a sync's exit status says how the sync went."""
     with suppress(OxError, OSError):
         if "suggestions" in settings.content():  # most machines stop here
+            until = time.monotonic() + SECONDS
             for here in shelf.projects() if everything else [workspace.current()]:
-                log.append("sync", [f"suggestions {here.key}: {line}" for line in _lines(here)])
+                log.append("sync", [f"suggestions {here.key}: {line}" for line in _lines(here, until)])
 
 
-def _lines(here: Workspace) -> Iterable[str]:
+def _lines(here: Workspace, until: float) -> Iterable[str]:
     try:
-        return _run_due(here) if settings.flag("suggestions.enabled", here.key) else ()
+        return _run_due(here, until) if settings.flag("suggestions.enabled", here.key) else ()
     except locks.Busy:
         return ()
     except Exception as error:
         return [str(error) if isinstance(error, OxError | OSError) else repr(error)]
 
 
-def _run_due(here: Workspace) -> list[str]:
+def _run_due(here: Workspace, until: float) -> list[str]:
     from flows.suggestions import running
     from flows.suggestions.allowance import Progress, calls_left
     from flows.suggestions.request import digest
@@ -35,8 +39,11 @@ def _run_due(here: Workspace) -> list[str]:
     if not calls_left():
         return []
     progress = Progress.of(here)
-    weekly = filter(progress.is_due, running.WEEKLY if settings.flag("suggestions.weekly", here.key) else ())
-    report = running.run(here, running.Options(["session", *weekly], unattended=True))
+    weekly = list(filter(progress.is_due, running.WEEKLY if settings.flag("suggestions.weekly", here.key) else ()))
+    moved = bool(weekly) and not shelf.project_at(here.root, shelf.folder(here))  # the files may be another's now
+    report = running.run(here, running.Options(["session", *([] if moved else weekly)], unattended=True, until=until))
+    if moved:
+        report.skipped.append(("docs and clean-up", f"It is no longer in {here.root}. Run `ox init` where it is."))
     skips = {digest(line := f"skipped {what}: {why}"): line for what, why in report.skipped}
     # A skip is logged once, and not every few minutes.
     if new := [key for key in skips if key not in progress.noted]:

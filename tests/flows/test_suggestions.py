@@ -297,7 +297,7 @@ def test_a_clean_up_needs_no_model_and_loses_nothing(solo):
     git(solo.project, "add", ".")
     git(solo.project, "commit", "-m", "Start")
     first = remember(solo, FACT, "--tag", "a", "--cite", "kept.py", "--title", "Queue")
-    pinned = remember(solo, f"Note: {FACT[:-1]} sometimes.", "--tag", "b", "--title", "Billing store")
+    pinned = remember(solo, FACT.replace("lives", "always lives"), "--tag", "b", "--title", "Billing store")
     solo.ox("memory", "pin", pinned)
     for port in (80, 81):
         remember(solo, f"The proxy listens on port {port}.")
@@ -309,7 +309,7 @@ def test_a_clean_up_needs_no_model_and_loses_nothing(solo):
         assert len(review.everywhere()) == 2
     solo.ox("suggestions", "approve", "--all")
     kept, mended = show(solo, pinned), show(solo, dead)
-    assert FACT in kept["text"] and "sometimes" in kept["text"] and kept["pinned"] and kept["tags"] == ["b", "a"]
+    assert FACT in kept["text"] and "always" in kept["text"] and kept["pinned"] and kept["tags"] == ["b", "a"]
     assert kept["citations"][0]["path"] == "kept.py" and show(solo, first)["state"] == "retired"
     assert (mended["text"], mended["citations"]) == ("See [[queue]], the guide and `[[nowhere]]`.", [])
 
@@ -380,7 +380,7 @@ def test_one_that_was_reworded_does_not_come_back_as_it_first_was(ana, verdict):
 def test_a_teammates_new_file_is_not_a_dead_citation(ana, ben):
     (ana.project / "old").mkdir()
     (ana.project / "old/gone.py").write_text("x")
-    git(ana.project, "add", ".")
+    git(ana.project, "add", "old")
     git(ana.project, "commit", "-m", "Start")
     git(ben.project, "pull", ana.project, "main")
     (ana.project / "new.py").write_text("x")
