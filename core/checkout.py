@@ -4,7 +4,7 @@ import os
 import re
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -105,7 +105,20 @@ class Checkout:
         except pygit2.GitError as error:
             raise OxError(f"{self.path} cannot be opened: {error}", "Run `ox doctor`.") from None
 
+    def _surely_lacks(self, prefix: str) -> bool:
+        """Whether git's files show that no ref starts so. A sync asks dozens of times, and git takes 3 ms to start."""
+        loose, packed = self.git_dir / prefix, self.git_dir / "packed-refs"
+        if not (self.git_dir / "refs/heads").is_dir() or loose.is_file() or any(loose.glob("*")):
+            return False
+        return not (packed.exists() and os.fsencode(prefix) in packed.read_bytes())
+
     def resolve(self, ref: str) -> str | None:
+        if ref.startswith("refs/") and "^" not in ref:
+            with suppress(OSError):
+                if re.fullmatch(rb"[0-9a-f]{40}\n", loose := (self.git_dir / ref).read_bytes()) and int(loose, 16):
+                    return loose.decode().strip()
+            if self._surely_lacks(ref):
+                return None
         done = git.attempt(self.path, "rev-parse", "--verify", "--quiet", ref)
         # A ref that is there but unreadable must not pass for a branch with no commits.
         if done.returncode > 1 or (done.returncode and (self.git_dir / ref).is_file()):
@@ -116,6 +129,8 @@ class Checkout:
         return self.resolve(self.ref)
 
     def refs(self, prefix: str) -> dict[str, str]:
+        if self._surely_lacks(prefix):
+            return {}
         listed = git.text(self.path, "for-each-ref", "--format=%(refname) %(objectname)", prefix)
         return dict(line.split(" ") for line in listed.splitlines())
 
@@ -128,7 +143,8 @@ class Checkout:
 
     def url(self) -> str:
         """The spelling that git uses."""
-        return os.fsdecode(git.attempt(self.path, "config", "remote.origin.url").stdout).strip()
+        config = self.git_dir / "config"
+        return _origin(self.path, config.read_bytes() if config.is_file() else b"")
 
     def follow(self, branch: str) -> None:
         """Names the remote's branch, for ox and for a person's own `git pull`."""
@@ -158,3 +174,9 @@ class Checkout:
         ):
             if value:
                 git.run(self.path, "config", "--replace-all", "--", name, value)
+
+
+@lru_cache(maxsize=16)
+def _origin(path: Path, _config: bytes) -> str:
+    """Git is asked again only when the file of settings has changed."""
+    return os.fsdecode(git.attempt(path, "config", "remote.origin.url").stdout).strip()

@@ -77,7 +77,7 @@ class _Merger:
                 data = {"path": path, "file": question}
                 known = {"answer": runner.ask(model, llm.INSTRUCTIONS, data, most_bytes=llm.LONGEST_ANSWER)}
             except OxError as error:
-                paid = isinstance(error, runner.TooLong | runner.TimedOut)
+                paid = isinstance(error, runner.Unusable | runner.TimedOut)
                 known = {"failure": error.message.rstrip("."), "final": paid, "at": time.time()}
             asking.remember(file, known)
         return str(known["answer"]) if "answer" in known else Refused(str(known["failure"]))

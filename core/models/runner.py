@@ -32,7 +32,11 @@ class ModelFailed(OxError):
     """The model gave no usable answer."""
 
 
-class TooLong(ModelFailed):
+class Unusable(ModelFailed):
+    """It did answer, so the same question would be paid for again and fare no better."""
+
+
+class TooLong(Unusable):
     """The answer was over the caller's limit."""
 
 
@@ -110,13 +114,13 @@ def ask(model: Model, instructions: str, data: Mapping[str, str], *, seconds: fl
     except process.Late:
         raise TimedOut(f"{model.name} did not answer within {seconds:g} s.") from None
     except UnicodeError:
-        raise ModelFailed(f"The text to or from {model.name} is not UTF-8.") from None
+        raise Unusable(f"The text to or from {model.name} is not UTF-8.") from None
     except OSError as error:
         raise ModelFailed(f"{model.name} could not be started: {error.strerror}.") from None
     except NoAnswer as error:
         raise ModelFailed(f"{model.name} failed: {_short(str(error))}.") from None
     if not answer.strip():
-        raise ModelFailed(f"{model.name} gave an empty answer.")
+        raise Unusable(f"{model.name} gave an empty answer.")
     return answer
 
 

@@ -61,6 +61,8 @@ class Editor:
         nothing.
         """
         memory = stored.memory
+        if memory.now.unreviewed and "text" in changes and not (self.agent or self.limited):
+            changes.setdefault("unreviewed", False)  # a person who saves its text has looked at it
         after = self.check(replace(memory.now, **changes), memory.now)
         if kind_of(after) != stored.checkout.kind and after.scope != memory.now.scope:
             return self._move(stored, after)

@@ -135,7 +135,7 @@ class _Run:
                     model, request.instructions, request.data, seconds=seconds, most_bytes=replies.LARGEST
                 )
             found = replies.read(answer, request, Editor(self.here, model.name, limited=True))
-        except (BadInput, runner.TooLong) as error:
+        except (BadInput, runner.Unusable) as error:
             self.report.failed.append((what, f"The reply was refused, and is not asked for again. {error.message}"))
             found = []
         except runner.ModelFailed as error:

@@ -5,6 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from flows import workspace
+from flows.memories import editing
 from teamctx.memories import files, folding
 from teamctx.memories.model import Citation, Fields, Version
 
@@ -63,3 +65,11 @@ def test_a_file_written_by_hand(encoding):
 def test_any_front_matter_reads_or_is_named(front):
     memory, faults = folding.parse("m", {"v.md": f"---\ntags: {front}\n---\nx".encode()})
     assert bool(memory) != bool(faults)
+
+
+def test_only_a_persons_text_clears_the_unreviewed_mark(solo):
+    with solo.machine():
+        person, agent = (editing.Editor(workspace.current(), name) for name in ("", "claude"))
+        stored = agent.change(agent.create(Fields("Use UTC", unreviewed=True)), text="Use UTC always")
+        assert (stored := person.change(stored, pinned=True)).memory.now.unreviewed
+        assert not person.change(stored, text="Use UTC in logs").memory.now.unreviewed
