@@ -1,5 +1,7 @@
 """The typer application, built from a table so that a command loads only its own module."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Annotated, Any
 
@@ -7,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from cli import output
+from core.errors import BadInput
 
 # command: (module in cli.commands, its function or typer group, heading in `ox --help`, or none to hide it)
 COMMANDS = {
@@ -57,17 +60,38 @@ def _root(
     """
 
 
-class _InOrder(TyperGroup):
-    """Typer would list every plain command before the groups."""
+@contextmanager
+def _usage_errors() -> Iterator[None]:
+    """Typer would print them in a form of its own, and give `--json` no document."""
+    try:
+        yield
+    except Exception as error:
+        # Click's errors have no fixed home across typer's versions. One of them only stands for showing the help.
+        if not hasattr(error, "format_message") or type(error).__name__ == "NoArgsIsHelpError":
+            raise
+        command = getattr(getattr(error, "ctx", None), "command_path", None)
+        way_out = f"See `{command} --help`." if command else "Add --help to see what the command takes."
+        raise BadInput(error.format_message(), way_out) from None
 
+
+class _Root(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
+        """In the table's order: typer would list every plain command before the groups."""
         return [name for name in COMMANDS if name in self.commands]
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _usage_errors():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _usage_errors():
+            return super().invoke(ctx)
 
 
 def build(names: list[str]) -> typer.Typer:
     app = typer.Typer(
         callback=_root,
-        cls=_InOrder,
+        cls=_Root,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode="markdown",

@@ -28,7 +28,8 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if os.environ.get("OX_DEBUG"):
             raise
-        return _report(explained(error), "--json" in arguments)
+        flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
+        return _report(explained(error), "--json" in flags)
 
 
 def explained(error: Exception) -> OxError:

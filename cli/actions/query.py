@@ -33,8 +33,16 @@ def run(
         output.result(f"  {showing.origin(hit, view.key)}; id {showing.inert(hit.document.id)}")
         output.result(f"  {showing.inert(showing.file(hit))}", "dim")
     if not hits:
-        output.message("Nothing matches.")
+        output.message(f"Nothing matches. {_next_step()}")
     return 0
+
+
+def _next_step() -> str:
+    from flows import workspace
+
+    if workspace.current().notice:
+        return "This project has a shared memory that you have not joined: run `ox init`."
+    return "Try other words, or fewer filters."
 
 
 def as_fields(hit: Hit) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """`ox conflicts`: what no tier could settle, and what the tiers did settle."""
 
+import sys
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 from cli import diffs, editor, output
-from cli.options import Everything, Json
+from cli.options import Everything, Json, Limit
 from core import clock, hand_edits, ids, text, words
 from core.errors import BadInput
 from core.identity import Author
@@ -18,7 +19,9 @@ from flows.conflicts import Found
 from merge import choices, losses, resolve
 from merge.losses import Loss
 
-app = typer.Typer(no_args_is_help=True, help="Decide the conflicts that no tier could settle.")
+app = typer.Typer(
+    no_args_is_help=True, help="Decide the conflicts that no tier could settle.\n\nExample: `ox conflicts list`"
+)
 Id = Annotated[str, typer.Argument(metavar="ID", help="From `ox conflicts list`; a unique part of it, or the path.")]
 
 
@@ -57,7 +60,7 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
     if waiting:
         output.message(f"Next: ox conflicts show {ids.short(waiting[0].folder.conflict.id)}")
     else:
-        output.result("No conflicts.")
+        output.message("No conflicts.")
 
 
 @app.command()
@@ -96,7 +99,9 @@ def resolve_(
     take: Annotated[
         Take | None, typer.Option(case_sensitive=False, help="The side that wins the clashing parts.")
     ] = None,
-    file: Annotated[Path | None, typer.Option(help="A file that holds the resolved version.")] = None,
+    file: Annotated[
+        str | None, typer.Option(metavar="PATH", help="The resolved version; `-` reads text from stdin.")
+    ] = None,
     from_current: Annotated[
         bool, typer.Option("--from-current", help="With --file: it was written from the file as it is now.")
     ] = False,
@@ -110,16 +115,20 @@ def resolve_(
 
     Example: `ox conflicts resolve 5c1e09ab --take both`
     """
-    if sum((take is not None, file is not None, edit)) != 1 or (to is not None and take is None):
+    if sum((take is not None, file is not None, edit)) != 1:
         raise BadInput("Say how to resolve it.", "Give one of --take local|remote|both, --file F and --edit.")
+    if to is not None and take is None:
+        raise BadInput("--to goes with --take local.", "Leave it out, or take that side.")
+    if from_current and file is None:
+        raise BadInput("--from-current goes with --file.", "Leave it out, or give a file.")
     found = flow.find(identifier)
     checkout, folder, conflict = found.checkout, found.folder, found.folder.conflict
     flow.require_open(found)
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
-    elif file:
+    elif file is not None:
         seen = resolve.current(checkout, folder) if from_current else folder.read("remote")
-        content = choices.like(text.read_bytes(file, hand_edits.LARGEST_FILE), seen, str(file))
+        content = choices.like(_read(file), seen, "The input" if file == "-" else file)
         resolve.by_content(checkout, folder, content, found.author, seen)
     else:
         now = resolve.current(checkout, folder)
@@ -129,6 +138,15 @@ def resolve_(
         output.document({"id": conflict.id, "path": conflict.path, "resolved": True})
     else:
         output.result(f"Resolved {conflict.path}. The next `ox sync` {'sends' if conflict.parked else 'applies'} it.")
+
+
+def _read(file: str) -> bytes:
+    if file != "-":
+        return text.read_bytes(Path(file).expanduser(), hand_edits.LARGEST_FILE)
+    # A pipe whose first command failed must not empty the team's file.
+    if sys.stdin is None or not (given := text.read_stream(sys.stdin.buffer, hand_edits.LARGEST_FILE, "The input")):
+        raise BadInput("The input is empty.", "Pipe the resolved text in, or name a file with --file.")
+    return given.encode()
 
 
 @app.command()
@@ -142,7 +160,7 @@ def log(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="With --restore: replace the whole file, later edits too.")
     ] = False,
-    limit: Annotated[int, typer.Option("--limit", "-n", min=0, help="How many; 0 for all.")] = 20,
+    limit: Limit = 20,
     everything: Everything = False,
     as_json: Json = False,
 ) -> None:
@@ -169,7 +187,7 @@ def log(
         if len(entries) > len(shown):
             output.message(f"{words.count(len(entries) - len(shown), 'older one')} not shown: add --limit 0.")
         elif not entries:
-            output.result("Nothing has been resolved automatically.")
+            output.message("Nothing has been resolved automatically.")
 
 
 def _restore(loss: Loss, author: Author, overwrite: bool, as_json: bool) -> None:

@@ -35,7 +35,9 @@ def edit(
     ] = None,
     paths: Annotated[
         list[str] | None,
-        typer.Option("--files", metavar="GLOB,…", help="Show it when these change.", rich_help_panel=_FOR_PEOPLE),
+        typer.Option(
+            "--files", metavar="A,B", help="Show it when these files or globs change.", rich_help_panel=_FOR_PEOPLE
+        ),
     ] = None,
     enabled: Annotated[
         bool | None, typer.Option("--on/--off", help="Off hides it from agents.", rich_help_panel=_FOR_PEOPLE)

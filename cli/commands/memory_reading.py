@@ -7,13 +7,11 @@ import typer
 from cli import output
 from cli.commands import memory_options as shared
 from cli.commands.memory_options import Category, Name, Tags
-from cli.options import Json
+from cli.options import Json, Limit
 from core import dates, words
 from flows.memories import describing, finding
 from recall import findings, usage
 from teamctx.memories import rules
-
-Limit = Annotated[int, typer.Option("--limit", min=0, metavar="N", help="How many; 0 for all.")]
 
 
 def list_(

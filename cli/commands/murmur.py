@@ -6,7 +6,7 @@ import typer
 from typer.core import TyperGroup
 
 from cli import output, writing
-from cli.options import Json
+from cli.options import Files, Json, Limit, Since, Until
 from core import clock
 from core.errors import BadInput
 from flows import murmuring, workspace
@@ -33,15 +33,18 @@ def murmur() -> None:
     """
 
 
+def _stored(scope: str) -> str:
+    """What `ox remember` calls `project`, the murmurs' format calls `ledger`."""
+    return "ledger" if scope.strip().lower() == "project" else scope
+
+
 @app.command()
 def send(
     text: Annotated[list[str] | None, typer.Argument(metavar="TEXT|JSON", help="At most 500 bytes.")] = None,
     topic: Annotated[str, typer.Option(metavar="WORD", help="What it is about; `general` by default.")] = "",
     importance: Annotated[str, typer.Option(metavar="LEVEL", help="critical, normal (the default) or ambient.")] = "",
     scope: Annotated[str, typer.Option(metavar="ledger|team", help="For this project, or all the team's.")] = "ledger",
-    files: Annotated[
-        list[str] | None, typer.Option("--files", metavar="A,B", help="The files, folders or globs concerned.")
-    ] = None,
+    files: Files = None,
     agent: Annotated[
         str, typer.Option("--agent-id", metavar="ID", envvar="SAGEOX_AGENT_ID", help="The agent that sends it.")
     ] = "",
@@ -56,7 +59,7 @@ def send(
         raise BadInput(f"`{said}` looks like a command, so it was not published.", "To list: `ox murmur list [FLAGS]`.")
     here = workspace.current()
     note = murmuring.compose(
-        here, said, topic=topic, importance=importance, scope=scope, files=files or (), agent=agent
+        here, said, topic=topic, importance=importance, scope=_stored(scope), files=files or (), agent=agent
     )
     murmuring.publish(here, note, sync=not writing.always_syncs())
     raise typer.Exit(writing.finish(here, note.scope, note.fields(), f"Murmur published: {note.id}", as_json))
@@ -65,9 +68,9 @@ def send(
 @app.command("list")
 def list_murmurs(
     about: Annotated[str, typer.Argument(metavar="[TOPIC]", help="As --topic.", show_default=False)] = "",
-    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 10,
-    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 30m or 2d.")] = "12h",
-    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
+    limit: Limit = 10,
+    since: Since = "12h",
+    until: Until = "",
     topic: Annotated[str, typer.Option(metavar="WORD", help="Only this topic.")] = "",
     scope: Annotated[str, typer.Option(metavar="ledger|team", help="Only this scope.")] = "",
     agent: Annotated[str, typer.Option("--agent-id", metavar="ID", help="Only this agent's.")] = "",
@@ -78,7 +81,7 @@ def list_murmurs(
     Example: `ox murmur list schema --since 2d`
     """
     here = workspace.current()
-    found = murmuring.listed(here, since=since, until=until, topic=topic or about, scope=scope, agent=agent)
+    found = murmuring.listed(here, since=since, until=until, topic=topic or about, scope=_stored(scope), agent=agent)
     shown = found[: limit or None]
     if as_json:
         output.document({"murmurs": [each.fields() for each in shown], "total": len(found)})

@@ -45,7 +45,7 @@ def show(slug: Slug, as_json: Json = False) -> None:
 @app.command()
 def apply(
     slug: Slug = "",
-    file: Annotated[str, typer.Option("--from", metavar="FILE", help="The round, as JSON; else stdin.")] = "",
+    file: Annotated[str, typer.Option("--from", "--file", metavar="PATH", help="The round, as JSON; else stdin.")] = "",
     as_json: Json = False,
 ) -> None:
     """Add a round of feedback. An item's status is approve, request-change, flag or comment.

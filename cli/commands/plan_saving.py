@@ -10,7 +10,7 @@ import typer
 from cli import output
 from cli.actions import plans as action
 from cli.actions.query import as_fields
-from cli.options import Json
+from cli.options import Files, Json
 from core.errors import BadInput, OxError
 from flows import plans, prior_art, views, workspace
 from flows.workspace import Workspace
@@ -90,7 +90,7 @@ def _context(hit: Hit) -> Record:
 def enrich(
     file: File = "",
     topic: Annotated[str, typer.Option(help="What you mean to plan, if nothing is written yet.")] = "",
-    files: Annotated[list[str] | None, typer.Option("--files", metavar="PATHS", help="What it will touch.")] = None,
+    files: Files = None,
     as_text: Annotated[bool, typer.Option("--text", help="Print for a person, not JSON.")] = False,
     persist: Annotated[bool, typer.Option("--persist", help="Save the plan too, with what was found.")] = False,
     as_json: Json = False,

@@ -7,9 +7,10 @@ import typer
 
 from cli import output
 from cli.actions import query as action
-from cli.options import Json
+from cli.options import Files, Json, Since, Until
 from core import words
 from flows import views
+from flows.querying import MOST_RESULTS
 from recall import index as indexes
 from recall.search import Library
 from recall.sources.table import KINDS
@@ -17,17 +18,14 @@ from recall.sources.table import KINDS
 
 def query(
     text: Annotated[list[str] | None, typer.Argument(metavar="TEXT", help="Words to look for.")] = None,
-    limit: Annotated[int, typer.Option("--limit", "-k", help="How many results.")] = 5,
+    limit: Annotated[int, typer.Option("--limit", "-k", metavar="N", help=f"How many; at most {MOST_RESULTS:,}.")] = 5,
     kinds: Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help=f"{', '.join(KINDS)}.")] = None,
     author: Annotated[str, typer.Option(metavar="NAME", help="Part of the author's name.")] = "",
-    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 2h or 30d.")] = "",
-    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
-    files: Annotated[
-        list[str] | None,
-        typer.Option("--files", "--file", metavar="PATHS", help="About these files, folders or globs."),
-    ] = None,
+    since: Since = "",
+    until: Until = "",
+    files: Files = None,
     superseded: Annotated[
-        bool, typer.Option("--include-superseded", help="Also what was superseded or abandoned.")
+        bool, typer.Option("--include-superseded", help="Also what was superseded, abandoned or retired.")
     ] = False,
     local: Annotated[bool, typer.Option("--local", help="Changes nothing: every search is local.")] = False,
     as_json: Json = False,

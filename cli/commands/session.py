@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.options import Json
+from cli.options import Json, Limit
 from core import clock, dates, ids, settings
 from core.errors import BadInput
 from flows import sessions, workspace
@@ -32,7 +32,7 @@ def _facts(found: sessions.Found) -> str:
 
 @app.command("list")
 def list_sessions(
-    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 10,
+    limit: Limit = 10,
     everything: Annotated[bool, typer.Option("--all", help="Also those older than seven days.")] = False,
     repo: Annotated[Path | None, typer.Option(metavar="PATH", help="The project in that folder.")] = None,
     as_json: Json = False,

@@ -74,7 +74,9 @@ def install(
         str | None,
         typer.Option(metavar="NAME", help=f"{', '.join(control.SCHEDULERS)}. By default the best that runs."),
     ] = None,
-    only_print: Annotated[bool, typer.Option("--print", help="Show the timer, and change nothing.")] = False,
+    only_print: Annotated[
+        bool, typer.Option("--print", "--dry-run", help="Show the timer, and change nothing.")
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Run `ox sync --all --unattended` at intervals. Replaces an earlier timer.

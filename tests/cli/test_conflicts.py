@@ -48,6 +48,14 @@ def test_resolving_with_a_file(ana, parked, encoding):
     assert ana.read("MEMORY.md") == page("T", "agreed", "B")
 
 
+def test_resolving_from_a_pipe_that_is_not_empty(ana, parked):
+    resolve = ("conflicts", "resolve", parked, "--file", "-")
+    assert "empty" in ana.ox(*resolve, status=2).err
+    ana.ox(*resolve, stdin=page("T", "agreed", "B"))
+    assert ana.read("MEMORY.md") == page("T", "agreed", "B")
+    assert ana.ox("conflicts", "list").out == ""
+
+
 @pytest.mark.parametrize(
     ("content", "why"), [("a\n=======\nb\n>>>>>>> local\n", "conflict marker"), ("ghp_" + "aB3dE6gH9" * 4, "secret")]
 )
