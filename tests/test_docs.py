@@ -11,6 +11,8 @@ from tests.support import ui
 from tests.support.team import ROOT
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+PACKAGES = ("cli", "flows", "recall", "teamctx", "ledger", "merge", "core")
+SOURCES = [path for name in PACKAGES for path in (ROOT / name).rglob("*.py")]
 
 
 def command_lines(text):
@@ -77,13 +79,15 @@ def test_every_command_has_an_example_that_it_takes():
     assert [words for text in leaves.values() for words in mentions(text) if unknown(words)] == []
 
 
+def test_the_manual_names_every_variable():
+    used = {name for path in SOURCES for name in re.findall(r"\b(?:SAGE)?OX_[A-Z_]+", path.read_text())}
+    # Those for Codex only carry its own settings to it.
+    manual = (ROOT / "docs/formats.md").read_text()
+    assert [name for name in used if f"`{name}" not in manual and not name.startswith("OX_CODEX_")] == []
+
+
 def test_messages_name_real_commands():
-    sources = (
-        path
-        for name in ("cli", "flows", "recall", "teamctx", "ledger", "merge", "core")
-        for path in (ROOT / name).rglob("*.py")
-    )
-    named = (each.split() for path in sources for each in re.findall(r"`ox ([^`|{\"\n]+)", path.read_text()))
+    named = (each.split() for path in SOURCES for each in re.findall(r"`ox ([^`|{\"\n]+)", path.read_text()))
     assert [words for words in named if unknown(words)] == []
 
 
