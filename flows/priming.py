@@ -46,6 +46,11 @@ def _reason(choice: Choice, number: int, found: Primed) -> str:
 
 
 def _troubles(view: View) -> Iterator[str]:
+    if not any(repo.shared for repo in view.repos) and Path(view.root, ".ox.toml").exists():
+        from core import project_file
+
+        if project_file.leniently(Path(view.root)).team:
+            yield "this machine sees and shares none of the team's memory until they run `ox init`"
     for repo in view.repos:
         checkout = Checkout(repo.kind, Path(repo.path))
         if (state := sync_state.read(checkout)).error:

@@ -25,7 +25,7 @@ def test_the_readmes_commands_work(team, solo):
     """`scripts/check-install` runs the ones that install."""
     said = {}
     for words in command_lines(PAGES[0].read_text()):
-        words = [team.remote if word.startswith("git@") else word for word in words]
+        words = [re.sub("^git@[^#]+", str(team.remote), word) for word in words]
         if words == ["ui"]:
             with ui.serving(solo) as served:
                 said["ui"] = served.get()

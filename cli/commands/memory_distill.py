@@ -156,7 +156,7 @@ def disputes(as_json: Json = False) -> None:
     if found:
         output.message("Next: `ox memory settle ID` with the one that is right, or add --both if they all are.")
     else:
-        output.result("No disputes.")
+        output.message("No disputes.")
 
 
 def settle(

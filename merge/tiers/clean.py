@@ -8,7 +8,7 @@ def merge(versions: Versions) -> Verdict:
     def refuse(clash: lines.Clash) -> Refused:
         if versions.base is None:
             return Refused("both sides created the file, with different contents")
-        return Refused(f"both sides {'changed' if clash.base else 'added'} lines at line {clash.line}")
+        return Refused(f"both sides {'changed the text' if clash.base else 'added text'} at line {clash.line}")
 
     verdict = lines.merge(versions, refuse)
     why = isinstance(verdict, Merged) and parentage.misread(versions, verdict.content or b"")

@@ -114,6 +114,6 @@ def test_merge_file_explains_each_tier(solo, model, path, repo, tier):
         (solo.project / name).write_text(text)
     command = ("merge-file", *"brl", "--path", path, "--repo", repo)
     ran = solo.ox(*command, env=on(model), status=0 if tier else 3)
-    assert "clean       refused: both sides added lines at line 2" in ran.err
+    assert "clean       refused: both sides added text at line 2" in ran.err
     report = solo.ox(*command, "--json", env=on(model), status=None).json
     assert report["tier"] == tier and (report["content"] or "") == ran.out

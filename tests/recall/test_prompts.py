@@ -141,3 +141,8 @@ def test_a_sageox_session_is_found_by_its_decisions_when_its_page_is_a_pointer(a
     ana.write(f"{folder}/summary.md", pointer, "ledger")
     ana.sync()
     assert all("Faster" in ana.ox("query", word).out for word in ("spooler", "sse"))
+
+
+def test_priming_tells_a_teammate_who_has_not_joined(ana, solo):
+    (solo.project / ".ox.toml").write_bytes((ana.project / ".ox.toml").read_bytes())
+    assert "run `ox init`" in solo.ox("agent", "prime").out and "ox init" not in ana.ox("agent", "prime").out
