@@ -54,7 +54,7 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
             return page(visit := Visit(site, request, here, form))
         except Exception as error:
             known = main.explained(error)
-            return visit.page("error.html", _STATUS[known.exit_status], message=known.message, hint=known.hint)
+            return visit.page("error.html", status=_STATUS[known.exit_status], message=known.message, hint=known.hint)
 
     async def endpoint(request: Request) -> Response:
         async with request.form(max_files=1, max_fields=20_000, max_part_size=guard.LARGEST_REQUEST) as form:
@@ -68,7 +68,7 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
 
 
 def _missing(visit: Visit) -> Response:
-    return visit.page("error.html", 404, message="There is no such page.", hint="")
+    return visit.page("error.html", status=404, message="There is no such page.", hint="")
 
 
 def application(site: Site) -> Guard:

@@ -14,6 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from cli.ui import markdown
 from cli.ui.guard import Keys
 from core import clock, ids, project, words
+from core.errors import NeedsPerson, OxError
 from flows import background
 from flows.workspace import Workspace
 
@@ -41,6 +42,7 @@ _TEMPLATES.filters |= {
     "ago": clock.ago,
     "short": ids.short,
     "counted": words.count,
+    "labelled": lambda values, capital=True: {each: each.capitalize() if capital else each for each in values},
 }
 
 
@@ -51,6 +53,13 @@ class Note:
     text: str
     tone: str = "good"  # or "warn" or "bad"
     undo: Callable[[], str] | None = None  # takes the change back, and says so
+    status: int = 200  # of the page that it heads
+
+
+def refusal(error: OxError, outcome: str = "") -> Note:
+    """For a form that is shown again. An `outcome` takes the place of the error's hint."""
+    text = f"{error.message} {outcome}" if outcome else str(error)
+    return Note(text, "bad", status=409 if isinstance(error, NeedsPerson) else 400)
 
 
 @dataclass
@@ -63,6 +72,11 @@ class Site:
 
 def name_of(here: Workspace) -> str:
     return project.short_name(here.binding.home)
+
+
+def _query(values: Mapping[str, object]) -> str:
+    asked = urlencode({name: value for name, value in values.items() if value}, errors="replace")
+    return f"?{asked}" if asked else ""
 
 
 @dataclass(frozen=True)
@@ -88,17 +102,25 @@ class Visit:
     def url(self, *parts: object, of: Workspace | None = None, **query: object) -> str:
         """An address in this project, or in the one that `of` names. Empty values of the query are left out."""
         path = "/".join(quote(str(part), safe="", errors="replace") for part in parts)
-        asked = urlencode({name: value for name, value in query.items() if value}, errors="replace")
-        return f"{self.site.keys.base}/{name_of(of or self.here)}/{path}" + (f"?{asked}" if asked else "")
+        return f"{self.site.keys.base}/{name_of(of or self.here)}/{path}{_query(query)}"
 
     @property
     def section(self) -> str:
         return "".join(self.request.url.path.split("/")[3:4])
 
-    def page(self, template: str, status: int = 200, note: Note | None = None, **values: object) -> Response:
+    def again(self, **changes: object) -> str:
+        """This page's address, with its filters and without its note."""
+        asked = dict(self.request.query_params) | {"note": "", "token": ""} | changes
+        return self.url(*self.request.scope["path"].split("/")[3:]) + _query(asked)
+
+    def back(self, default: str) -> str:
+        """Where a form's `back` field leads, if that is one of our pages."""
+        return self.get("back") if self.get("back").startswith(f"{self.site.keys.base}/") else default
+
+    def page(self, template: str, note: Note | None = None, status: int = 200, **values: object) -> Response:
         note = note or self.site.notes.get(self.get("note"))
         html = _TEMPLATES.get_template(template).render(visit=self, url=self.url, note=note, nav=NAVIGATION, **values)
-        return HTMLResponse(html.encode(errors="replace"), status)
+        return HTMLResponse(html.encode(errors="replace"), note.status if note else status)
 
     def then(self, address: str, note: Note) -> Response:
         """Ends a form by going to an address from `url`, so that reloading does not send the form again."""

@@ -54,29 +54,36 @@ class Wanted:
 @dataclass(frozen=True)
 class Page:
     documents: list[Document]
+    number: int
     more: bool
     projects: list[str]  # all that have a memory
     loose: bool = False  # no memory has all the words, so these have some
 
 
 def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
-    """From the whole team context and the personal repository. It does not count as a use."""
-    start, end = (number - 1) * SIZE, number * SIZE
+    """From the whole team context and the personal repository; past the end, the last. It does not count as a use."""
     with Library(views.of_workspace(here)) as library:
         asked = f"SELECT DISTINCT project FROM passages INDEXED BY memories_by_project WHERE {_MEMORIES}"
         projects = sorted({name for _, (name,) in library.rows(asked, []) if name})
         if wanted.state == "deleted":
             gone = _deleted(here, library, wanted)
-            return Page(gone[start:end], len(gone) > end, projects)
+            number, part = _part(number, len(gone))
+            return Page(gone[part], number, len(gone) > part.stop, projects)
         for index in library.indexes:
             index.db.create_function("has_tag", 2, _has_tag)
         tests = [(sql, value) for name, sql in _TESTS.items() if (value := getattr(wanted, name))]
         places, loose = list[_Place](), False
         for match, loose in _matches(wanted.words):  # noqa: B007
-            if places := _places(library, wanted, tests, match, end + 1):
+            if places := _places(library, wanted, tests, match, number * SIZE + 1):
                 break
-        found = [each for index, place in places[start:end] for each in index.select("number = ?", [place])]
-    return Page(found, len(places) > end, projects, loose and bool(found))
+        number, part = _part(number, len(places))
+        found = [each for index, place in places[part] for each in index.select("number = ?", [place])]
+    return Page(found, number, len(places) > part.stop, projects, loose and bool(found))
+
+
+def _part(number: int, count: int) -> tuple[int, slice]:
+    number = min(number, max(-(-count // SIZE), 1))
+    return number, slice((number - 1) * SIZE, number * SIZE)
 
 
 def _has_tag(tags: str, tag: str) -> bool:

@@ -86,3 +86,11 @@ def test_no_records_and_malformed_ones_break_no_page(team, ana):
         assert all("Browse" in served.get(f"browse{each}") for each in LISTS)
         assert all("cannot be read" in served.get(f"browse/{each}/x") for each in ("plans", "discussions"))
         assert "not in the ledger" in served.get("browse/sessions/x")
+
+
+def test_an_excerpt_of_a_summary_reads_as_it_was_written(solo):
+    solo.put("Receipts use the <table> layout")
+    solo.ox("memory", "distill")
+    with ui.serving(solo) as served:
+        page = served.get("browse/search", q="receipts", kind="summary")
+    assert "&lt;table&gt;" in page and "&amp;lt;" not in page

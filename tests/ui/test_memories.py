@@ -1,5 +1,6 @@
 import html
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -197,6 +198,8 @@ def test_journey_edit_a_memory_and_undo(ana, served):
     name = remember(ana, "Receipts are 80 mm wide")
     with ui.browsing(served) as page:
         page.get_by_role("link", name="Memories", exact=True).click()
+        page.get_by_label("Pinned only").click()  # a filter applies at once
+        page.get_by_role("link", name="Clear").click()
         page.get_by_role("link", name="Receipts are 80 mm wide").click()
         page.get_by_role("link", name="Edit", exact=True).click()
         page.get_by_label("Text", exact=True).fill("Receipts are **58 mm** wide")
@@ -207,3 +210,26 @@ def test_journey_edit_a_memory_and_undo(ana, served):
         page.get_by_role("button", name="Undo").click()
         page.get_by_text("Undone for 1 memory").wait_for()
     assert shown(ana, name)["text"] == "Receipts are 80 mm wide"
+
+
+def test_a_bulk_action_and_its_undo_come_back_to_the_same_list(ana, served):
+    def back(page):
+        return set(map(html.unescape, re.findall('name="back" value="([^"]*)"', page)))
+
+    name = remember(ana, "gotcha: Labels curl in the heat")
+    remember(ana, "gotcha: Drawers stick when overfilled")
+    for path, query in (("memories", {"category": "gotcha", "sort": "title"}), ("attention", {"tab": "unused"})):
+        (address,) = back(served.get(path, **query))
+        assert address == f"{served.home}{path}?{urlencode(query)}"
+        page = served.post("memories/bulk", ids=name, action="retire", back=address)
+        assert titles(page) == ["Drawers stick when overfilled"] and back(page) == {address}
+        page = served.post("undo", note=re.search('name="note" value="([^"]*)"', page)[1], back=address)
+        assert len(titles(page)) == 2 and back(page) == {address}
+
+
+def test_a_page_past_the_end_is_the_last(ana, served):
+    name = remember(ana, "Labels curl in the heat")
+    ana.ox("memory", "delete", remember(ana, "Drawers stick"), "--yes")
+    assert titles(served.get("memories", page=9)) == ["Labels curl in the heat"]
+    assert titles(served.get("memories", page=9, state="deleted")) == ["Drawers stick"]
+    assert "Version 1" in served.get(f"memories/{name}/history", page=9)

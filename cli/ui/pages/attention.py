@@ -3,10 +3,12 @@
 from starlette.responses import Response
 
 from cli.ui import paged
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.pages import memories
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core import words
 from core.errors import OxError
 from flows import attention, provenance
+from flows.memories import describing
 
 # By their name in an address: the label, and what the list means.
 _TABS = {
@@ -26,20 +28,20 @@ _TABS = {
 }
 
 
-def listing(visit: Visit, refusal: Note | None = None) -> Response:
+def listing(visit: Visit, note: Note | None = None) -> Response:
     found, disputes = attention.survey(visit.here), provenance.disputes(visit.here)
     counts = {name: len(found.get(name, disputes)) for name in _TABS}
     tab = visit.get("tab") if visit.get("tab") in _TABS else next((name for name in _TABS if counts[name]), "check")
     page = paged.of(visit, found.get(tab, []))
     return visit.page(
         "attention/list.html",
-        400 if refusal else 200,
-        refusal,
+        note,
         tabs=_TABS,
         tab=tab,
         counts=counts,
         page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
-        memories=attention.described(visit.here, page.rows),
+        memories=[(describing.summary(each), why) for each, why in attention.described(visit.here, page.rows)],
+        actions=memories.ACTION_LABELS,
     )
 
 
@@ -48,7 +50,7 @@ def settle(visit: Visit) -> Response:
     try:
         wrong = provenance.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
     except OxError as error:
-        return listing(visit, Note(str(error), "bad"))
+        return listing(visit, refusal(error))
     outcome = "All sides stand" if both else f"Retracted {words.count(len(wrong), 'observation')}"
     return visit.wrote(visit.url("attention", tab="disputed"), Note(f"Settled. {outcome}."))
 

@@ -46,6 +46,8 @@ def _address(visit: Visit, found: Document) -> str:
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
     def excerpt(hit: Hit) -> str:
         bare = _MARKUP.sub("", showing.excerpt(hit, _EXCERPT))
+        if hit.document.kind in ("guide", "summary"):  # distilling wrote each "<" as an entity
+            bare = bare.replace("&lt;", "<")
         return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")
 
     return [Result(hit.document, _address(visit, hit.document), excerpt(hit)) for hit in hits]
@@ -54,7 +56,7 @@ def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
 def search(visit: Visit) -> Response:
     view, text = views.of_workspace(visit.here), visit.get("q").strip()
     wanted = querying.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    hits = previewing.search(view, text, wanted, max(visit.number("page"), 1) * _RESULTS + 1) if text else []
+    hits = previewing.search(view, text, wanted, paged.asked(visit) * _RESULTS + 1) if text else []
     page = paged.of(visit, hits, _RESULTS)
     return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
 
@@ -86,8 +88,7 @@ def discussion(visit: Visit) -> Response:
 def summary_list(visit: Visit) -> Response:
     period = visit.get("period") if visit.get("period") in summaries.PERIODS else summaries.PERIODS[0]
     page = paged.of(visit, summaries.listed(visit.here, period))
-    periods = {each: each for each in summaries.PERIODS}
-    return visit.page("browse/summaries.html", periods=periods, period=period, page=page)
+    return visit.page("browse/summaries.html", periods=summaries.PERIODS, period=period, page=page)
 
 
 def summary(visit: Visit) -> Response:

@@ -8,8 +8,8 @@ from collections.abc import Callable
 
 from starlette.responses import Response
 
-from cli.ui import hunks
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui import hunks, paged
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core import history, text
 from core.errors import BadInput, NeedsPerson, OxError
 from flows import conflicts as flow
@@ -17,15 +17,8 @@ from flows.conflicts import Found
 from merge import choices, lines, resolve
 from merge.versions import Versions
 
-PER_PAGE = 25
 _TAKES: dict[str, resolve.Take] = {"remote": "remote", "local": "local", "both": "both"}
 _TYPED = "Your text"
-
-
-def paged(visit: Visit, count: int) -> tuple[slice, dict[str, object]]:
-    """The part of a list to show, and the values for `parts.pager`."""
-    page = max(1, min(visit.number("page"), -(-count // PER_PAGE)))
-    return slice((page - 1) * PER_PAGE, page * PER_PAGE), {"page": page, "more": count > page * PER_PAGE}
 
 
 def version_id(data: bytes | None) -> str:
@@ -35,9 +28,7 @@ def version_id(data: bytes | None) -> str:
 def listing(visit: Visit) -> Response:
     waiting = visit.get("show") != "resolved"
     found = [each for each in flow.every(flow.of_project(visit.here)) if each.folder.conflict.is_open == waiting]
-    part, pager = paged(visit, len(found))
-    rows = (found if waiting else found[::-1])[part]
-    return visit.page("conflicts/list.html", 200, None, rows=rows, waiting=waiting, **pager)
+    return visit.page("conflicts/list.html", page=paged.of(visit, found if waiting else found[::-1]), waiting=waiting)
 
 
 def _found(visit: Visit) -> Found:
@@ -73,7 +64,8 @@ def _page(
     versions: Versions,
     typed: str | None = None,
     error: OxError | None = None,
-    **more: object,
+    preview: object = None,
+    today: object = None,
 ) -> Response:
     """`typed` is the text for the editor. Without it the page offers the choices."""
     folder, conflict = found.folder, found.folder.conflict
@@ -82,8 +74,7 @@ def _page(
     carried = versions.remote if clashes or typed is not None else None
     return visit.page(
         "conflicts/one.html" if typed is None else "conflicts/editor.html",
-        200 if error is None else 409 if isinstance(error, NeedsPerson) else 400,
-        Note(f"{error.message} Nothing was saved.", "bad") if error else None,
+        refusal(error, "Nothing was saved.") if error else None,
         found=found,
         conflict=conflict,
         versions=versions,
@@ -95,7 +86,8 @@ def _page(
         seen_id=version_id(versions.remote),
         known=_known(found),
         change=hunks.change,
-        **{"preview": None, "today": None} | more,
+        preview=preview,
+        today=today,
     )
 
 

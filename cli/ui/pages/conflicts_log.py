@@ -1,10 +1,12 @@
 """The log of automatic resolutions, and bringing back what lost in one."""
 
+from typing import Any
+
 from starlette.responses import Response
 
-from cli.ui import hunks
-from cli.ui.pages.conflicts import paged, version_id
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui import hunks, paged
+from cli.ui.pages.conflicts import version_id
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core.errors import BadInput, NeedsPerson
 from flows import conflicts as flow
 from merge import losses, resolve
@@ -13,16 +15,16 @@ from merge import losses, resolve
 def listing(visit: Visit) -> Response:
     every = flow.resolutions(flow.of_project(visit.here))
     entries = [each for each in every if each.resolved.lost or not visit.get("lost")]
-    part, pager = paged(visit, len(entries))
-    rows = flow.with_losses(entries[part])
-    return visit.page("conflicts/log.html", 200, None, rows=rows, total=len(every), change=hunks.change, **pager)
+    page = paged.of(visit, entries, paged.CARDS)
+    rows = flow.with_losses(list(page.rows))
+    return visit.page("conflicts/log.html", page=page, rows=rows, total=len(every), change=hunks.change)
 
 
 def _loss(visit: Visit) -> losses.Loss:
     return flow.with_losses([flow.resolution(flow.of_project(visit.here), visit.get("id"))])[0]
 
 
-def show(visit: Visit, status: int = 200, note: Note | None = None) -> Response:
+def show(visit: Visit, note: Note | None = None) -> Response:
     loss = _loss(visit)
     now = None if loss.obstacle else resolve.peek(loss.checkout, loss.resolved.path)
     after, obstacle, misfit = now, "", ""
@@ -32,8 +34,8 @@ def show(visit: Visit, status: int = 200, note: Note | None = None) -> Response:
         after, misfit = loss.lost, error.message
     except BadInput as error:
         obstacle = error.message
-    values = {"loss": loss, "now": now, "after": after, "obstacle": obstacle, "misfit": misfit}
-    return visit.page("conflicts/loss.html", status, note, seen_id=version_id(now), change=hunks.change, **values)
+    values: dict[str, Any] = {"loss": loss, "now": now, "after": after, "obstacle": obstacle, "misfit": misfit}
+    return visit.page("conflicts/loss.html", note, seen_id=version_id(now), change=hunks.change, **values)
 
 
 def restore(visit: Visit) -> Response:
@@ -44,8 +46,7 @@ def restore(visit: Visit) -> Response:
             raise NeedsPerson(f"{path} has changed since you opened the page.")
         losses.restore(loss, visit.here.author, overwrite)
     except (BadInput, NeedsPerson) as error:
-        status = 400 if isinstance(error, BadInput) else 409
-        return show(visit, status, Note(f"{error.message} Nothing was changed.", "bad"))
+        return show(visit, refusal(error, "Nothing was changed."))
     return visit.wrote(visit.url("conflicts", "log"), Note(f"Brought back what lost in {path}."))
 
 

@@ -71,7 +71,7 @@ def sync_now(visit: Visit) -> Response:
 
 def undo(visit: Visit) -> Response:
     note = visit.site.notes.pop(visit.get("note"), None)
-    back = visit.get("back") if visit.get("back").startswith(f"{visit.site.keys.base}/") else visit.url()
+    back = visit.back(visit.url())
     if note is None or note.undo is None:
         return visit.then(back, Note("That can no longer be undone here.", "warn"))
     return visit.wrote(back, Note(note.undo()))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from starlette.responses import Response
 
-from cli.ui import link_picture
+from cli.ui import link_picture, paged
 from cli.ui.visit import Note, Routes, Visit
 from core import words
 from core.errors import BadInput
@@ -58,6 +58,7 @@ _ACTIONS: dict[str, tuple[str, str, _Act]] = {
     "personal": ("Make personal", "Made {} personal.", _moving("personal")),
     "delete": ("Delete", "Deleted {}. Git history keeps the text.", lambda writer, stored, _: writer.delete(stored)),
 }
+ACTION_LABELS = {name: label for name, (label, _, _) in _ACTIONS.items()}
 
 
 def changed(visit: Visit, address: str, said: str, changes: list[revising.Change], tone: str = "good") -> Response:
@@ -69,7 +70,7 @@ def changed(visit: Visit, address: str, said: str, changes: list[revising.Change
 
 
 def listed(visit: Visit) -> Response:
-    state, number = visit.get("state", "active"), max(visit.number("page"), 1)
+    state = visit.get("state") or "active"
     wanted = listing.Wanted(
         words=visit.get("q"),
         project=visit.get("within"),
@@ -77,22 +78,21 @@ def listed(visit: Visit) -> Response:
         pinned=bool(visit.get("pinned")),
         **{name: visit.get(name).strip() for name in ("scope", "category", "tag", "sort")},
     )
-    found = listing.page(visit.here, wanted, number)
+    found = listing.page(visit.here, wanted, paged.asked(visit))
     findings.mark_doubts(Editor(visit.here).code, found.documents)
     return visit.page(
         "memories/list.html",
         found=found,
         rows=[describing.summary(each) for each in found.documents],
         used=usage.of([each.id for each in found.documents]),
-        number=number,
-        narrowed=number > 1 or wanted != listing.Wanted(state="active", sort=wanted.sort),
+        narrowed=wanted != listing.Wanted(state="active", sort=wanted.sort),
         categories=CATEGORIES,
-        actions={name: label for name, (label, _, _) in _ACTIONS.items()},
+        actions=ACTION_LABELS,
     )
 
 
 def bulk(visit: Visit) -> Response:
-    back = visit.get("back") if visit.get("back").startswith(visit.url()) else visit.url("memories")
+    back = visit.back(visit.url("memories"))
     names, action, writer = visit.all("ids"), visit.get("action"), Editor(visit.here)
     if action not in _ACTIONS or not 0 < len(names) <= MOST_AT_ONCE:
         return visit.then(back, Note(f"Select from 1 to {MOST_AT_ONCE} memories, and choose an action.", "warn"))
@@ -109,18 +109,16 @@ def bulk(visit: Visit) -> Response:
 
 
 def links(visit: Visit) -> Response:
-    every, number = graph.read(visit.here), max(visit.number("page"), 1)
+    every = graph.read(visit.here)
     centre = every.nodes.get(visit.get("around"))
-    groups = [(centre.id, 0)] if centre else every.groups()
-    shown = groups[(number - 1) * _GROUPS : number * _GROUPS]
+    page = paged.of(visit, [(centre.id, 0)] if centre else every.groups(), _GROUPS)
     return visit.page(
         "memories/graph.html",
         graph=every,
         centre=centre,
-        pictures=[(link_picture.around(every, name), size) for name, size in shown],
+        pictures=[(link_picture.around(every, name), size) for name, size in page.rows],
         box=(link_picture.WIDTH, link_picture.HEIGHT),
-        number=number,
-        more=len(groups) > number * _GROUPS,
+        page=page,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from starlette.responses import Response
 
-from cli.ui import memory_text
+from cli.ui import memory_text, paged
 from cli.ui.pages.memories import changed
 from cli.ui.visit import Note, Routes, Visit
 from core.errors import BadInput
@@ -16,8 +16,6 @@ from recall import usage
 from recall.sources import memories
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, PROSE, Memory
-
-_VERSIONS = 15  # on a page
 
 
 def named(visit: Visit) -> Stored:
@@ -52,11 +50,11 @@ def show(visit: Visit) -> Response:
 
 
 def history(visit: Visit) -> Response:
-    memory, number = named(visit).memory, max(visit.number("page"), 1)
+    memory = named(visit).memory
     versions = finding.versions(visit.here, memory.id)
-    fields, rows = {each.id: each.fields for each in versions}, describing.history(versions)[::-1]
-    shown = rows[(number - 1) * _VERSIONS : number * _VERSIONS]
-    for row in shown:
+    fields = {each.id: each.fields for each in versions}
+    page = paged.of(visit, describing.history(versions)[::-1], paged.CARDS)
+    for row in page.rows:
         after = fields[row["id"]]
         before = next((fields[each] for each in row["replaces"] if each in fields), None)
         row["difference"] = None if after.state in GONE else memory_text.difference(before, after)
@@ -65,11 +63,8 @@ def history(visit: Visit) -> Response:
         visit,
         "history",
         _readable(memory),
-        versions=shown,
-        total=len(rows),
+        page=page,
         compared=old and new and memory_text.difference(old.fields, new.fields),
-        number=number,
-        more=len(rows) > number * _VERSIONS,
     )
 
 

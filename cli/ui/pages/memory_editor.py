@@ -8,7 +8,7 @@ from starlette.responses import Response
 from cli.ui import memory_text
 from cli.ui.pages.memories import changed
 from cli.ui.pages.memory import named
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core.errors import BadInput, OxError
 from flows.memories import finding, revising
 from flows.memories.editing import Editor
@@ -57,12 +57,11 @@ def _prose(visit: Visit, typed: dict[str, str]) -> object:
     return memory_text.prose(visit, Fields(**texts))
 
 
-def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: object = None) -> Response:
+def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxError | None = None) -> Response:
     memory = opened and opened.memory
     return visit.page(
         "memories/editor.html",
-        400 if error else 200,
-        Note(str(error), "bad") if error else None,
+        refusal(error) if error else None,
         memory=memory,
         heads=revising.heads(memory) if memory else [],
         sides=memory_text.sides(memory) if memory else [],
@@ -104,8 +103,8 @@ def create(visit: Visit) -> Response:
 def save(visit: Visit) -> Response:
     stored, writer, typed = named(visit), Editor(visit.here), _typed(visit)
     if not (opened := revising.as_opened(stored, visit.all("heads"))):
-        said = "It was moved while you were editing. Nothing was saved. Check the scope, and save again."
-        return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, said)
+        moved = BadInput("It was moved while you were editing. Nothing was saved.", "Check the scope, and save again.")
+        return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, moved)
     if visit.get("preview"):
         return _form(visit, opened, typed)
     try:

@@ -9,20 +9,20 @@ from typing import Any
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse, Response
 
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui import paged
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core import words
 from core.errors import BadInput, OxError
 from flows.imports import formats, importer, source
 from flows.imports.reading import Reading
 from flows.memories import exporting
 
-_KEPT_UPLOADS, _LISTED = 3, 50
+_KEPT_UPLOADS = 3
 _UPLOADS: dict[str, tuple[str, str, Reading]] = {}  # the file's name, its format and what it holds
 
 
 def _page(visit: Visit, error: OxError | None = None) -> Response:
-    note = Note(str(error), "bad") if error else None
-    return visit.page("memories/transfer.html", 400 if error else 200, note, formats=list(formats.FORMATS))
+    return visit.page("memories/transfer.html", refusal(error) if error else None, formats=list(formats.FORMATS))
 
 
 def upload(visit: Visit) -> Response:
@@ -47,10 +47,11 @@ def _uploaded(visit: Visit) -> tuple[str, str, Reading]:
 
 
 def preview(visit: Visit) -> Response:
-    (name, form, reading), number = _uploaded(visit), max(visit.number("page"), 1)
+    name, form, reading = _uploaded(visit)
     chosen, scope = visit.get("source") or "".join(reading.projects[:1]), visit.get("scope", "project")
     report = importer.report(importer.plan(visit.here, reading, chosen, scope))
-    lists = {key: report[key][(number - 1) * _LISTED :] for key in ("memories", "skipped", "not_carried")}
+    lists = {key: paged.of(visit, report[key]) for key in ("memories", "skipped", "not_carried")}
+    page = max(lists.values(), key=lambda each: each.total)
     return visit.page(
         "memories/import.html",
         name=name,
@@ -59,9 +60,8 @@ def preview(visit: Visit) -> Response:
         chosen=chosen,
         scope=scope,
         report=report,
-        lists={key: rest[:_LISTED] for key, rest in lists.items()},
-        number=number,
-        more=any(rest[_LISTED:] for rest in lists.values()),
+        lists={key: each.rows if each.number == page.number else [] for key, each in lists.items()},
+        page=page,
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from cli.ui import paged
-from cli.ui.visit import Note, Page, Routes, Visit
+from cli.ui.visit import Note, Page, Routes, Visit, refusal
 from core.errors import BadInput, OxError
 from flows import plans
 from ledger.plans import feedback, records, review, shelf
@@ -19,17 +19,14 @@ def listing(visit: Visit) -> Response:
     chosen = [each for each in plans.every(visit.here) if visit.get("status") in ("", each.status)]
     page = paged.of(visit, chosen)
     rows = [plans.fields(visit.here, each) for each in page.rows]
-    return visit.page(
-        "browse/plans.html", page=page, rows=rows, statuses={"": "all"} | {each: each for each in STATUSES}
-    )
+    return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 
-def show(visit: Visit, refusal: Note | None = None) -> Response:
+def show(visit: Visit, note: Note | None = None) -> Response:
     plan = shelf.pick(every := plans.every(visit.here), visit.get("name"))
     return visit.page(
         "browse/plan.html",
-        400 if refusal else 200,
-        refusal,
+        note,
         plan=plan,
         about=plans.fields(visit.here, plan),
         review=review.fold(plan),
@@ -67,7 +64,7 @@ def _acting(act: Callable[[Visit], tuple[plans.Outcome, str]]) -> Page:
         try:
             outcome, done = act(visit)
         except OxError as error:
-            return show(visit, Note(str(error), "bad"))
+            return show(visit, refusal(error))
         address = visit.url("browse", "plans", outcome.plan.name)
         return visit.wrote(address, Note(done if outcome.changed else "That was so already."))
 

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from starlette.responses import Response
 
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core import settings, settings_edit
 from core.errors import BadInput, OxError
 from core.settings import Setting
@@ -35,18 +35,17 @@ def _row(setting: Setting, project: str | None) -> Row:
     return Row(setting, _plain(value), source)
 
 
-def listing(visit: Visit, refusal: Note | None = None) -> Response:
+def listing(visit: Visit, note: Note | None = None) -> Response:
     strangers = settings.strangers()
     rows = [_row(each, _project(visit)) for each in settings.SETTINGS.values()]
     in_force = (_row(each, visit.here.key) for each in settings.SETTINGS.values())
     return visit.page(
         "settings/list.html",
-        400 if refusal else 200,
-        refusal,
+        note,
         scope="project" if _project(visit) else "",
         groups=[list(group) for _, group in groupby(rows, lambda row: row.setting.name.partition(".")[0])],
         own={each.setting.name: each.value for each in in_force if each.source == "project"},
-        refused=refusal and visit.get("name"),
+        refused=note and visit.get("name"),
         plain=_plain,
         path=settings.path(),
         strangers=strangers,
@@ -64,7 +63,7 @@ def change(visit: Visit) -> Response:
         else:
             done = f"Set {name} to {settings.spelled(settings_edit.assign(name, visit.get('value'), project))}"
     except OxError as error:
-        return listing(visit, Note(str(error), "bad"))
+        return listing(visit, refusal(error))
     address = visit.url("settings", scope=project and "project")
     return visit.then(address, Note(f"{done} for {project or 'all projects'}."))
 

@@ -5,9 +5,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from cli.ui import worddiff
-from cli.ui.pages.conflicts import paged
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui import paged, worddiff
+from cli.ui.visit import Note, Routes, Visit, refusal
 from core import words
 from core.errors import BadInput, NeedsPerson, OxError
 from flows import background
@@ -45,10 +44,8 @@ def _send(approved: list[Waiting]) -> None:
 
 
 def listing(visit: Visit) -> Response:
-    every = review.everywhere()
-    part, pager = paged(visit, len(every))
-    rows = [_row(each) for each in every[part]]
-    return visit.page("suggestions/list.html", 200, None, rows=rows, total=len(every), diff=worddiff.inline, **pager)
+    page = paged.of(visit, review.everywhere(), paged.CARDS)
+    return visit.page("suggestions/list.html", page=page, rows=[_row(each) for each in page.rows], diff=worddiff.inline)
 
 
 def decide(visit: Visit) -> Response:
@@ -73,9 +70,14 @@ def decide(visit: Visit) -> Response:
 
 
 def _form(visit: Visit, one: Waiting | None, values: dict[str, Any], error: OxError | None = None) -> Response:
-    status, note = (409 if isinstance(error, NeedsPerson) else 400, Note(str(error), "bad")) if error else (200, None)
-    shown = {"row": one and _row(one), "values": values, "categories": CATEGORIES, "diff": worddiff.inline}
-    return visit.page("suggestions/edit.html", status, note, **shown)
+    return visit.page(
+        "suggestions/edit.html",
+        refusal(error) if error else None,
+        row=one and _row(one),
+        values=values,
+        categories=CATEGORIES,
+        diff=worddiff.inline,
+    )
 
 
 def editor(visit: Visit) -> Response:

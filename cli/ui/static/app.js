@@ -18,6 +18,13 @@ document.addEventListener("submit", (event) => {
   }
 });
 
+// A filter chosen with the pointer applies at once. Arrow keys change a list at each step, so they wait for Search.
+let pointing = false;
+for (const kind of ["pointerdown", "keydown"]) addEventListener(kind, () => (pointing = kind === "pointerdown"));
+document.addEventListener("change", ({ target }) => {
+  if (pointing && target.matches("[data-instant] :is(select, [type=checkbox])")) target.form.requestSubmit();
+});
+
 document.addEventListener("keydown", (event) => {
   const typing = event.target.closest("input, textarea, select");
   const search = document.querySelector("input[type=search]");
