@@ -12,8 +12,8 @@ import time
 
 from cli.agents import table
 from cli.agents.agent import END, PROMPT, START, TOOL, Agent
-from cli.agents.fields import Fields, text
 from core.errors import BadInput
+from core.stored import Record, string
 
 LOG = "hooks"
 _MOST_BYTES = 16 << 20
@@ -74,7 +74,7 @@ def _run(named: Agent, event: str, entered: float) -> None:
         stream.write(answer.encode(errors="replace") + b"\n")
 
 
-def _call() -> Fields:
+def _call() -> Record:
     """The agent's JSON object. Anything else on stdin, or nothing in time, reads as an empty one."""
     if sys.stdin is None or sys.stdin.isatty():
         return {}
@@ -108,14 +108,14 @@ def _start(folder: str) -> str:
     return said
 
 
-def _recall(agent: Agent, call: Fields, folder: str, moment: str, entered: float) -> str:
+def _recall(agent: Agent, call: Record, folder: str, moment: str, entered: float) -> str:
     from flows import prompting
 
     if moment == PROMPT:
         return prompting.on_prompt(folder, agent.session(call), agent.prompt(call), entered)
     given = call.get("tool_input")
     activity = "\n".join(_flat(each)[:_ACTIVITY] for each in (given, agent.tool_output(call)))
-    files = [os.path.realpath(os.path.join(text(call, "cwd") or folder, each)) for each in agent.files(given)]
+    files = [os.path.realpath(os.path.join(string(call, "cwd") or folder, each)) for each in agent.files(given)]
     return prompting.on_tool(folder, agent.session(call), activity, files, entered)
 
 
@@ -123,13 +123,13 @@ def _flat(value: object) -> str:
     """Every string in a JSON value, a line each."""
     if isinstance(value, dict | list):
         return "\n".join(filter(None, map(_flat, value.values() if isinstance(value, dict) else value)))
-    return text(value)[:_ACTIVITY]
+    return string(value)[:_ACTIVITY]
 
 
-def _hand_over(agent: Agent, call: Fields, folder: str, ended: bool) -> None:
+def _hand_over(agent: Agent, call: Record, folder: str, ended: bool) -> None:
     from flows import background, views
 
-    session, path = agent.session(call), text(call, "transcript_path")
+    session, path = agent.session(call), string(call, "transcript_path")
     path = path and os.path.abspath(os.path.expanduser(path))
     if not session or views.of_folder(folder).settings["sessions.record"] == "off":
         if ended:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
+from core import stored
 from core.errors import BadInput
+from core.stored import Record
 from flows.discussions import Answer, between, said
 from flows.workspace import Workspace
 from recall import words as terms
-from teamctx import fields
 from teamctx.discussions.discussion import Discussion
-from teamctx.fields import Record
 
 MOST_RESULTS, _MOST_MATCHES = 50, 5
 
@@ -21,7 +21,7 @@ def _passages(one: Discussion, superseded: bool) -> Iterator[Record]:
     for each in one.distillation.topics.values():
         yield {"in": "topic", "id": each["id"], "text": f"{each['title']}: {each['summary']}".strip(": ")}
     yield from (
-        {"in": "topic", "text": each} for each in fields.strings(one.row.get("topics")) if not one.distillation.topics
+        {"in": "topic", "text": each} for each in stored.strings(one.row.get("topics")) if not one.distillation.topics
     )
     yield from ({"in": "summary", "text": line} for line in one.summary.split("\n"))
     yield from ({"in": "transcript", **cue.fields()} for cue in said(one, needed=False))

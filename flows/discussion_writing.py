@@ -7,10 +7,11 @@ from pathlib import Path
 
 from uuid6 import uuid7
 
-from core import clock, dates, secrets, store, words
+from core import clock, dates, secrets, store, stored, words
 from core.errors import BadInput, OxError
 from core.pending import Write
 from core.snapshot import Snapshot
+from core.stored import Record
 from flows import asking, discussions, indexing
 from flows.discussions import Answer
 from flows.workspace import Workspace
@@ -18,7 +19,6 @@ from teamctx import documents, fields
 from teamctx.discussions import cues, extraction, folding, shelf, writing
 from teamctx.discussions.discussion import Discussion
 from teamctx.discussions.shelf import Failure
-from teamctx.fields import Record
 
 LARGEST_TRANSCRIPT, LONGEST_TEXT, CALLS_PER_RUN = 5_000_000, 2000, 30
 _CHOICES = {"kind": folding.KINDS, "signal": folding.SIGNALS}
@@ -112,7 +112,7 @@ def _extract(here: Workspace, name: str, asker: asking.Asker, force: bool, progr
     """Each batch is saved as it passes, and one that fails does not undo the others."""
     one = discussions.find(here, name)
     before, batches = len(discussions.folded(one, needed=False).atoms), list(extraction.batches(discussions.said(one)))
-    done = [] if force else [line.get("batch") for _, line in fields.lines(one.read(extraction.LOG)) if line]
+    done = [] if force else [line.get("batch") for _, line in stored.lines(one.read(extraction.LOG)) if line]
     failures, dropped, run = [], [], str(uuid7())
     for number, batch in enumerate(batches, 1):
         request = extraction.request(batch)

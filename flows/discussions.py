@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from core import dates, text, words
 from core.snapshot import Snapshot
+from core.stored import Record
 from flows.workspace import Workspace
 from teamctx.discussions import cues, shelf
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import TRANSCRIPT, Discussion
 from teamctx.discussions.folding import Distillation
 from teamctx.discussions.shelf import Failure
-from teamctx.fields import Record
 
 FIRST_CUES, _MOST_WARNINGS = 100, 20
 

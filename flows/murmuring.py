@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core import clock, dates, locks, secrets, store
+from core import clock, dates, locks, secrets, store, stored
 from core.errors import BadInput, OxError
 from core.pending import Write
 from core.snapshot import Snapshot
 from flows import background
 from flows.workspace import Workspace
-from ledger import murmurs, stored
+from ledger import murmurs
 from ledger.murmurs import Murmur
 from ledger.sessions.cleaning import relative
 
@@ -64,8 +64,8 @@ def compose(
     return murmur
 
 
-def _fields(text: str) -> stored.Fields:
-    blank: stored.Fields = {"content": "", "topic": "", "importance": "", "files": []}
+def _fields(text: str) -> stored.Record:
+    blank: stored.Record = {"content": "", "topic": "", "importance": "", "files": []}
     if not (text.startswith("{") and text[1:].lstrip().startswith(('"', "'", "}"))):
         return blank | {"content": text}
     if (fields := stored.load(text.encode(errors="backslashreplace"))) is None:

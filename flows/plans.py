@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from core import locks, secrets, store
+from core import locks, secrets, store, stored
 from core.errors import BadInput
 from core.pending import Write
 from core.snapshot import Snapshot
+from core.stored import Record, filled, trimmed
 from flows.workspace import Workspace
 from ledger.plans import changes, copies, feedback, records, review, shelf
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import TEXT, Plan
-from ledger.plans.records import Record, filled, string
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def feedback_fields(plan: Plan) -> Record:
 
 
 def _resolution_fields(resolution: Record) -> Record:
-    return {name: string(resolution, name) for name in ("state", "at", "commit", "note", "reviewer")}
+    return {name: trimmed(resolution, name) for name in ("state", "at", "commit", "note", "reviewer")}
 
 
 @contextmanager
@@ -116,7 +116,7 @@ def save(here: Workspace, draft: Draft, overwrite: bool = False) -> Outcome:
     """Creates a plan or revises an open one. Unless `overwrite`, a revision that the draft lacks is kept."""
     attached = {"plan.html": draft.page.encode()} if draft.page else {}
     if draft.annotations is not None:
-        attached["annotations.json"] = records.dumps(draft.annotations)
+        attached["annotations.json"] = stored.dump(draft.annotations)
         secrets.refuse(attached["annotations.json"].decode(), "The annotations file")
     checkout, edited = here.checkout("ledger"), draft.text.encode()
     with _changing(here) as saved:

@@ -2,9 +2,7 @@
 
 from dataclasses import dataclass
 
-from flows import querying
-from recall import findings, prompts, ranking, showing
-from recall.index import Filters
+from recall import findings, prompts
 from recall.ranking import Hit
 from recall.search import Library
 from recall.view import View
@@ -26,16 +24,6 @@ def prompt(view: View, typed: str) -> Reply:
     with Library(view, most=0) as library:
         heard = prompts.pressing(prompts.fresh_murmurs(library, ()), typed, (), prompt=True)
         hits = prompts.answers(library, asked, set(map(prompts.name, heard))) if asked else []
-    findings.mark_doubts(findings.code_of(view), (hit.document for hit in hits))
-    while len((said := prompts.spoken(view.key, hits, heard)).encode()) > showing.MOST_BYTES:
-        (heard or hits).pop()
+    findings.note(view, hits, counted=False)
+    said = prompts.spoken(view.key, hits, heard)
     return Reply(asked, hits + heard, said)
-
-
-def search(view: View, text: str, wanted: Filters, limit: int) -> list[Hit]:
-    """In the order of `ox query`."""
-    limit = min(limit, querying.MOST_RESULTS)
-    with Library(view) as library:
-        hits = ranking.distinct(library.search(text[: querying.LONGEST_QUERY], wanted, limit), limit)
-    findings.mark_doubts(findings.code_of(view), (hit.document for hit in hits))
-    return hits

@@ -30,7 +30,7 @@ def search(view: View, topic: str, text: str = "", files: Sequence[str] = (), ow
 
     def others(query: str, filters: Filters) -> list[Hit]:
         # A near copy may stand behind the plan itself.
-        groups = ((hit, *hit.repeats) for hit in querying.find(view, query, filters, _CANDIDATES))
+        groups = ((hit, *hit.repeats) for hit in querying.find(view, query, filters, _CANDIDATES, counted=False))
         foreign = ([hit for hit in group if not hit.document.path.startswith(f"{own}/")] for group in groups)
         return [group[0] for group in foreign if group]
 

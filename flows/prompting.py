@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from core import folders
 from flows import background, views
-from recall import findings, prompts, showing
+from recall import findings, prompts
 from recall.ranking import Hit
 from recall.search import Library
 
@@ -65,7 +65,11 @@ def _in_time(folder: str, session: str, text: str, files: Sequence[str], prompt:
             background.index_soon(folder)
     if not (found.library and (found.hits or found.heard or found.own)):
         return ""
-    return _said_once(found, found.library.view.key, session) if session else _said(found, found.library.view.key)
+    return (
+        _said_once(found, found.library.view.key, session)
+        if session
+        else prompts.spoken(found.library.view.key, found.hits, found.heard)
+    )
 
 
 def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[str], prompt: bool) -> None:
@@ -98,13 +102,6 @@ def _is_from(hit: Hit, session: str) -> bool:
     return bool(session) and hit.document.details.get("agent") == session
 
 
-def _said(found: _Found, project: str) -> str:
-    """Takes out of `found` what does not fit."""
-    while len((said := prompts.spoken(project, found.hits, found.heard)).encode()) > showing.MOST_BYTES:
-        (found.heard or found.hits).pop()
-    return said
-
-
 def _said_once(found: _Found, project: str, session: str) -> str:
     """Parallel tool calls run their hooks at once, and only one of them may say each thing."""
     import fcntl
@@ -115,7 +112,7 @@ def _said_once(found: _Found, project: str, session: str) -> str:
         shown = _shown(session)
         for hits in (found.hits, found.heard):
             hits[:] = [hit for hit in hits if prompts.name(hit) not in shown]
-        said = _said(found, project)
+        said = prompts.spoken(project, found.hits, found.heard)
         file.write("".join(f"{prompts.name(hit)}\n" for hit in (*found.hits, *found.heard, *found.own)))
     return said
 

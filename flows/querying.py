@@ -42,8 +42,10 @@ def filters(
     return Filters(kinds=wanted, author=author.strip(), since=since, until=until, files=paths, superseded=superseded)
 
 
-def find(view: View, text: str, wanted: Filters, limit: int, progress: Progress | None = None) -> list[Hit]:
-    """Best first. With filters and no text, newest first."""
+def find(
+    view: View, text: str, wanted: Filters, limit: int, progress: Progress | None = None, *, counted: bool = True
+) -> list[Hit]:
+    """Best first. With filters and no text, newest first. A memory that is found counts as used, if `counted`."""
     if not 1 <= limit <= MOST_RESULTS:
         raise BadInput(f"The number of results must be from 1 to {MOST_RESULTS:,}.", "Try -k 10.")
     if len(text) > LONGEST_QUERY:
@@ -61,5 +63,5 @@ def find(view: View, text: str, wanted: Filters, limit: int, progress: Progress 
         raise OxError(
             f"The search index cannot be used: {error}.", f"Check the space and rights in {folder}."
         ) from None
-    findings.note(view, best := ranking.distinct(hits, limit))
+    findings.note(view, best := ranking.distinct(hits, limit), counted=counted)
     return best

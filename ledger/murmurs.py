@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ledger import stored
+from core import stored
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ class Murmur:
         """Where a new one goes."""
         return f"{FOLDER}/{self.time[:10]}/{self.time[11:13]}/{self.id}.json"
 
-    def fields(self) -> stored.Fields:
+    def fields(self) -> stored.Record:
         fields = {
             "schema_version": "1",
             "id": self.id,

@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from teamctx.memories.citations import Code
 
 
-def note(view: View, hits: Sequence[Hit]) -> None:
+def note(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
     if memories := [hit.document for hit in hits if hit.document.kind == "memory"]:
         from recall import usage
 
-        usage.count([each.id for each in memories], read=False)
+        usage.count([each.id for each in memories if counted], read=False)
         if any(each.details.get("citations") for each in memories):
             mark_doubts(code_of(view), memories)
 

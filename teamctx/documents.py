@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import clock, lfs, text
+from core import clock, lfs, stored, text
 from core.errors import BadInput
 from core.pending import Write
 from core.snapshot import Snapshot, blob
+from core.stored import Record
 from teamctx import fields
-from teamctx.fields import Record
 
 FOLDER, METADATA, TEXT = "data/docs", "metadata.json", "extracted.md"
 LARGEST_TEXT, LARGEST_ORIGINAL = 1_000_000, 100_000_000
@@ -69,7 +69,7 @@ def _oid(data: bytes) -> str:
 def _every(snapshot: Snapshot) -> Iterator[tuple[str, Record]]:
     for path, entry in snapshot.walk(FOLDER):
         if path.endswith(f"/{METADATA}"):
-            yield path.removesuffix(f"/{METADATA}"), fields.record(blob(snapshot.checkout, entry.id))
+            yield path.removesuffix(f"/{METADATA}"), stored.table(stored.load(blob(snapshot.checkout, entry.id)))
 
 
 def known(snapshot: Snapshot, source: Source) -> Record | None:
@@ -77,7 +77,7 @@ def known(snapshot: Snapshot, source: Source) -> Record | None:
     oids = {"source_oid": _oid(source.original), "text_oid": _oid(source.text.encode())}
     for folder, metadata in _every(snapshot):
         if any(metadata.get(name) == oid for name, oid in oids.items()):
-            stated = {name: fields.string(metadata.get(name)) for name in ("title", "source_oid")}
+            stated = {name: stored.trimmed(metadata.get(name)) for name in ("title", "source_oid")}
             return stated | {"path": folder}
     return None
 
@@ -105,7 +105,7 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
         "text_oid": _oid(source.text.encode()),
         "imported_by": author,
     }
-    files = {METADATA: fields.dumps(metadata, 2), TEXT: source.text.encode()}
+    files = {METADATA: stored.dump(metadata), TEXT: source.text.encode()}
     return metadata, [Write(f"{folder}/{name}", data) for name, data in files.items()]
 
 

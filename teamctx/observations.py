@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core import clock
+from core import clock, stored
 
 if TYPE_CHECKING:
     from core.checkout import Checkout
@@ -108,21 +108,21 @@ def parse(path: str, data: bytes) -> tuple[list[Observation], list[str]]:
         fields = _fields(line)
         if fields is None:
             problems.append(f"{path}: line {number} is not a JSON object")
-        elif (text := _string(fields, "headline") or _string(fields, "content")).strip():
+        elif (text := stored.string(fields, "headline") or stored.string(fields, "content")).strip():
             observations.append(
                 Observation(
                     id=f"{name}.{number}",
                     path=path,
                     text=text,
-                    time=_time(fields, "timestamp") or recorded_at,
-                    project=_string(fields, "project"),
-                    session=_string(fields, "session"),
-                    source_type=_string(fields, "source_type") or "observation",
-                    **{key: _string(fields, key) for key in DETAILS},
+                    time=stored.time(fields, "timestamp") or recorded_at,
+                    project=stored.string(fields, "project"),
+                    session=stored.string(fields, "session"),
+                    source_type=stored.string(fields, "source_type") or "observation",
+                    **{key: stored.string(fields, key) for key in DETAILS},
                 )
             )
         elif isinstance(header := fields.get("_meta", fields), dict) and "schema_version" in header:
-            recorded_at = _time(header, "recorded_at")
+            recorded_at = stored.time(header, "recorded_at")
         else:
             problems.append(f"{path}: line {number} has no text")
     return observations, problems
@@ -133,7 +133,7 @@ def rekey(data: bytes, old_keys: Collection[str], new_key: str) -> bytes:
     lines = data.split(b"\n")
     for index, line in enumerate(lines):
         fields = _fields(line)
-        if fields and (key := _string(fields, "project")) and key != new_key and key in old_keys:
+        if fields and (key := stored.string(fields, "project")) and key != new_key and key in old_keys:
             lines[index] = _line(fields | {"project": new_key}) + line[len(line.rstrip(b"\r")) :]
     return b"\n".join(lines)
 
@@ -151,16 +151,3 @@ def _fields(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
-
-
-def _string(fields: dict[str, Any], key: str) -> str:
-    """A text field, without the half characters that JSON can spell and nothing can store or print."""
-    value = fields.get(key)
-    if not isinstance(value, str):
-        return ""
-    return value if value.isascii() else value.encode(errors="replace").decode()
-
-
-def _time(fields: dict[str, Any], key: str) -> str:
-    moment = clock.parse(fields.get(key))
-    return clock.stamp(moment) if moment else ""

@@ -9,9 +9,9 @@ import typer
 from cli import writing
 from core import text
 from core.errors import BadInput
+from core.stored import Record
 from flows.workspace import Workspace
 from ledger.plans.drafts import LARGEST
-from ledger.plans.records import Record
 
 
 def read(file: str, flag: str) -> str:

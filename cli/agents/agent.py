@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from cli.agents.fields import Fields, at, text
+from core.stored import Record, at, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,31 +35,31 @@ class Agent:
 
     # Hooks
 
-    def caller(self, call: Fields) -> Agent | None:
+    def caller(self, call: Record) -> Agent | None:
         """Who really ran the hook, or None if it should stay silent."""
         return self
 
-    def folder(self, call: Fields) -> str:
-        return text(call, "cwd")
+    def folder(self, call: Record) -> str:
+        return string(call, "cwd")
 
-    def session(self, call: Fields) -> str:
-        return text(call, "session_id")
+    def session(self, call: Record) -> str:
+        return string(call, "session_id")
 
-    def prompt(self, call: Fields) -> str:
-        return text(call, "prompt")
+    def prompt(self, call: Record) -> str:
+        return string(call, "prompt")
 
     def files(self, tool_input: object) -> list[str]:
         """The files that a tool call names."""
-        paths = [text(tool_input, key) for key in ("file_path", "filePath", "notebook_path", "path")]
-        patch = text(tool_input, "command") or text(tool_input, "patchText")
+        paths = [string(tool_input, key) for key in ("file_path", "filePath", "notebook_path", "path")]
+        patch = string(tool_input, "command") or string(tool_input, "patchText")
         if "*** Begin Patch" in patch:
             paths += re.findall(r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$", patch)
         return [path for path in paths if path]
 
-    def tool_output(self, call: Fields) -> object:
+    def tool_output(self, call: Record) -> object:
         return at(call, "tool_response") or at(call, "error")
 
-    def answer(self, event: str, moment: str, said: str) -> Fields:
+    def answer(self, event: str, moment: str, said: str) -> Record:
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": said}}
 
     # Installing

@@ -7,7 +7,8 @@ import re
 
 from cli.agents import table
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import Fields, at, items, prose, text
+from cli.agents.fields import prose
+from core.stored import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ class Claude(Agent):
     }
     project_trust = ("Start `claude` in the project and accept its question about trusting the folder.",)
 
-    def caller(self, call: Fields) -> Agent | None:
+    def caller(self, call: Record) -> Agent | None:
         """Cursor runs Claude Code's hooks too, and must not hear everything twice if it has its own."""
         if "cursor_version" not in call:
             return self
@@ -49,7 +50,7 @@ class Claude(Agent):
                         return None
         return cursor
 
-    def folder(self, call: Fields) -> str:
+    def folder(self, call: Record) -> str:
         # `cwd` follows the agent's `cd`, which could carry a session into another team's project.
         return os.environ.get("CLAUDE_PROJECT_DIR") or super().folder(call)
 
@@ -84,10 +85,10 @@ class Claude(Agent):
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            role, time, content = text(line, "type"), text(line, "timestamp"), at(line, "message", "content")
+            role, time, content = string(line, "type"), string(line, "timestamp"), at(line, "message", "content")
             if role not in ("user", "assistant") or any(map(line.get, ("isMeta", "isCompactSummary", "isSidechain"))):
                 continue
-            if (model := text(line, "message", "model")) == "<synthetic>":  # an API error, shown as a reply
+            if (model := string(line, "message", "model")) == "<synthetic>":  # an API error, shown as a reply
                 continue
             into.model = model or into.model
             said = into.without("system-reminder", prose(content))
@@ -97,18 +98,18 @@ class Claude(Agent):
                 self._block(block, time, into)
 
     def _block(self, block: object, time: str, into: Transcript) -> None:
-        if text(block, "type") == "tool_result":
-            call, failure = text(block, "tool_use_id"), re.match(r"Exit code (\d{1,9})", prose(at(block, "content")))
+        if string(block, "type") == "tool_result":
+            call, failure = string(block, "tool_use_id"), re.match(r"Exit code (\d{1,9})", prose(at(block, "content")))
             if not at(block, "is_error"):
                 into.ended(call, 0)
             elif failure:
                 into.ended(call, int(failure[1]))
             else:
                 into.refused(call)
-        elif text(block, "name") == "Bash":
-            into.command(text(block, "input", "command"), time, call=text(block, "id"))
-        elif text(block, "name") in _EDITORS:
-            into.files(self.files(at(block, "input")), time, call=text(block, "id"))
+        elif string(block, "name") == "Bash":
+            into.command(string(block, "input", "command"), time, call=string(block, "id"))
+        elif string(block, "name") in _EDITORS:
+            into.files(self.files(at(block, "input")), time, call=string(block, "id"))
 
 
 AGENT = Claude()

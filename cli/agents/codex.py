@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import at, items, number, prose, text
+from cli.agents.fields import prose
+from core.stored import at, items, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +78,7 @@ class Codex(Agent):
             config = {}
         # A worktree is trusted along with its main checkout.
         folders = (root, project.git_folder(root).parent) if root else ()
-        if folders and not any(text(config, "projects", str(each), "trust_level") == "trusted" for each in folders):
+        if folders and not any(string(config, "projects", str(each), "trust_level") == "trusted" for each in folders):
             yield f"The project is not trusted yet. {self.project_trust[0]}"
         approved, hooks = at(config, "hooks", "state"), self.settings(root) / "hooks.json"
         keys = list(approved) if isinstance(approved, dict) else []
@@ -87,20 +88,20 @@ class Codex(Agent):
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            if text(line, "type") == "turn_context":
-                into.model = text(line, "payload", "model") or into.model
+            if string(line, "type") == "turn_context":
+                into.model = string(line, "payload", "model") or into.model
             # The `response_item` lines say the same again, mixed with injected context.
-            if (text(line, "type"), text(line, "payload", "type")) != ("event_msg", "item_completed"):
+            if (string(line, "type"), string(line, "payload", "type")) != ("event_msg", "item_completed"):
                 continue
-            item, time = at(line, "payload", "item"), text(line, "timestamp")
-            kind, changes = text(item, "type"), at(item, "changes")
-            if text(item, "status") == "declined":
+            item, time = at(line, "payload", "item"), string(line, "timestamp")
+            kind, changes = string(item, "type"), at(item, "changes")
+            if string(item, "status") == "declined":
                 continue
             if kind in _ROLES:
                 into.message(_ROLES[kind], prose(at(item, "content")), time)
             elif kind == "CommandExecution":
-                into.command(_typed([text(word) for word in items(item, "command")]), time, number(item, "exit_code"))
-            elif kind == "FileChange" and isinstance(changes, dict) and text(item, "status") != "failed":
+                into.command(_typed([string(word) for word in items(item, "command")]), time, number(item, "exit_code"))
+            elif kind == "FileChange" and isinstance(changes, dict) and string(item, "status") != "failed":
                 into.files(list(changes), time)
 
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent
-from cli.agents.fields import Fields, at, items, prose, text
+from cli.agents.fields import prose
+from core.stored import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -29,17 +30,17 @@ class Cursor(Agent):
     }
     project_trust = ("Open the project in Cursor as a trusted workspace.",)
 
-    def folder(self, call: Fields) -> str:
+    def folder(self, call: Record) -> str:
         # A user's hooks start in ~/.cursor.
-        return next(map(text, items(call, "workspace_roots")), "") or super().folder(call)
+        return next(map(string, items(call, "workspace_roots")), "") or super().folder(call)
 
-    def session(self, call: Fields) -> str:
-        return text(call, "conversation_id") or super().session(call)
+    def session(self, call: Record) -> str:
+        return string(call, "conversation_id") or super().session(call)
 
-    def tool_output(self, call: Fields) -> object:
+    def tool_output(self, call: Record) -> object:
         return call.get("tool_output")
 
-    def answer(self, event: str, moment: str, said: str) -> Fields:
+    def answer(self, event: str, moment: str, said: str) -> Record:
         return {"continue": True, "additional_context": said} if moment == PROMPT else {"additional_context": said}
 
     def edits(self, root: Path | None) -> list[Edit]:
@@ -66,16 +67,16 @@ class Cursor(Agent):
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            role, content = text(line, "role"), at(line, "message", "content")
+            role, content = string(line, "role"), at(line, "message", "content")
             said = prose(content)
             if role == "user" and "<user_query>" in said:
                 said = said.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
             if role in ("user", "assistant"):
                 into.message(role, said)
             for block in items(content):
-                if text(block, "name") == "Shell":
-                    into.command(text(block, "input", "command"))
-                elif text(block, "name") in _EDITORS:
+                if string(block, "name") == "Shell":
+                    into.command(string(block, "input", "command"))
+                elif string(block, "name") in _EDITORS:
                     into.files(self.files(at(block, "input")))
 
 

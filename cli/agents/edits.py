@@ -12,7 +12,7 @@ from typing import Protocol
 
 from cli.agents import json_text
 from cli.agents.agent import END, Agent
-from cli.agents.fields import Fields, items, text
+from core.stored import Record, items, string
 
 SIGNATURE = "Written by `ox agent install`"
 REMEMBER = "Save a fact in the team's memory"
@@ -36,7 +36,7 @@ class Hook:
 
     path: Path
     event: str
-    entry: Fields
+    entry: Record
 
     def added(self, source: str) -> str:
         if any(self._ours(source)):
@@ -51,7 +51,7 @@ class Hook:
     def _ours(self, source: str) -> Iterator[json_text.Keys]:
         keys = ("hooks", self.event)
         for number, entry in enumerate(json_text.listed(source, keys)):
-            ours = [bool(_OURS.fullmatch(text(each, "command"))) for each in items(entry, "hooks") or [entry]]
+            ours = [bool(_OURS.fullmatch(string(each, "command"))) for each in items(entry, "hooks") or [entry]]
             if any(ours):
                 yield (*keys, number) if all(ours) else (*keys, number, "hooks", ours.index(True))
 
@@ -141,7 +141,7 @@ class OwnFile:
 
 
 def runs_ox(server: object) -> bool:
-    words = (text(server, "command"), *map(text, items(server, "command")), *map(text, items(server, "args")))
+    words = (string(server, "command"), *map(string, items(server, "command")), *map(string, items(server, "args")))
     return bool(re.search(r"\box(?:\.py)? mcp\b", " ".join(filter(None, words))))
 
 
@@ -177,7 +177,7 @@ def hook_command(agent: Agent, event: str) -> str:
 def hook_groups(agent: Agent, path: Path, timeout: int = 10, end_timeout: int = 10) -> list[Edit]:
     """The agent's hooks, in the nested shape that Claude Code, Codex and Gemini CLI share."""
 
-    def group(event: str) -> Fields:
+    def group(event: str) -> Record:
         limit = end_timeout if agent.events[event] == END else timeout
         return {"hooks": [{"type": "command", "command": hook_command(agent, event), "timeout": limit}]}
 

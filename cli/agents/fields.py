@@ -1,27 +1,6 @@
-"""JSON that an agent wrote. The formats are private and change, so a value of the wrong type reads as absent."""
+"""The text of a message in an agent's transcript."""
 
-Fields = dict[str, object]
-
-
-def at(value: object, *keys: str) -> object:
-    for key in keys:
-        value = value.get(key) if isinstance(value, dict) else None
-    return value
-
-
-def text(value: object, *keys: str) -> str:
-    found = at(value, *keys)
-    return found if isinstance(found, str) else ""
-
-
-def number(value: object, *keys: str) -> int | None:
-    found = at(value, *keys)
-    return found if type(found) is int else None
-
-
-def items(value: object, *keys: str) -> list[object]:
-    found = at(value, *keys)
-    return found if isinstance(found, list) else []
+from core.stored import at, items, string
 
 
 def prose(content: object) -> str:
@@ -30,5 +9,5 @@ def prose(content: object) -> str:
         return content
     blocks = (each for each in items(content) if not (at(each, "thought") or at(each, "synthetic")))
     return "\n".join(
-        filter(None, (text(each, "text") for each in blocks if text(each, "type") in ("", "text", "Text")))
+        filter(None, (string(each, "text") for each in blocks if string(each, "type") in ("", "text", "Text")))
     )

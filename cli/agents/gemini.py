@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import Fields, at, items, prose, text
+from cli.agents.fields import prose
+from core.stored import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ class Gemini(Agent):
     }
     project_trust = ("Start `gemini` in the project and trust the folder. It warns once about the new hooks.",)
 
-    def prompt(self, call: Fields) -> str:
+    def prompt(self, call: Record) -> str:
         # A headless run puts the start hook's own text in front.
         return super().prompt(call).rpartition("</hook_context>")[2].strip()
 
@@ -67,24 +68,24 @@ class Gemini(Agent):
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            if (kind := text(line, "type")) not in ("user", "gemini"):
+            if (kind := string(line, "type")) not in ("user", "gemini"):
                 continue
-            into.again(text(line, "id"))  # a message is appended anew whenever it changes
-            time, said = text(line, "timestamp"), into.without("hook_context", prose(line.get("content")))
-            into.model = text(line, "model") or into.model
+            into.again(string(line, "id"))  # a message is appended anew whenever it changes
+            time, said = string(line, "timestamp"), into.without("hook_context", prose(line.get("content")))
+            into.model = string(line, "model") or into.model
             if not said.lstrip().startswith("<session_context>"):
                 typed = said.partition("--- Content from referenced files ---")[0]
                 into.message("user" if kind == "user" else "assistant", typed, time)
             for call in items(line, "toolCalls"):
-                name, done = text(call, "name"), text(call, "status") == "success"
-                if name == "run_shell_command" and text(call, "status") != "cancelled":
-                    into.command(text(call, "args", "command"), time, _exit_code(call, 0 if done else None))
+                name, done = string(call, "name"), string(call, "status") == "success"
+                if name == "run_shell_command" and string(call, "status") != "cancelled":
+                    into.command(string(call, "args", "command"), time, _exit_code(call, 0 if done else None))
                 elif name in ("write_file", "replace") and done:
                     into.files(self.files(at(call, "args")), time)
 
 
 def _exit_code(call: object, otherwise: int | None) -> int | None:
-    output = "\n".join(text(part, "functionResponse", "response", "output") for part in items(call, "result"))
+    output = "\n".join(string(part, "functionResponse", "response", "output") for part in items(call, "result"))
     codes = re.findall(r"(?m)^Exit Code: (-?\d{1,9})$", output)
     return int(codes[-1]) if codes else otherwise
 

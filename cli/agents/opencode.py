@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import at, number, prose, text
+from cli.agents.fields import prose
 from cli.mcp.names import READS, WRITES
+from core.stored import at, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,14 +78,14 @@ class OpenCode(Agent):
                 self._part(into.parsed(message), into.parsed(part), time or "", into)
 
     def _part(self, message: object, part: object, time: str, into: Transcript) -> None:
-        role, tool, state = text(message, "role"), text(part, "tool"), at(part, "state")
+        role, tool, state = string(message, "role"), string(part, "tool"), at(part, "state")
         if role not in ("user", "assistant") or at(message, "summary") is True:
             return
-        into.model = text(message, "modelID") or into.model
+        into.model = string(message, "modelID") or into.model
         into.message(role, prose([part]), time)
-        if tool == "bash" and text(state, "status") != "error":
-            into.command(text(state, "input", "command"), time, number(state, "metadata", "exit"))
-        elif tool in _EDITORS and text(state, "status") == "completed":
+        if tool == "bash" and string(state, "status") != "error":
+            into.command(string(state, "input", "command"), time, number(state, "metadata", "exit"))
+        elif tool in _EDITORS and string(state, "status") == "completed":
             into.files(self.files(at(state, "input")), time)
 
 

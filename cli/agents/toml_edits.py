@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cli.agents.edits import SIGNATURE, check_server, runs_ox
-from cli.agents.fields import Fields, at
+from core.stored import Record, at
 
 
-def _loaded(source: str) -> Fields:
+def _loaded(source: str) -> Record:
     try:
         return tomllib.loads(source)
     except RecursionError:

@@ -8,7 +8,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Literal
 
-from cli.agents.fields import Fields
+from core.stored import Record
 from ledger.digest import Entry
 
 LONGEST_LINE = 32 << 20  # characters; a longer one holds a tool's output or an image, and is skipped
@@ -24,7 +24,7 @@ class Transcript:
     def entries(self) -> list[Entry]:
         return [entry for group in self._groups.values() for entry in group]
 
-    def lines(self, path: str) -> Iterator[Fields]:
+    def lines(self, path: str) -> Iterator[Record]:
         """The objects of a JSON Lines file. A session that never had a prompt has no file."""
         if not Path(path).is_file():
             return
@@ -36,7 +36,7 @@ class Transcript:
                     yield found
 
     @staticmethod
-    def parsed(source: str) -> Fields:
+    def parsed(source: str) -> Record:
         """One record. A damaged or half-written one reads as empty."""
         try:
             value = json.loads(source)

@@ -8,8 +8,8 @@ import typer
 from cli.commands import conversation_writing
 from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
 from core import words
+from core.stored import Record
 from flows import discussion_search, discussions
-from teamctx.fields import Record
 
 app = typer.Typer(cls=Group)
 Closed = Annotated[bool, typer.Option("--include-superseded", help="Rejected and superseded atoms too.")]

@@ -11,11 +11,11 @@ from typer.core import TyperGroup
 
 from cli import main, output, writing
 from core.errors import BadInput
+from core.stored import Record, filled
 from flows import sync_state, workspace
 from flows.discussions import Answer
 from flows.workspace import Workspace
 from teamctx.discussions.shelf import Failure
-from teamctx.fields import Record, filled
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="cnv_…, rec_…, its last 8 digits, or a citation.")]
 Format = Annotated[str, typer.Option("--format", metavar="json|text", help="How to print the answer.")]

@@ -9,8 +9,8 @@ from cli import output
 from cli.commands.conversation_envelope import Format, Id, Text, respond
 from cli.commands.import_ import Date, Redact, Title
 from core import words
+from core.stored import Record
 from flows import discussion_writing as flow
-from teamctx.fields import Record
 
 app = typer.Typer()
 _KIND, _SIGNAL = "decision, learning or action_item.", "high, medium or low."

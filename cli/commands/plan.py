@@ -9,7 +9,7 @@ from cli.actions import plans as action
 from cli.commands import plan_feedback, plan_saving
 from cli.commands.plan_feedback import Slug
 from cli.options import Json
-from core import clock, words
+from core import clock, stored, words
 from core.errors import BadInput
 from flows import plans, workspace
 from flows.workspace import Workspace
@@ -90,7 +90,7 @@ def status(slug: Slug, as_json: Json = False) -> None:
         output.result(f"{name + ':':10}{action.line(value)}")
     for event in plan.events:
         told = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
-        facts = ", ".join(filter(None, (records.string(event, name) for name in told)))
+        facts = ", ".join(filter(None, (stored.trimmed(event, name) for name in told)))
         output.result(f"  {records.shown(records.time(event, 'ts'))}  {action.line(facts)}")
 
 

@@ -8,9 +8,9 @@ from cli import output
 from cli.actions import plans as action
 from cli.options import Json
 from core import words
+from core.stored import trimmed
 from flows import plans, workspace
 from ledger.plans import feedback, review
-from ledger.plans.records import string
 
 app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The plan's slug, folder name or id.", show_default=False)]
@@ -33,8 +33,8 @@ def show(slug: Slug, as_json: Json = False) -> None:
             f"{mark['anchor']} [{item.state}] {mark['status']} by {mark['reviewer'] or 'someone'}: {mark['label']}"
         )
         output.result(action.line(heading).removesuffix(":"), "bold" if item.is_open else "")
-        said = {"quote": mark["quote"], "note": mark["note"], "answer": string(answer, "note")}
-        for name, value in (said | {"commit": string(answer, "commit")}).items():
+        said = {"quote": mark["quote"], "note": mark["note"], "answer": trimmed(answer, "note")}
+        for name, value in (said | {"commit": trimmed(answer, "commit")}).items():
             if value:
                 output.result(f"  {name}: {action.line(value)}")
     output.message(f"{words.count(len(folded.items), 'item')}, {folded.open:,} open.")

@@ -12,12 +12,12 @@ from cli.actions import plans as action
 from cli.actions.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
+from core.stored import Record
 from flows import plans, prior_art, views, workspace
 from flows.workspace import Workspace
 from ledger.plans import changes, drafts, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
-from ledger.plans.records import Record
 from recall import showing
 from recall.ranking import Hit
 

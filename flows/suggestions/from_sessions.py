@@ -3,11 +3,10 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from core import clock, durable, git, ids, secrets, words
+from core import clock, durable, git, ids, secrets, stored, words
 from flows import sessions
 from flows.sessions import Found
 from flows.suggestions.request import Request, Survey, fitting
-from ledger import stored
 from ledger.digest import Entry
 from ledger.sessions.cleaning import shortened
 

@@ -6,13 +6,13 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from core import clock, dates, secrets, words
+from core import clock, dates, secrets, stored, words
 from core.errors import BadInput
 from core.pending import Write
+from core.stored import Record, filled, trimmed
 from ledger.plans import drafts, records
 from ledger.plans import review as reviews
 from ledger.plans.plan import Plan
-from ledger.plans.records import Record, filled, string
 from ledger.plans.review import ITEM_FIELDS, MARKS, STATES, Review
 
 MOST_ITEMS, LONGEST_FIELD = 1000, 20_000
@@ -70,7 +70,7 @@ def _item(given: object, number: int) -> Record:
     item = {name: checked_text(record.get(name), f"The `{name}` of item {number}") for name in ITEM_FIELDS}
     if not (place := item["anchor"] or item["label"] or item["quote"]):
         raise BadInput(f"Item {number} has no `anchor`, `label` or `quote` to say what it is about.", _SHAPE)
-    item["anchor"] = item["anchor"] or f"h{_digest(records.dumps(drafts.one_line(place)))[:7]}"
+    item["anchor"] = item["anchor"] or f"h{_digest(stored.dump(drafts.one_line(place)))[:7]}"
     item["status"] = re.sub("[ _]", "-", item["status"].lower()) or "comment"
     if item["status"] not in MARKS:
         raise BadInput(f"Item {number} has the status {item['status'][:40]!r}.", f"Choose from {', '.join(MARKS)}.")
@@ -92,8 +92,8 @@ def _filed(plan: Plan, prefix: str, request: Record, time: str, moment: datetime
     from uuid6 import uuid7
 
     identifier = identifier or str(uuid7())
-    stamps = {time: records.exact(moment), "request_sha256": _digest(records.dumps(request))}
-    data = records.dumps({"id": identifier} | request | stamps)
+    stamps = {time: records.exact(moment), "request_sha256": _digest(stored.dump(request))}
+    data = stored.dump({"id": identifier} | request | stamps)
     name = f"{moment:%Y%m%d-%H%M%S.%f}000-{identifier}.{_digest(data)[:16]}.json"
     return Write(plan.path(f"feedback/{prefix}{name}"), data)
 
@@ -101,13 +101,13 @@ def _filed(plan: Plan, prefix: str, request: Record, time: str, moment: datetime
 def applying(plan: Plan, given: Round, author: str) -> list[Write]:
     """No writes for a round that is there already."""
     review, reviewer = reviews.fold(plan), given.reviewer or author
-    if earlier := next((each for _, each in review.rounds if given.id and string(each, "id") == given.id), None):
+    if earlier := next((each for _, each in review.rounds if given.id and trimmed(each, "id") == given.id), None):
         if earlier["items"] == given.items:
             return []
         raise BadInput(f"Another round already has the id {given.id}.", "Give this one a new id, or none.")
     standing = {tuple(item.mark.values()) for item in review.items if item.resolution is None}
     marks = ({"reviewer": reviewer} | item for item in given.items)
-    if not given.id and all(tuple(string(mark, name) for name in ITEM_FIELDS) in standing for mark in marks):
+    if not given.id and all(tuple(trimmed(mark, name) for name in ITEM_FIELDS) in standing for mark in marks):
         return []
     request = {"slug": plan.slug, "reviewer": reviewer, "items": given.items}
     return [_filed(plan, "round-", request, "created_at", given.created or _next_moment(review), given.id)]
@@ -122,6 +122,6 @@ def resolving(plan: Plan, anchor: str, state: str, commit: str, note: str, autho
         waiting = words.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)
         raise BadInput(f"{plan.slug} has no feedback at {anchor!r}.", f"Open anchors: {waiting or 'none'}.")
     said = {"state": state, "commit": checked_text(commit, "The commit"), "note": checked_text(note, "The note")}
-    if all(string(item.resolution or {}, name) == value for item in items for name, value in said.items()):
+    if all(trimmed(item.resolution or {}, name) == value for item in items for name, value in said.items()):
         return []
     return [_filed(plan, "resolutions/", filled(anchor=anchor, **said, reviewer=author), "at", _next_moment(review))]

@@ -9,9 +9,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from core import lfs, text
+from core import lfs, stored, text
+from core.stored import Record, trimmed
 from ledger.plans import records
-from ledger.plans.records import NEVER, Record, string
+from ledger.plans.records import NEVER
 
 FOLDER = "data/plans"
 TEXT, META, EVENTS = "plan.md", "meta.json", "events.jsonl"
@@ -34,14 +35,14 @@ class Plan:
         return f"{FOLDER}/{self.name}/{file}".removesuffix("/")
 
     def noted(self, field: str) -> str:
-        return string(self.meta or {}, field)
+        return trimmed(self.meta or {}, field)
 
     def last(self, field: str) -> str:
-        return next((value for event in reversed(self.events) if (value := string(event, field))), "")
+        return next((value for event in reversed(self.events) if (value := trimmed(event, field))), "")
 
     @property
     def id(self) -> str:
-        return next((value for event in self.events if (value := string(event, "plan_id"))), "")
+        return next((value for event in self.events if (value := trimmed(event, "plan_id"))), "")
 
     @property
     def slug(self) -> str:
@@ -63,7 +64,7 @@ class Plan:
 
     def detail(self, field: str) -> str:
         """What came with the present status: `produced`, `reason` or `superseded_by`."""
-        return string(next((event for event in reversed(self.events) if string(event, "status")), {}), field)
+        return trimmed(next((event for event in reversed(self.events) if trimmed(event, "status")), {}), field)
 
     @property
     def standing(self) -> str:
@@ -79,7 +80,7 @@ class Plan:
     @property
     def authors(self) -> list[str]:
         listed = (self.meta or {}).get("authors")
-        names = [*(listed if isinstance(listed, list) else ()), *(string(each, "author") for each in self.revisions)]
+        names = [*(listed if isinstance(listed, list) else ()), *(trimmed(each, "author") for each in self.revisions)]
         return list(dict.fromkeys(name for name in names if name and isinstance(name, str)))
 
     @property
@@ -98,7 +99,7 @@ class Plan:
         """What each agent session did to the plan."""
         groups: dict[str, list[Record]] = {}
         for event in self.events:
-            if key := string(event, "session_id") or string(event, "session_name"):
+            if key := trimmed(event, "session_id") or trimmed(event, "session_name"):
                 groups.setdefault(key, []).append(event)
         return [_session(events) for events in groups.values()]
 
@@ -107,7 +108,7 @@ def _session(events: list[Record]) -> Record:
     times = [records.time(event, "ts") for event in events]
     known = ("session_name", "session_id", "author")
     return {
-        **{name: value for name in known for event in events if (value := string(event, name))},
+        **{name: value for name in known for event in events if (value := trimmed(event, name))},
         "kinds": list(dict.fromkeys(event["event"] for event in events)),
         "first_at": records.shown(min(times)),
         "last_at": records.shown(max(times)),
@@ -129,14 +130,14 @@ def heading(markdown: str) -> str:
 
 def parse(name: str, files: Mapping[str, bytes]) -> Plan:
     """What is malformed is skipped, and named in `faults`."""
-    meta, events, faults = records.loads(files.get(META, b"{}")), [], []
+    meta, events, faults = stored.loads(files.get(META, b"{}")), [], []
     if not isinstance(meta, dict):
         meta = None
         faults.append(f"{META}: it is not a JSON object")
     log = files.get(EVENTS, b"")
     # A power cut can leave NUL bytes in one line, and they must not hide the others.
     for number, line in enumerate((text.leniently(log) or log.decode(errors="replace")).split("\n"), 1):
-        if isinstance(event := records.loads(line), dict) and string(event, "event"):
+        if isinstance(event := stored.loads(line), dict) and trimmed(event, "event"):
             events.append(event)
         elif line.strip():
             faults.append(f"{EVENTS}: line {number} is not an event")

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 
+from core import stored
+from core.stored import Record, trimmed
 from ledger.plans import records
 from ledger.plans.plan import Plan
-from ledger.plans.records import Record, string
 
 MARKS = ("approve", "request-change", "flag", "comment")
 STATES = ("addressed", "wontfix", "verified")
@@ -30,7 +31,7 @@ class Item:
 
     @property
     def state(self) -> str:
-        return string(self.resolution or {}, "state") or ("open" if self.is_open else "approved")
+        return trimmed(self.resolution or {}, "state") or ("open" if self.is_open else "approved")
 
 
 @dataclass(frozen=True)
@@ -51,13 +52,13 @@ def fold(plan: Plan) -> Review:
     review = Review()
     review.rounds.extend(_once(review, list(_rounds(review, plan)), "created_at"))
     review.resolutions.extend(_once(review, list(_resolutions(review, plan)), "at"))
-    latest = {string(record, "anchor"): record for _, record in review.resolutions}
+    latest = {trimmed(record, "anchor"): record for _, record in review.resolutions}
     items = {}
     for path, record in review.rounds:
         raised = records.time(record, "created_at")
         for each in filter(_is_anchored, record["items"]):
-            mark = {name: string(each, name) for name in ITEM_FIELDS}
-            mark["reviewer"] = mark["reviewer"] or string(record, "reviewer")
+            mark = {name: trimmed(each, name) for name in ITEM_FIELDS}
+            mark["reviewer"] = mark["reviewer"] or trimmed(record, "reviewer")
             resolution = latest.get(mark["anchor"])
             settled = resolution if resolution and records.time(resolution, "at") >= raised else None
             items[mark["anchor"], mark["reviewer"]] = Item(mark, path, raised, settled)
@@ -66,11 +67,11 @@ def fold(plan: Plan) -> Review:
 
 
 def _is_anchored(record: object) -> bool:
-    return isinstance(record, dict) and bool(string(record, "anchor"))
+    return isinstance(record, dict) and bool(trimmed(record, "anchor"))
 
 
 def _loaded(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
-    return ((plan.path(name), records.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern))
+    return ((plan.path(name), stored.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern))
 
 
 def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:
@@ -88,7 +89,7 @@ def _resolutions(review: Review, plan: Plan) -> Iterator[Filed]:
     # The older form is one array, in feedback/resolutions.json.
     for path, loaded in _loaded(plan, "feedback/resolutions*.json"):
         for record in loaded if isinstance(loaded, list) else [loaded]:
-            if isinstance(record, dict) and string(record, "anchor") and string(record, "state"):
+            if isinstance(record, dict) and trimmed(record, "anchor") and trimmed(record, "state"):
                 yield path, record
             else:
                 review.failures[path] = "it holds something that is not a resolution"
@@ -98,7 +99,7 @@ def _once(review: Review, filed: list[Filed], time: str) -> Iterator[Filed]:
     """Oldest first. A retried request counts once, when it was first made."""
     requests: dict[str, str] = {}
     for path, record in sorted(filed, key=lambda each: (records.time(each[1], time), each[0])):
-        identifier, request = string(record, "id"), string(record, "request_sha256")
+        identifier, request = trimmed(record, "id"), trimmed(record, "request_sha256")
         if not identifier or identifier not in requests:
             requests[identifier] = request
             yield path, record

@@ -4,8 +4,7 @@ import hashlib
 import string
 from collections.abc import Iterator, Sequence
 
-from core import text
-from ledger import stored
+from core import stored, text
 from ledger.digest import Entry
 
 _TOOLS = {"command": "bash", "file": "file"}
@@ -19,11 +18,11 @@ def tag(seed: str, length: int) -> str:
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in digest[:length])
 
 
-def dump(meta: stored.Fields, entries: Sequence[Entry]) -> bytes:
-    lines: list[stored.Fields] = [{"type": "header", "metadata": {key: meta[key] for key in _HEADER if key in meta}}]
+def dump(meta: stored.Record, entries: Sequence[Entry]) -> bytes:
+    lines: list[stored.Record] = [{"type": "header", "metadata": {key: meta[key] for key in _HEADER if key in meta}}]
     time = meta["created_at"]
     for number, entry in enumerate(entries):
-        line: stored.Fields = {"type": entry.type, "content": entry.text}
+        line: stored.Record = {"type": entry.type, "content": entry.text}
         if entry.type in _TOOLS:
             line = {"type": "tool", "content": "", "tool_name": _TOOLS[entry.type], "tool_input": entry.text}
         if entry.exit_code is not None:

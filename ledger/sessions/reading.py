@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from core import lfs, text
-from ledger import stored
+from core import lfs, stored, text
 
 if TYPE_CHECKING:
     from core.snapshot import Snapshot
@@ -60,8 +59,8 @@ def parse(read: Reader, name: str) -> Session | None:
         return next((each for each in spellings if each and not (failure and failure in each)), "")
 
     named = re.match(r"(\d{4}-\d\d-\d\dT\d\d)-(\d\d)-(?:(.+)-)?", name)
-    touched = [{"path": each} for each in stored.items(meta, "files_touched", str)]
-    paths = (stored.string(each, "path") for each in touched + stored.items(summary, "files_changed", dict))
+    touched = [{"path": each} for each in stored.items(meta, "files_touched", of=str)]
+    paths = (stored.string(each, "path") for each in touched + stored.items(summary, "files_changed", of=dict))
     stopped, count = stored.time(meta, "stopped_at"), meta.get("entry_count")
     # SageOx writes a session once it is over, and need not say when that was.
     status = "draft" if meta.get("draft") is True else "open" if "digest" in meta and not stopped else "ended"
@@ -74,7 +73,7 @@ def parse(read: Reader, name: str) -> Session | None:
         text=body or "\n".join([told("summary"), *_points(summary)]).strip(),
         author=stored.string(meta, "username") or (named and named[3]) or "",
         agent=stored.string(meta, "agent_type"),
-        native=next((stored.string(each, "id") for each in stored.items(meta, "native_sessions", dict)), ""),
+        native=next((stored.string(each, "id") for each in stored.items(meta, "native_sessions", of=dict)), ""),
         model=stored.string(meta, "model"),
         started=stored.time(meta, "created_at") or stored.time({"at": named and f"{named[1]}:{named[2]}"}, "at"),
         stopped=stopped,
@@ -84,12 +83,12 @@ def parse(read: Reader, name: str) -> Session | None:
     )
 
 
-def _points(summary: stored.Fields) -> Iterator[str]:
+def _points(summary: stored.Record) -> Iterator[str]:
     """What SageOx's `summary.md` would have said, for when that is only a pointer."""
-    yield from stored.items(summary, "key_actions", str)
-    for decision in stored.items(stored.table(summary, "agent_summary"), "decisions", dict):
+    yield from stored.items(summary, "key_actions", of=str)
+    for decision in stored.items(stored.table(summary, "agent_summary"), "decisions", of=dict):
         yield ": ".join(filter(None, (stored.string(decision, key) for key in ("what", "why"))))
-    yield ", ".join(stored.items(summary, "topics_found", str))
+    yield ", ".join(stored.items(summary, "topics_found", of=str))
 
 
 def every(snapshot: "Snapshot") -> Iterator[Session]:

@@ -8,8 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from core import clock
-from ledger import stored
+from core import clock, stored
 from ledger.digest import Entry
 from ledger.sessions import cleaning, raw, reading, summary
 from ledger.sessions.reading import FOLDER, Reader
@@ -33,7 +32,7 @@ class Recording:
         return [entry.time for entry in self.entries if entry.time]
 
 
-def _meta(read: Reader, name: str) -> stored.Fields:
+def _meta(read: Reader, name: str) -> stored.Record:
     return stored.load(reading.content(read, name, "meta.json")) or {}
 
 
@@ -41,7 +40,7 @@ def find(read: Reader, names: Iterable[str], recording: Recording) -> str | None
     """The name of the folder that this session has already. An agent id is too short to tell by itself."""
     for name in names:
         if name.endswith(f"-{recording.agent_id}"):
-            natives = stored.items(_meta(read, name), "native_sessions", dict)
+            natives = stored.items(_meta(read, name), "native_sessions", of=dict)
             if any(each.get("id") == recording.session for each in natives):
                 return name
     return None
@@ -105,6 +104,6 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
     meta["files"] = stored.table(before, "files") | sizes
     meta["native_sessions"] = [
         each | {"last_seen": max(last, stored.time(each, "last_seen"))} if each.get("id") == recording.session else each
-        for each in stored.items(meta, "native_sessions", dict)
+        for each in stored.items(meta, "native_sessions", of=dict)
     ]
     return {f"{FOLDER}/{name}/{file}": data for file, data in (written | {"meta.json": stored.dump(meta)}).items()}

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from core import stored
 from recall.document import SUPERSEDED, Document
-from teamctx import fields
 from teamctx.discussions import folding
 from teamctx.discussions.discussion import Discussion
 
@@ -30,8 +30,8 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             path=unit + (folding.EDITS if by_hand else folding.BASE),
             text=atom["text"],
             author=atom["source"].get("speaker") or atom.get("added_by", ""),
-            time=fields.time(atom.get("valid_from")) or discussion.time,
+            time=stored.time(atom.get("valid_from")) or discussion.time,
             state=SUPERSEDED if closed else "",
             note=f"{'closed ' if closed else ''}{atom['kind'].replace('_', ' ') or 'said'} in {title}",
-            details=details | fields.filled({"successor": atom.get("superseded_by")}),
+            details=details | stored.filled({"successor": atom.get("superseded_by")}),
         )

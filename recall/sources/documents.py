@@ -2,21 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
-from core import text
+from core import stored, text
 from recall.document import Document
-from teamctx import fields
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     name, extracted = unit.split("/")[-2], f"{unit}extracted.md"
-    metadata = fields.record(files.get(f"{unit}metadata.json"))
-    title = fields.string(metadata.get("title")) or name
+    metadata = stored.table(stored.load(files.get(f"{unit}metadata.json")))
+    title = stored.trimmed(metadata.get("title")) or name
     yield Document(
         id=unit.removeprefix("data/docs/").rstrip("/"),
         kind="document",
         path=extracted if extracted in files else f"{unit}metadata.json",
         title=title,
         text=text.leniently(files.get(extracted, b"")).strip() or title,
-        author=fields.string(metadata.get("imported_by")),
-        time=fields.time(metadata.get("created_at")),
+        author=stored.trimmed(metadata.get("imported_by")),
+        time=stored.time(metadata.get("created_at")),
     )

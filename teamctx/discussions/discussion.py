@@ -3,10 +3,9 @@
 import re
 from functools import cached_property
 
-from core import lfs, text
-from teamctx import fields
+from core import lfs, stored, text
+from core.stored import Record
 from teamctx.discussions import folding
-from teamctx.fields import Record
 
 FOLDER = "discussions"
 METADATA, TRANSCRIPT = "metadata.json", "transcript.vtt"
@@ -26,19 +25,19 @@ class Discussion:
 
     @cached_property
     def metadata(self) -> Record:
-        return fields.record(self.read(METADATA))
+        return stored.table(stored.load(self.read(METADATA)))
 
     @cached_property
     def _summary(self) -> Record:
-        return fields.record(self.read("summary.json"))
+        return stored.table(stored.load(self.read("summary.json")))
 
     @cached_property
     def distillation(self) -> folding.Distillation:
         return folding.fold(self.read)
 
     def _stated(self, name: str) -> str:
-        found = fields.string(self.row.get(name)) or fields.string(self.metadata.get(name))
-        return found or fields.string(self._summary.get(name))
+        found = stored.trimmed(self.row.get(name)) or stored.trimmed(self.metadata.get(name))
+        return found or stored.trimmed(self._summary.get(name))
 
     @cached_property
     def id(self) -> str:
@@ -56,23 +55,23 @@ class Discussion:
     def time(self) -> str:
         named = re.sub(r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d).*", r"\1T\2:\3", self.folder)
         stated = (self.row.get("recorded_at"), self.metadata.get("created_at"), named)
-        return next(filter(None, map(fields.time, stated)), "")
+        return next(filter(None, map(stored.time, stated)), "")
 
     @property
     def summary(self) -> str:
-        stated = fields.string(self._summary.get("human_summary"))
+        stated = stored.trimmed(self._summary.get("human_summary"))
         return stated or text.leniently(self.read("summary.md") or b"").strip()
 
     @property
     def participants(self) -> list[str]:
-        named = [fields.mapping(each).get("name") for each in fields.items(self._summary.get("participants"))]
+        named = [stored.table(each).get("name") for each in stored.items(self._summary.get("participants"))]
         lists = (self.row.get("participants"), named, self.metadata.get("participants"))
-        return next(filter(None, map(fields.strings, lists)), [])
+        return next(filter(None, map(stored.strings, lists)), [])
 
     @property
     def digest(self) -> str:
         """Of the transcript, where ox imported it."""
-        return fields.string(self.metadata.get("transcript_oid"))
+        return stored.trimmed(self.metadata.get("transcript_oid"))
 
     def entry(self) -> Record:
         """Its row as it is now. Counts come from the fold, since edits leave INDEX.json alone."""
@@ -85,7 +84,7 @@ class Discussion:
             "recording_id": self.id,
             "title": self.title,
             "participants": self.participants,
-            "topics": [each["title"] for each in folded.topics.values()] or fields.strings(self.row.get("topics")),
+            "topics": [each["title"] for each in folded.topics.values()] or stored.strings(self.row.get("topics")),
             **counts,
             "has_keyframes": self.row.get("has_keyframes") is True,
             "recorded_at": self.time or None,

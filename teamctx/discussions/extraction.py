@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from core import secrets
+from core import secrets, stored
 from core.errors import OxError
+from core.stored import Record
 from teamctx import fields
 from teamctx.discussions import folding, writing
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
 from teamctx.distill.likeness import Wording
-from teamctx.fields import Record
 
 LOG = "distillation/extractions.jsonl"  # the batches that are done, so that a second run takes up the rest
 BATCH_CHARACTERS, LONGEST_ANSWER = 16_000, 64_000
@@ -68,12 +68,12 @@ def request(batch: Sequence[Cue]) -> str:
 
 def checked(answer: str, batch: Sequence[Cue], discussion: Discussion) -> Checked:
     """Raises OxError for an answer of which nothing can be used."""
-    if not isinstance(topics := fields.mapping(fields.loads(answer)).get("topics"), list):
+    if not isinstance(topics := stored.table(stored.loads(answer)).get("topics"), list):
         raise OxError("The model's answer is not the JSON object that was asked for.")
     result, seen = Checked(), Counter[object]()
-    for proposed in map(fields.mapping, topics):
+    for proposed in map(stored.table, topics):
         kept: list[tuple[Record, Cue]] = []
-        for atom in map(fields.mapping, fields.items(proposed.get("atoms"))):
+        for atom in map(stored.table, stored.items(proposed.get("atoms"))):
             if isinstance(verdict := _atom(atom, batch, discussion), str):
                 result.dropped.append(verdict)
             else:
@@ -98,7 +98,7 @@ def checked(answer: str, batch: Sequence[Cue], discussion: Discussion) -> Checke
 
 
 def _line(value: object) -> str:
-    return " ".join(fields.string(value).split())
+    return " ".join(stored.trimmed(value).split())
 
 
 def _negates(text: str) -> bool:

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.visit import Routes, Visit
-from flows import discussions, previewing, provenance, querying, sessions, summaries, views
+from flows import discussions, provenance, querying, sessions, summaries, views
 from recall import showing
 from recall.document import Document
 from recall.ranking import Hit
@@ -56,7 +56,8 @@ def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
 def search(visit: Visit) -> Response:
     view, text = views.of_workspace(visit.here), visit.get("q").strip()
     wanted = querying.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    hits = previewing.search(view, text, wanted, paged.asked(visit) * _RESULTS + 1) if text else []
+    limit = min(paged.asked(visit) * _RESULTS + 1, querying.MOST_RESULTS)
+    hits = querying.find(view, text, wanted, limit, counted=False) if text else []
     page = paged.of(visit, hits, _RESULTS)
     return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
 
