@@ -139,8 +139,9 @@ def known(name: str) -> Setting:
 def nearest(name: str) -> str | None:
     from difflib import get_close_matches
 
-    spellings = {short: full for full in SETTINGS for short in (full, full.partition(".")[2])}
-    return next((spellings[close] for close in get_close_matches(name.lower(), spellings, 1)), None)
+    spellings = {full: (full, full.partition(".")[2]) for full in SETTINGS}
+    close = get_close_matches(name.lower(), [each for both in spellings.values() for each in both], 1)
+    return " or ".join(full for full, both in spellings.items() if close and close[0] in both) or None
 
 
 def strangers() -> list[str]:

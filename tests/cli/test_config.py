@@ -28,7 +28,7 @@ def test_a_projects_value_applies_there_only(solo):
     ("arguments", "said"),
     [
         (("get", "sync.prak"), "Did you mean sync.park?"),
-        (("unset", "timeout"), "Did you mean sync.timeout_seconds?"),
+        (("unset", "timeout"), "Did you mean sync.timeout_seconds or model.timeout_seconds?"),
         (("set", "zzz", "1"), "ox config list"),
         (("set", "sync.park", "maybe"), "true or false"),
         (("set", "sync.timeout_seconds", "-5"), "from 1 to 3600"),

@@ -285,7 +285,7 @@ def test_without_review_only_new_memories_are_saved_and_they_say_so(ana):
     assert [each["action"] for each in waiting(ana)] == ["edit"]
     (new,) = (each["id"] for each in memories(ana) if each["id"] != old)
     assert show(ana, new)["unreviewed"] and "not reviewed" in ana.ox("agent", "prime").out
-    ana.ox("memory", "edit", new, "--text", "See [[nowhere]].")
+    ana.ox("memory", "edit", new, "--text", "See [[nowhere]].", env={"CLAUDECODE": "1"})
     run(ana, "--clean-up", "--no-model")
     ana.ox("suggestions", "approve", "--all")
     assert (show(ana, new)["text"], show(ana, new)["unreviewed"]) == ("See nowhere.", True)
