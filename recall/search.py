@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 CANDIDATES = 50
-SCORED = 1000  # passages in one index, as long as the rarest terms give enough candidates
+SCORED = 500  # passages in one index, as long as the rarest terms give enough candidates
 Progress = Callable[[str], None]
 
 

@@ -5,7 +5,9 @@ and line. Reading needs only the standard library; writing loads the rest when i
 """
 
 import json
+import os
 import re
+import time
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -65,11 +67,16 @@ def is_observation(path: str) -> bool:
     return path.startswith(FOLDER + "/") and path.endswith(".jsonl")
 
 
+def _uuid7() -> str:
+    """RFC 9562, with the fraction of the millisecond. Importing `uuid6` for it would be a fifth of a put's time."""
+    milliseconds, rest = divmod(time.time_ns(), 10**6)
+    digits = f"{milliseconds:012x}7{rest * 4096 // 10**6:03x}{1 << 63 | int.from_bytes(os.urandom(8)) >> 2:016x}"
+    return "-".join(digits[start:end] for start, end in ((0, 8), (8, 12), (12, 16), (16, 20), (20, 32)))
+
+
 def new_file(facts: Sequence[Fact], *, who: str, project: str, session: str = "") -> tuple[str, bytes, list[str]]:
     """The path and content of a new file that holds `facts`, and their ids."""
-    from uuid6 import uuid7
-
-    name, now = uuid7(), clock.stamp()
+    name, now = _uuid7(), clock.stamp()
     lines = [_line({"_meta": {"schema_version": "2", "source_type": "observation", "recorded_at": now}})]
     for fact in facts:
         fields = {"headline": fact.text, "source_type": fact.source_type, "timestamp": fact.time or now}

@@ -2,6 +2,8 @@ import json
 import re
 import subprocess
 import sys
+import time
+import uuid
 
 import pytest
 from hypothesis import given
@@ -67,3 +69,11 @@ def test_commit_subject(text, start):
 def test_reading_needs_no_library():
     code = "import sys, teamctx.observations; assert not {'pygit2', 'uuid6'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+def test_a_files_name_is_a_uuid7_of_this_moment():
+    before = time.time_ns() // 10**6
+    names = [observations.new_file([observations.Fact(text="x")], who="", project="")[2][0][:-2] for _ in range(50)]
+    for each in map(uuid.UUID, names):
+        assert each.version == 7 and before <= each.int >> 80 <= time.time_ns() // 10**6 and str(each) in names
+    assert len(set(names)) == 50 and names == sorted(names)
