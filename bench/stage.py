@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import date, timedelta
@@ -50,9 +51,12 @@ class Machine:
     def commit(self, repository: Path, commits: Iterable[Files]) -> None:
         """Adds commits to `main`, and brings the work tree along if there is one."""
         parent = self.git(repository, "for-each-ref", "--format=%(objectname)", "refs/heads/main")
-        stream = []
-        for number, files in enumerate(commits):
-            stream.append(b"commit refs/heads/main\ncommitter dev <dev@example.com> %d +0000\n" % (1770000000 + number))
+        stream, series = [], list(commits)
+        # A commit dated before its parent would make git walk the whole history.
+        now, apart = int(time.time()), 0 if parent else 600
+        for number, files in enumerate(series):
+            when = now - apart * (len(series) - number)
+            stream.append(b"commit refs/heads/main\ncommitter dev <dev@example.com> %d +0000\n" % when)
             stream.append(b"data 7\nrecord\n" + (f"from {parent}\n".encode() if parent and not number else b""))
             stream += [b"M 100644 inline %b\ndata %d\n%b\n" % (p.encode(), len(d), d) for p, d in files.items()]
         self.git(repository, "fast-import", "--quiet", stdin=b"".join(stream))
@@ -71,9 +75,9 @@ def uuid(number: int) -> str:
 
 
 def observation(number: int, text: str, day: date, project: str = "example.com/acme/lantern") -> Files:
-    time = f"{day}T09:15:00Z"
-    header = {"_meta": {"schema_version": "2", "source_type": "observation", "recorded_at": time}}
-    fact = {"headline": text, "source_type": "observation", "timestamp": time, "who": "dev", "project": project}
+    at = f"{day}T09:15:00Z"
+    header = {"_meta": {"schema_version": "2", "source_type": "observation", "recorded_at": at}}
+    fact = {"headline": text, "source_type": "observation", "timestamp": at, "who": "dev", "project": project}
     return {f"memory/.observations/{day}/{uuid(number)}.jsonl": f"{json.dumps(header)}\n{json.dumps(fact)}\n".encode()}
 
 

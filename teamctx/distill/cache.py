@@ -20,7 +20,7 @@ from teamctx import observations, rulings
 from teamctx.distill import likeness, marks
 from teamctx.distill.likeness import Wording
 
-_VERSION = 2  # raise it when the schema or `likeness` changes
+_VERSION = 3  # raise it when the schema or `likeness` changes
 _MOST_ALIKE, _MOST_RIVALS = 12, 4  # more groups than these under one signature are a template
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
@@ -37,7 +37,7 @@ _SCHEMA = f"""
     CREATE VIEW live AS SELECT * FROM facts
         WHERE NOT EXISTS (SELECT 1 FROM named WHERE how = 'retracts' AND named.id = facts.id);
     CREATE TABLE days (day PRIMARY KEY, digest, pending) WITHOUT ROWID;
-    CREATE TABLE groups (key INTEGER PRIMARY KEY, project, text, decision, count, latest, routine);
+    CREATE TABLE groups (key INTEGER PRIMARY KEY, project, text, decision, count, latest, routine, stems);
     CREATE INDEX groups_by_rank ON groups (project, routine, decision, count, latest);
     CREATE INDEX groups_by_time ON groups (project, routine, latest);
     CREATE TABLE signatures (signature, key, PRIMARY KEY (signature, key)) WITHOUT ROWID;
@@ -179,9 +179,10 @@ def _regroup(db: sqlite3.Connection, keys: set[int]) -> None:
         if rows := db.execute(asked, [key]).fetchall():
             project, said, *_ = rows[0]
             decision, routine = any(row[2] for row in rows), all(row[4] for row in rows)
-            group = (key, project, said, decision, len(rows), rows[-1][3], routine)
-            db.execute("INSERT INTO groups VALUES (?, ?, ?, ?, ?, ?, ?)", group)
-            new = () if routine else Wording(said).signatures(project)
+            wording = Wording(said)
+            group = (key, project, said, decision, len(rows), rows[-1][3], routine, " ".join(wording.stems))
+            db.execute("INSERT INTO groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)", group)
+            new = () if routine else wording.signatures(project)
             db.executemany("INSERT INTO touched VALUES (?, ?)", ((signature, key) for signature in new))
     db.execute("INSERT INTO signatures SELECT * FROM touched WHERE key IS NOT NULL ORDER BY signature, key")
 
@@ -202,7 +203,11 @@ def _compare(db: sqlite3.Connection) -> None:
         GROUP BY signature HAVING count(*) BETWEEN 2 AND {_MOST_ALIKE}"""
     for signature, listed in db.execute(shared).fetchall():
         keys = sorted(json.loads(listed))
+        rows = db.execute(f"SELECT key, stems FROM groups WHERE key {AMONG}", [listed])
+        stems = {key: each.split(" ") for key, each in rows}
         for one, other in combinations(keys, 2):
+            if likeness.far_apart(stems[one], stems[other]):
+                continue
             relation, one_word = judged(one, other)
             # Only the signature for "all but that word" shows how many other words fill its place.
             template = len(keys) > _MOST_RIVALS or (one_word and signature % 2 == 0)

@@ -166,6 +166,11 @@ def differences(one: Wording, other: Wording) -> tuple[list[Token], list[Token]]
     return only(one, other), only(other, one)
 
 
+def far_apart(one: list[str], other: list[str]) -> bool:
+    """Whether these stems differ by more than `relation` allows. Most texts that share a sample do so by chance."""
+    return max(len(set(one) - set(other)), len(set(other) - set(one))) > 2 + max(len(one), len(other)) / 3
+
+
 def relation(one: Wording, other: Wording) -> str | None:
     sides = differences(one, other)
     size = max(len(one.stems), len(other.stems))

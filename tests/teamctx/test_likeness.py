@@ -78,3 +78,4 @@ SENTENCES = st.lists(st.sampled_from([word for pair in PAIRS for word in pair[0]
 def test_the_order_of_two_texts_does_not_matter(one, other):
     first, second = Wording(" ".join(one)), Wording(" ".join(one[1:] + other[:1]))
     assert likeness.relation(first, second) == likeness.relation(second, first)
+    assert not (likeness.relation(first, second) and likeness.far_apart(first.stems, second.stems))
