@@ -1,0 +1,112 @@
+"""What a release stored opens whole, and a teammate who is still on that release keeps working."""
+
+import json
+import shutil
+import sys
+
+import pytest
+
+from core import clock
+from tests.releases.pin import Released
+from tests.releases.support import COMMITS, URLS, checked_out, route_urls, unpack_machine
+from tests.support.team import Member, git
+
+pytestmark = pytest.mark.parametrize("number", COMMITS)
+UNSTABLE = ("score", "elapsed_ms")
+
+
+@pytest.fixture
+def upgraded(number, tmp_path, monkeypatch):
+    """Ana, on today's code, with the machine that the release left her and the answers that it gave."""
+    ana = Member(tmp_path, "ana")
+    shutil.rmtree(ana.home)
+    recorded = unpack_machine(number, tmp_path)
+    monkeypatch.setattr(clock, "now", lambda: clock.parse(recorded["at"]))
+    return ana, recorded["answers"]
+
+
+def differences(old, new, place):
+    """Where `new` lacks or changes something of `old`. It may have more keys."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        for key in old.keys() - set(UNSTABLE):
+            yield from differences(old[key], new.get(key, "<missing>"), f"{place}.{key}")
+    elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        for at, pair in enumerate(zip(old, new, strict=True)):
+            yield from differences(*pair, f"{place}[{at}]")
+    elif old != new:
+        yield f"{place}: {old!r} became {new!r}"
+
+
+def test_every_record_reads_as_the_release_read_it(upgraded):
+    ana, answers = upgraded
+    found = []
+    for each in answers:
+        found += differences(each["answer"], ana.ox(*each["ask"], "--json").json, " ".join(each["ask"]))
+    assert found == []
+    problems = ana.ox("doctor", "--json", status=3).json["problems"]
+    assert {each["kind"] for each in problems} <= {"conflict", "timer", "agent"}
+    primed = ana.ox("agent", "prime").out
+    assert "drops jobs over 2 MB" in primed and "Answer briefly" in primed and "Deploy on Fridays" not in primed
+
+
+def test_what_the_release_left_waiting_can_be_finished(upgraded, tmp_path):
+    ana, _ = upgraded
+    (suggestion,) = ana.ox("suggestions", "list", "--json").json["suggestions"]
+    ana.ox("suggestions", "approve", suggestion["id"])
+    ana.ox("conflicts", "resolve", "docs/paper.md", "--take", "local")
+    ana.sync()
+    assert ana.conflicts() == []
+    for text in ("not pushed before the upgrade", "Redis lost jobs"):
+        assert git(tmp_path / "team.git", "grep", "-lF", text, "main")
+    assert git(tmp_path / "team.git", "show", "main:docs/paper.md") == "Paper is grey"
+
+
+@pytest.mark.slow
+def test_a_teammate_on_the_release_shares_the_remote(number, upgraded, tmp_path):
+    ana, _ = upgraded
+    cat = Released(tmp_path, "cat")
+    cat.command = [sys.executable, str(checked_out(number, tmp_path / "code") / "ox.py")]
+    route_urls(cat.home, tmp_path)
+    cat.ox("init", "--team", URLS["team"], "--ledger", URLS["ledger"])
+
+    for member in (ana, cat):
+        name = member.name
+        member.put(f"An observation by {name}")
+        member.ox("remember", f"A memory by {name}", "--title", f"From {name}")
+        member.ox("murmur", f"A murmur by {name}")
+        member.ox("plan", "save", "--file", "-", stdin=f"# A plan by {name}\n\nDo it.\n")
+        member.ox("conversation", "add", discussion_of(member), f"An atom by {name}")
+    sync_all(ana, cat)
+    cat.ox("memory", "edit", "from-ana", "--text", "Edited by cat")
+    ana.ox("memory", "edit", "from-cat", "--text", "Edited by ana")
+    for member in (cat, ana):
+        member.write("docs/hours.md", f"Open when {member.name} comes\n")
+    cat.sync()
+    ana.sync(status=3)
+    cat.sync()
+    cat.ox("conflicts", "resolve", "docs/hours.md", "--take", "local")
+    ana.ox("conflicts", "resolve", "docs/paper.md", "--take", "remote")
+    ana.ox("memory", "distill")
+    sync_all(ana, cat)
+
+    for kind in ("team", "ledger"):
+        assert ana.git("rev-parse", "HEAD", kind=kind) == cat.git("rev-parse", "HEAD", kind=kind)
+    for member in (ana, cat):
+        assert member.conflicts() == [] and member.read("docs/hours.md") == "Open when ana comes\n"
+        found = json.dumps(member.ox("query", "ana cat", "-k", "50", "--json").json)
+        for name in ("ana", "cat"):
+            for start in ("An observation", "A murmur", "A plan", "An atom"):
+                assert f"{start} by {name}" in found
+        assert member.ox("memory", "show", "from-ana", "--json").json["text"] == "Edited by cat"
+        assert member.ox("memory", "show", "from-cat", "--json").json["text"] == "Edited by ana"
+        problems = member.ox("doctor", "--json", status=None).json["problems"]
+        assert [each for each in problems if each["kind"] == "malformed"] == []
+
+
+def discussion_of(member):
+    return member.ox("conversation", "list").json["data"]["conversations"][0]["recording_id"]
+
+
+def sync_all(first, second):
+    for member in (first, second, first):
+        member.sync()
