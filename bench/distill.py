@@ -15,7 +15,7 @@ from pathlib import Path
 from bench import measure, stage, texts
 from bench.measure import Cost
 from bench.scale import Bound
-from core.checkout import Checkout
+from core.repo.checkout import Checkout
 from teamctx.distill import cache, selection
 
 

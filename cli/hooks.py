@@ -13,7 +13,7 @@ import time
 from cli.agents import table
 from cli.agents.agent import END, PROMPT, START, TOOL, Agent
 from core.errors import BadInput
-from core.stored import Record, string
+from core.json_values import Record, string
 
 LOG = "hooks"
 _MOST_BYTES = 16 << 20

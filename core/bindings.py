@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import durable, folders, locks, project_file, urls
+from core import durable, folders, locks, project_file
 from core.errors import BadInput
 from core.project import Project
+from core.repo import urls
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import identity, urls
 from core.errors import BadInput
+from core.repo import identity, urls
 
 FILE = ".ox.toml"
 

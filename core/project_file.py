@@ -7,9 +7,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import durable, text, urls
+from core import durable, text
 from core.errors import BadInput
 from core.project import FILE
+from core.repo import urls
 
 _LIMIT = 64 * 1024
 _HEADING = "# Where this project's shared memory is. Run `ox init` to join it.\n"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from core import clock, paths
+from core import clock, globs
 from flows import views
 from flows.workspace import Workspace
 from recall import findings, usage
@@ -51,7 +51,7 @@ def _concerns(memory: Document, code: Code, today: str) -> Iterator[tuple[str, s
     elif details.get("off"):
         yield "unseen", "It is switched off, so it is neither listed nor found by a search."
     # The files of a wider memory may be in another project.
-    elif details.get("shown") == "files" and memory.project and not paths.overlap(memory.files, code.files):
+    elif details.get("shown") == "files" and memory.project and not globs.overlap(memory.files, code.files):
         waits = f"It waits for a change to {', '.join(memory.files) or 'its files'}"
         yield "unseen", f"{waits}, and this project has no such file. No session lists it; a search still finds it."
 

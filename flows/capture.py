@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core import folders, locks, pending, project, secrets, settings, store, upkeep
-from core.checkout import Checkout
-from core.pending import Write
-from core.snapshot import Snapshot
+from core import folders, locks, project, secrets, settings
+from core.repo import gc, pending, store
+from core.repo.checkout import Checkout
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import background, indexing, workspace
 from flows.workspace import Workspace
 from ledger.digest import Entry
@@ -56,7 +57,7 @@ def save(
             background.sync_soon(str(folder))
         indexing.now(checkout)
         if not checkout.remote:  # no sync will pack it
-            upkeep.run(checkout)
+            gc.run(checkout)
 
 
 def _store(here: Workspace, recording: writing.Recording, shared: bool) -> tuple[Checkout, Session | None]:

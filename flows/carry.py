@@ -6,9 +6,9 @@ the same moment goes with the next sync, and carrying again after a crash adds n
 
 from dataclasses import dataclass
 
-from core import hand_edits, history, obstacles, snapshot, store
-from core.checkout import BASE_REF, Checkout
-from core.pending import Write
+from core.repo import blockers, hand_edits, history, snapshot, store
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.pending import Write
 from flows import kinds, workspace
 from flows.workspace import Workspace
 from teamctx import observations
@@ -82,6 +82,6 @@ def after_move(here: Workspace, old: Checkout) -> int | None:
 def _deliver(here: Workspace, load: Load) -> int:
     store.save(here.open(load.source.kind), load.writes, "carry over: records from before `ox init`\n", here.author)
     # No sync runs in the source any more, so nothing else would clear a lock that a killed git left there.
-    obstacles.remove_stale(load.source, obstacles.lock_files(load.source))
+    blockers.remove_stale(load.source, blockers.lock_files(load.source))
     load.source.set_refs({_CARRIED: load.tip})
     return load.records

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from core import clock, ids
-from core.checkout import Checkout
 from core.errors import BadInput
-from core.identity import Author
+from core.repo.checkout import Checkout
+from core.repo.identity import Author
 from flows import workspace
 from flows.kinds import RULES
 from flows.workspace import Workspace

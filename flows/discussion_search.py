@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from core import stored
+from core import json_values
 from core.errors import BadInput
-from core.stored import Record
+from core.json_values import Record
 from flows.discussions import Answer, between, said
 from flows.workspace import Workspace
 from recall import words as terms
@@ -21,7 +21,9 @@ def _passages(one: Discussion, superseded: bool) -> Iterator[Record]:
     for each in one.distillation.topics.values():
         yield {"in": "topic", "id": each["id"], "text": f"{each['title']}: {each['summary']}".strip(": ")}
     yield from (
-        {"in": "topic", "text": each} for each in stored.strings(one.row.get("topics")) if not one.distillation.topics
+        {"in": "topic", "text": each}
+        for each in json_values.strings(one.row.get("topics"))
+        if not one.distillation.topics
     )
     yield from ({"in": "summary", "text": line} for line in one.summary.split("\n"))
     yield from ({"in": "transcript", **cue.fields()} for cue in said(one, needed=False))

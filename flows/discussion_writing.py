@@ -7,11 +7,12 @@ from pathlib import Path
 
 from uuid6 import uuid7
 
-from core import clock, dates, secrets, store, stored, words
+from core import clock, dates, json_values, secrets, wording
 from core.errors import BadInput, OxError
-from core.pending import Write
-from core.snapshot import Snapshot
-from core.stored import Record
+from core.json_values import Record
+from core.repo import store
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import asking, discussions, indexing
 from flows.discussions import Answer
 from flows.workspace import Workspace
@@ -112,7 +113,7 @@ def _extract(here: Workspace, name: str, asker: asking.Asker, force: bool, progr
     """Each batch is saved as it passes, and one that fails does not undo the others."""
     one = discussions.find(here, name)
     before, batches = len(discussions.folded(one, needed=False).atoms), list(extraction.batches(discussions.said(one)))
-    done = [] if force else [line.get("batch") for _, line in stored.lines(one.read(extraction.LOG)) if line]
+    done = [] if force else [line.get("batch") for _, line in json_values.lines(one.read(extraction.LOG)) if line]
     failures, dropped, run = [], [], str(uuid7())
     for number, batch in enumerate(batches, 1):
         request = extraction.request(batch)
@@ -142,7 +143,7 @@ def _extract(here: Workspace, name: str, asker: asking.Asker, force: bool, progr
     warnings = [f"Dropped each atom that {why} ({dropped.count(why):,})." for why in dict.fromkeys(dropped)]
     if failures:
         warnings.append(
-            f"Not extracted: {len(failures)} of {words.count(len(batches), 'part')}. {failures[0]} {_again(one)}"
+            f"Not extracted: {len(failures)} of {wording.count(len(batches), 'part')}. {failures[0]} {_again(one)}"
         )
     counts = {"atoms": len(one.distillation.atoms) - before, "dropped": len(dropped), "batches_left": len(failures)}
     return Answer({"recording_id": one.id, **counts}, warnings)

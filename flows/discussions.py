@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import dates, text, words
-from core.snapshot import Snapshot
-from core.stored import Record
+from core import dates, text, wording
+from core.json_values import Record
+from core.repo.snapshot import Snapshot
 from flows.workspace import Workspace
 from teamctx.discussions import cues, shelf
 from teamctx.discussions.cues import Cue
@@ -121,7 +121,7 @@ def transcript(
     total, guidance = whole[-1].number if whole else 0, ""
     if numbers:
         if numbers.start > total:
-            raise Failure("invalid_selector", f"The transcript has only {words.count(total, 'cue')}.")
+            raise Failure("invalid_selector", f"The transcript has only {wording.count(total, 'cue')}.")
         chosen = [cue for cue in whole if cue.number in numbers]
     elif start or end:
         if any(cue.start is None for cue in whole):

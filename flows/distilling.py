@@ -8,13 +8,14 @@ import random
 import time
 from dataclasses import dataclass, replace
 
-from core import clock, durable, history, locks, log, settings, store, transport, words
-from core.checkout import BASE_REF, Checkout
+from core import clock, durable, locks, log, settings, wording
 from core.errors import NeedsPerson, OxError
-from core.git import Network
-from core.history import Blobs, Commit
-from core.pending import Write
-from core.snapshot import Snapshot
+from core.repo import history, store, transport
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.git import Network
+from core.repo.history import Blobs, Commit
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import asking, indexing, sync
 from flows.sync import Mode
 from flows.workspace import Workspace
@@ -65,7 +66,7 @@ def _parked(result: engine.Result) -> list[str]:
 
 
 def _message(plan: Plan) -> str:
-    return "\n\n".join((f"distill: {words.count(plan.observations, 'observation')}", *plan.warnings[:20])) + "\n"
+    return "\n\n".join((f"distill: {wording.count(plan.observations, 'observation')}", *plan.warnings[:20])) + "\n"
 
 
 def preview(here: Workspace) -> tuple[Plan, Snapshot]:
@@ -144,7 +145,7 @@ def by_timer(here: Workspace, mode: Mode) -> None:
         if policy.timer_is_on(Snapshot.of(checkout)):
             plan = run(here, replace(mode, unattended=True), synced=True)
             done = bool(plan.files)
-            said = [f"distilled {words.count(plan.observations, 'observation')}", *plan.warnings] if done else []
+            said = [f"distilled {wording.count(plan.observations, 'observation')}", *plan.warnings] if done else []
         else:
             done = False
     except transport.PushRejected as error:

@@ -6,9 +6,10 @@ Nothing here is remembered, except how the last sync went. So a warning clears w
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from core import clock, hand_edits, history, obstacles, pending, store, swap, words, worktree
-from core.checkout import BASE_REF, DAMAGED, Checkout
+from core import clock, wording
 from core.errors import OxError
+from core.repo import blockers, hand_edits, history, pending, store, swap, worktree
+from core.repo.checkout import BASE_REF, DAMAGED, Checkout
 from flows import kinds, sync_state
 from merge import conflicts, rewrites
 from merge.conflicts import Conflict
@@ -57,7 +58,7 @@ def of(checkout: Checkout) -> Health:
 def _examined(health: Health) -> Health:
     checkout = health.checkout
     checkout.refuse_unsupported()
-    head, work = checkout.head(), obstacles.unfinished_work(checkout)
+    head, work = checkout.head(), blockers.unfinished_work(checkout)
     edits = hand_edits.Edits()
     if not work and not swap.interrupted(checkout):
         edits = hand_edits.find(checkout, kinds.RULES[checkout.kind].is_record, locked=False)
@@ -112,8 +113,8 @@ def rescues(checkout: Checkout) -> Iterator[Problem]:
     if lost := sorted({path for each in rewrites.waiting(checkout).values() for path in each.files}):
         yield Problem(
             "rewritten",
-            f"The remote's history was rewritten, which dropped {words.count(len(lost), 'file')} "
-            f"({words.some(lost)}). They are kept here under {rewrites.RESCUE_REFS}. If it was an accident, run "
+            f"The remote's history was rewritten, which dropped {wording.count(len(lost), 'file')} "
+            f"({wording.some(lost)}). They are kept here under {rewrites.RESCUE_REFS}. If it was an accident, run "
             "`ox doctor --restore`; if it was a purge, `ox doctor --discard`.",
         )
     for path in worktree.rescued(checkout):

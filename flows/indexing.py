@@ -3,8 +3,8 @@
 import sqlite3
 from contextlib import suppress
 
-from core.checkout import Checkout
 from core.errors import OxError
+from core.repo.checkout import Checkout
 from recall import index
 from recall.search import Library, Progress
 from recall.view import Repo, View

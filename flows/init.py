@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import bindings, making, obstacles, project, project_file, transport, urls, words
+from core import bindings, project, project_file, wording
 from core.bindings import Binding
-from core.checkout import BASE_REF, Checkout
 from core.errors import BadInput, NeedsPerson, OxError
 from core.project_file import ProjectFile
+from core.repo import blockers, create, transport, urls
+from core.repo.checkout import BASE_REF, Checkout
 from flows import carry, health, kinds, workspace
 from flows.sync import Mode
 from flows.workspace import KINDS, Workspace
@@ -89,7 +90,7 @@ def _ask_about_the_file(
         if remote is None or getattr(given, kind) or _same(remote, had):
             continue
         if records := sum(load.records for load in carry.waiting(here, kind)):
-            steps.append(f"send {words.count(records, 'record')} from this machine to {remote}")
+            steps.append(f"send {wording.count(records, 'record')} from this machine to {remote}")
         elif had:
             steps.append(f"move the {kind} from {had} to {remote}")
     if steps and not agree(f"Following {project.FILE} would {' and '.join(steps)}. Go ahead?"):
@@ -104,7 +105,7 @@ def _clone(here: Workspace, mode: Mode) -> None:
     network, drafts = mode.network(here.key), []
     try:
         for checkout in here.checkouts():
-            drafts.append(made := making.draft(checkout, here.git))
+            drafts.append(made := create.draft(checkout, here.git))
             if not checkout.remote:
                 continue
             if not (checkout.exists and checkout.resolve(BASE_REF)):
@@ -122,12 +123,12 @@ def _clone(here: Workspace, mode: Mode) -> None:
                 f"Give the ledger its own: --ledger '{ledger_branch(here)}'",
             )
         for made, checkout in zip(drafts, here.checkouts(), strict=True):
-            making.publish(made, checkout)
-            obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+            create.publish(made, checkout)
+            blockers.remove_stale(checkout, blockers.lock_files(checkout))
             checkout.adopt(here.git)
     finally:
         for made in drafts:
-            making.discard(made)
+            create.discard(made)
 
 
 def _nothing_bound(error: OxError) -> OxError:
@@ -163,6 +164,6 @@ def _unpushed(checkouts: list[Checkout], in_use: set[Path]) -> list[str]:
         if checkout.remote and checkout.exists and checkout.path not in in_use:
             state = health.of(checkout)
             if changes := state.ahead + state.waiting + state.edited:
-                amount = words.count(changes, "change")
+                amount = wording.count(changes, "change")
                 warnings.append(f"{amount} not pushed to {checkout.remote}, kept in {checkout.path}.")
     return warnings

@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core import clock, dates, locks, secrets, store, stored
+from core import clock, dates, json_values, locks, secrets
 from core.errors import BadInput, OxError
-from core.pending import Write
-from core.snapshot import Snapshot
+from core.repo import store
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import background
 from flows.workspace import Workspace
 from ledger import murmurs
@@ -64,11 +65,11 @@ def compose(
     return murmur
 
 
-def _fields(text: str) -> stored.Record:
-    blank: stored.Record = {"content": "", "topic": "", "importance": "", "files": []}
+def _fields(text: str) -> json_values.Record:
+    blank: json_values.Record = {"content": "", "topic": "", "importance": "", "files": []}
     if not (text.startswith("{") and text[1:].lstrip().startswith(('"', "'", "}"))):
         return blank | {"content": text}
-    if (fields := stored.load(text.encode(errors="backslashreplace"))) is None:
+    if (fields := json_values.load(text.encode(errors="backslashreplace"))) is None:
         raise BadInput("The murmur starts as JSON does, but is not valid JSON.", _AS_JSON)
     given = blank | {key.lower(): value for key, value in fields.items() if value is not None}
     given["files"] = given["files"] if isinstance(given["files"], list) else [given["files"]]
@@ -105,7 +106,7 @@ def publish(here: Workspace, murmur: Murmur, *, sync: bool = True) -> None:
                     "Nothing was stored. Send it again in a moment.",
                 )
     subject = "".join(filter(str.isprintable, " ".join(murmur.text.split())))[:50]
-    store.save(checkout, [Write(murmur.path, stored.dump(murmur.fields()))], f"murmur: {subject}", here.author)
+    store.save(checkout, [Write(murmur.path, json_values.dump(murmur.fields()))], f"murmur: {subject}", here.author)
     if sync:
         with suppress(OxError, OSError):  # it is stored, and the next sync sends it
             background.sync_soon(str(here.root))

@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from core import locks, secrets, store, stored
+from core import json_values, locks, secrets
 from core.errors import BadInput
-from core.pending import Write
-from core.snapshot import Snapshot
-from core.stored import Record, filled, trimmed
+from core.json_values import Record, filled, trimmed
+from core.repo import store
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows.workspace import Workspace
 from ledger.plans import changes, copies, feedback, records, review, shelf
 from ledger.plans import plan as plans
@@ -116,7 +117,7 @@ def save(here: Workspace, draft: Draft, overwrite: bool = False) -> Outcome:
     """Creates a plan or revises an open one. Unless `overwrite`, a revision that the draft lacks is kept."""
     attached = {"plan.html": draft.page.encode()} if draft.page else {}
     if draft.annotations is not None:
-        attached["annotations.json"] = stored.dump(draft.annotations)
+        attached["annotations.json"] = json_values.dump(draft.annotations)
         secrets.refuse(attached["annotations.json"].decode(), "The annotations file")
     checkout, edited = here.checkout("ledger"), draft.text.encode()
     with _changing(here) as saved:

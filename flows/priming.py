@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from core import clock, words
-from core.checkout import Checkout
+from core import clock, wording
+from core.repo.checkout import Checkout
 from flows import background, prompting, sync_state, views
 from recall import priming
 from recall.priming import Primed
@@ -59,4 +59,4 @@ def _troubles(view: View) -> Iterator[str]:
             from merge import conflicts
 
             if waiting := len(conflicts.still_open(checkout)):
-                yield f"{words.count(waiting, 'conflict')} in the {repo.kind} repository must be decided by a person"
+                yield f"{wording.count(waiting, 'conflict')} in the {repo.kind} repository must be decided by a person"

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from core import text
 from core.errors import BadInput
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows import sessions
 from flows.workspace import Workspace
 from teamctx import rulings

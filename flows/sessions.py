@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from core import ids
-from core.checkout import Checkout
-from core.snapshot import Snapshot
+from core.repo.checkout import Checkout
+from core.repo.snapshot import Snapshot
 from flows.workspace import Workspace
 from ledger.digest import Entry
 from ledger.sessions import raw, reading

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import groupby
 
-from core import lfs, text
+from core import text
 from core.errors import BadInput
-from core.snapshot import Snapshot
+from core.repo import lfs
+from core.repo.snapshot import Snapshot
 from flows.workspace import Workspace
 from teamctx.distill import block, marks
 

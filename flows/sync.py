@@ -3,12 +3,13 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from core import hand_edits, log, obstacles, settings, swap, transport, words
-from core.checkout import Checkout
+from core import log, settings, wording
 from core.errors import OxError
-from core.git import Network
 from core.locks import Busy
-from core.obstacles import UnfinishedWork
+from core.repo import blockers, hand_edits, swap, transport
+from core.repo.blockers import UnfinishedWork
+from core.repo.checkout import Checkout
+from core.repo.git import Network
 from flows import carry, health, indexing, kinds, model_merge, sync_state
 from flows.workspace import Workspace
 from merge import engine
@@ -59,13 +60,13 @@ class Report:
 
         if result.aborted:
             return "would abort on a conflict" if self.dry_run else "aborted; nothing was changed or pushed"
-        parts = [did("carried", "carry", f"over {words.count(self.carried, 'record')}")] if self.carried else []
+        parts = [did("carried", "carry", f"over {wording.count(self.carried, 'record')}")] if self.carried else []
         for past, plain, number in (("pulled", "pull", result.pulled), ("pushed", "push", result.pushed)):
-            parts += [did(past, plain, words.count(number, "commit"))] if number else []
+            parts += [did(past, plain, wording.count(number, "commit"))] if number else []
         for tier in dict.fromkeys(each.tier for each in result.resolved):
             paths = [each.path for each in result.resolved if each.tier == tier]
-            parts.append(did("merged", "merge", f"{words.some(paths, 2)} ({tier})"))
-        parts += [did("parked", "park", words.count(len(result.conflicts), "conflict"))] if result.conflicts else []
+            parts.append(did("merged", "merge", f"{wording.some(paths, 2)} ({tier})"))
+        parts += [did("parked", "park", wording.count(len(result.conflicts), "conflict"))] if result.conflicts else []
         parts += ["failed"] if result.error else []
         if result.skipped and not result.error:
             return "another sync is running"
@@ -95,7 +96,7 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
 def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     here, state = users[0], sync_state.read(checkout)
     if mode.unattended and state.seconds_to_wait:
-        minutes = words.count(int(state.seconds_to_wait // 60) + 1, "minute")
+        minutes = wording.count(int(state.seconds_to_wait // 60) + 1, "minute")
         waiting = OxError(f"Backing off for {minutes}: {state.error}", "A plain `ox sync` tries at once.")
         return Report(checkout, engine.Result(error=waiting, skipped=True))
     options = engine.Options(
@@ -112,7 +113,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         return Report(checkout)
     here.open(checkout.kind)
     if here.from_environment:
-        obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        blockers.remove_stale(checkout, blockers.lock_files(checkout))
         checkout.adopt(here.git)  # a token in the URL changes from job to job
     checkout.refuse_unsupported()
     result = _sync_and_mend(checkout, here, options)
@@ -157,13 +158,13 @@ def _known(error: Exception) -> OxError:
 
 
 def _preview(checkout: Checkout, users: list[Workspace], options: engine.Options) -> Report:
-    from core import making
+    from core.repo import create
 
     rules = kinds.RULES[checkout.kind]
     carried = sum(load.records for each in users for load in carry.waiting(each, checkout.kind, commit=False))
     settled = checkout.exists and not swap.interrupted(checkout)
     edits = hand_edits.find(checkout, rules.is_record, locked=False) if settled else hand_edits.Edits()
-    with making.scratch(checkout, users[0].git) as copy:
+    with create.scratch(checkout, users[0].git) as copy:
         if users[0].from_environment:
             copy.adopt(users[0].git)
         result = engine.preview(copy, edits, rules, options)

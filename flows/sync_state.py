@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 
 from core import clock, durable
-from core.checkout import Checkout
+from core.repo.checkout import Checkout
 
 _FREE_FAILURES = 2  # a closed lid or a change of network should cost no delay
 _FIRST_WAIT, _LONGEST_WAIT = 8 * 60, 58 * 60  # just short of a whole number of five-minute ticks

@@ -3,10 +3,10 @@
 import posixpath
 from dataclasses import replace
 
-from core import worktree
-from core.checkout import BASE_REF
 from core.errors import BadInput
-from core.snapshot import Snapshot
+from core.repo import worktree
+from core.repo.checkout import BASE_REF
+from core.repo.snapshot import Snapshot
 from flows import kinds, model_merge, workspace
 from merge import ladder
 from merge.ladder import Decision, Step

@@ -6,9 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import bindings, folders, identity, project, project_file, urls
+from core import bindings, folders, project, project_file
 from core.bindings import Binding
-from core.checkout import Checkout
+from core.repo import identity, urls
+from core.repo.checkout import Checkout
 
 KINDS = ("team", "ledger")
 
@@ -60,9 +61,9 @@ class Workspace:
         checkout = self.checkout(kind)
         if checkout.exists:
             return checkout
-        from core import making
+        from core.repo import create
 
-        return making.ensure(checkout, self.git)
+        return create.ensure(checkout, self.git)
 
     def checkouts(self) -> list[Checkout]:
         return [self.checkout(kind) for kind in KINDS]
@@ -77,12 +78,12 @@ class Workspace:
         return [first, *(each for each in others if each.exists)]
 
     def open_private(self) -> Checkout:
-        from core import making
+        from core.repo import create
 
         if not self.binding.origins and (self.root / ".git").exists():
             with suppress(OSError):
                 self._witness(self.binding.home).touch()
-        return making.ensure(self.private()[0], self.git)
+        return create.ensure(self.private()[0], self.git)
 
     def _was(self, name: str) -> bool:
         """Another project may be cloned where this one was, so a place alone proves little."""
@@ -168,7 +169,7 @@ def repositories(everything: bool) -> list[tuple[Checkout, list[Workspace]]]:
 
 def sync_interval_minutes() -> int:
     """The shortest that any team's manifest asks for."""
-    from core.snapshot import Snapshot
+    from core.repo.snapshot import Snapshot
     from teamctx import manifest
 
     teams = [each.checkout("team") for each in every()]

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core import stored
+from core import json_values
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from core.snapshot import Snapshot
+    from core.repo.snapshot import Snapshot
 
 FOLDER = "data/murmurs"
 IMPORTANCES = ("critical", "normal", "ambient")
@@ -31,7 +31,7 @@ class Murmur:
         """Where a new one goes."""
         return f"{FOLDER}/{self.time[:10]}/{self.time[11:13]}/{self.id}.json"
 
-    def fields(self) -> stored.Record:
+    def fields(self) -> json_values.Record:
         fields = {
             "schema_version": "1",
             "id": self.id,
@@ -50,22 +50,22 @@ class Murmur:
 
 def parse(path: str, data: bytes) -> Murmur | str:
     """The murmur, or why the file is none."""
-    if (fields := stored.load(data)) is None:
+    if (fields := json_values.load(data)) is None:
         return "it is not a JSON object"
-    if not (text := stored.string(fields, "content").strip()):
+    if not (text := json_values.string(fields, "content").strip()):
         return "it has no content"
-    if not (time := stored.time(fields, "timestamp")):
+    if not (time := json_values.time(fields, "timestamp")):
         return "it has no readable timestamp"
-    importance = stored.string(fields, "importance").strip().lower()
-    files = stored.string(stored.table(fields, "metadata"), "files")
+    importance = json_values.string(fields, "importance").strip().lower()
+    files = json_values.string(json_values.table(fields, "metadata"), "files")
     return Murmur(
-        id=stored.string(fields, "id") or path.rpartition("/")[2].removesuffix(".json"),
+        id=json_values.string(fields, "id") or path.rpartition("/")[2].removesuffix(".json"),
         time=time,
         text=text,
-        topic=stored.string(fields, "topic") or Murmur.topic,
+        topic=json_values.string(fields, "topic") or Murmur.topic,
         importance=importance if importance in IMPORTANCES else Murmur.importance,
-        author=stored.string(fields, "principal_id"),
-        agent=stored.string(fields, "agent_id"),
+        author=json_values.string(fields, "principal_id"),
+        agent=json_values.string(fields, "agent_id"),
         files=tuple(filter(None, map(str.strip, files.split(",")))),
     )
 

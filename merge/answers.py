@@ -6,7 +6,7 @@ an instruction in the file, cannot drop, invent, reword or move anything.
 
 from collections import Counter
 
-from core import markers
+from core.repo import markers
 from merge import interleaving, lines, parentage
 from merge.interleaving import Line
 from merge.lines import Clash, Lines

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 
 from core import text
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 
 UNION = (
     "AGENTS.md",

@@ -5,9 +5,9 @@ import os
 import re
 from dataclasses import asdict, dataclass, replace
 
-from core import git
-from core.checkout import Checkout
-from core.history import blob_id
+from core.repo import git
+from core.repo.checkout import Checkout
+from core.repo.history import blob_id
 
 _TRAILER = "Ox-Resolved: "
 LOST_FOLDER = ".ox/lost/"

@@ -1,6 +1,6 @@
 """What every result must pass, whether a tier or a person made it."""
 
-from core import markers
+from core.repo import markers
 from merge import syntax
 from merge.versions import Refused, Verdict, Versions
 

@@ -18,8 +18,8 @@ from pathlib import Path
 from typing import Any
 
 from core import durable
-from core.checkout import Checkout
-from core.snapshot import Snapshot
+from core.repo.checkout import Checkout
+from core.repo.snapshot import Snapshot
 from merge.versions import Versions
 
 FOLDER = ".ox/conflicts"

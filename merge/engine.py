@@ -11,11 +11,12 @@ import time
 from dataclasses import dataclass, field, replace
 from functools import cache
 
-from core import hand_edits, history, locks, obstacles, snapshot, store, swap, transport, upkeep, worktree
-from core.checkout import BASE_REF, Checkout
+from core import locks
 from core.errors import OxError
-from core.git import Network
-from core.snapshot import Snapshot
+from core.repo import blockers, gc, hand_edits, history, snapshot, store, swap, transport, worktree
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.git import Network
+from core.repo.snapshot import Snapshot
 from merge import conflicts, parking, rewrites, vetting
 from merge import plan as planning
 from merge.audit import Resolved
@@ -94,7 +95,7 @@ class _Sync:
 
     def all_steps(self) -> None:
         checkout = self.checkout
-        obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        blockers.remove_stale(checkout, blockers.lock_files(checkout))
         with store.writing(checkout):
             self._commit_hand_edits()
         vetting.keep_dropped_records(checkout, self.rules.is_record)
@@ -103,7 +104,7 @@ class _Sync:
         if checkout.remote:
             self._exchange()
             rewrites.release_settled(checkout)
-        upkeep.run(checkout)
+        gc.run(checkout)
 
     def rehearse(self) -> None:
         checkout, result = self.checkout, self.result

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from core import git, hand_edits, snapshot, store, worktree
-from core.checkout import Checkout
 from core.errors import BadInput, NeedsPerson
-from core.identity import Author
-from core.pending import Write
-from core.snapshot import Snapshot
+from core.repo import git, hand_edits, snapshot, store, worktree
+from core.repo.checkout import Checkout
+from core.repo.identity import Author
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from merge import audit, choices, resolve, rewrites
 from merge.audit import Resolved
 from merge.policy import OWN_FOLDER

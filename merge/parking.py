@@ -2,9 +2,10 @@
 
 from datetime import UTC, datetime
 
-from core import clock, git
-from core.history import Entry
-from core.snapshot import Snapshot
+from core import clock
+from core.repo import git
+from core.repo.history import Entry
+from core.repo.snapshot import Snapshot
 from merge import conflicts
 from merge.conflicts import Conflict, Writer
 from merge.plan import Plan, Span, Unsettled

@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from core import history, snapshot, worktree
-from core.checkout import Checkout
-from core.history import Blobs, Change, Commit, Entry
-from core.snapshot import Snapshot
+from core.repo import history, snapshot, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Blobs, Change, Commit, Entry
+from core.repo.snapshot import Snapshot
 from merge import audit, choices, conflicts, ladder
 from merge.audit import Resolved
 from merge.ladder import Decision, Step

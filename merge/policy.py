@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from merge.versions import Verdict, Versions
 
 OWN_FOLDER = ".ox/"

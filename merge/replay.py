@@ -7,9 +7,9 @@ stuck in: aborting is dropping the result. Each commit keeps its author, date an
 from collections import defaultdict
 from dataclasses import replace
 
-from core import history
 from core.errors import OxError
-from core.history import Commit, Entry
+from core.repo import history
+from core.repo.history import Commit, Entry
 from merge import audit
 from merge.audit import Resolved
 from merge.plan import Plan, Span

@@ -4,13 +4,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from core import clock, hand_edits, history, store
-from core.checkout import Checkout
+from core import clock
 from core.errors import BadInput, NeedsPerson
-from core.identity import Author
-from core.pending import Write
-from core.snapshot import Snapshot
-from core.worktree import WorkTree
+from core.repo import hand_edits, history, store
+from core.repo.checkout import Checkout
+from core.repo.identity import Author
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
+from core.repo.worktree import WorkTree
 from merge import checks, choices, conflicts, lines
 from merge.conflicts import Folder, Resolution
 from merge.versions import Refused, Versions

@@ -8,10 +8,10 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import git, history, snapshot
-from core.checkout import BASE_REF, Checkout
-from core.history import Change, Entry
-from core.snapshot import Snapshot
+from core.repo import git, history, snapshot
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.history import Change, Entry
+from core.repo.snapshot import Snapshot
 from merge import audit, conflicts
 from merge.plan import Barrier, Span
 

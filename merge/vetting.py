@@ -8,11 +8,12 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 
-from core import durable, hand_edits, history, snapshot, worktree
-from core.checkout import Checkout
-from core.git import GitFailed
-from core.history import Entry
-from core.snapshot import Snapshot
+from core import durable
+from core.repo import hand_edits, history, snapshot, worktree
+from core.repo.checkout import Checkout
+from core.repo.git import GitFailed
+from core.repo.history import Entry
+from core.repo.snapshot import Snapshot
 from merge import rewrites
 from merge.plan import Span
 

@@ -91,9 +91,9 @@ class Filters:
         return " AND ".join(sql for _, sql, _ in used) or "1", [value for _, _, values in used for value in values]
 
     def _is_about(self, named: str, text: str) -> bool:
-        from core import paths
+        from core import globs
 
-        return paths.overlap(named.splitlines(), self.files) or paths.mentioned(self.files, text)
+        return globs.overlap(named.splitlines(), self.files) or globs.mentioned(self.files, text)
 
 
 def location(repo: Repo) -> str:

@@ -7,7 +7,7 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from core import lfs
+from core.repo import lfs
 from recall.sources import table
 
 _MOST_BYTES, _MOST_OBJECTS = 2**20, 300

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from core import git, lfs, text, words
+from core import text, wording
+from core.repo import git, lfs
 from recall import findings, shortlist, showing
 from recall.search import Library
 from recall.shortlist import Choice
@@ -62,7 +63,7 @@ def compose(library: Library, warning: str | None) -> Primed:
     if whole < len(page):
         guide.append(f"Left out or cut short: {len(page) - whole:,} of its {len(page):,} lines. Open the file.")
     if count < wanted:
-        listed.append(f"Left out: {words.count(wanted - count, 'more memory', 'more memories')}. Search for them.")
+        listed.append(f"Left out: {wording.count(wanted - count, 'more memory', 'more memories')}. Search for them.")
     lines = [*opening, *title, *guide, *(_LIST if wanted else ()), *listed, *closing]
     return Primed(showing.block("memory", lines), choices, count, (whole, len(page)))
 
@@ -88,7 +89,7 @@ def _pointers(team: Repo, files: dict[str, str]) -> list[str]:
     places = {name: purpose for name, purpose in _PAGES.items() if name in files}
     for folder in _SUMMARIES:
         if count := sum(path.startswith(f"{folder}/") and path.endswith(".md") for path in files):
-            places[f"{folder}/"] = words.count(count, "file")
+            places[f"{folder}/"] = wording.count(count, "file")
     lines = [f"- {showing.inert(os.path.join(team.path, name))} ({what})" for name, what in places.items()]
     return ["", "To open when you need them:", *lines] if lines else []
 

@@ -85,9 +85,9 @@ def pressing(murmurs: Sequence[Hit], activity: str, files: Sequence[str], prompt
 
 
 def _is_near(named: Sequence[str], activity: str, files: Sequence[str]) -> bool:
-    from core import paths
+    from core import globs
 
-    return paths.overlap(named, files) or paths.mentioned(named, activity)
+    return globs.overlap(named, files) or globs.mentioned(named, activity)
 
 
 def spoken(project: str, hits: list[Hit], heard: list[Hit]) -> str:

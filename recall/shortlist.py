@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 from typing import NamedTuple
 
-from core import clock, ids, paths
+from core import clock, globs, ids
 from recall import findings, showing, usage
 from recall.document import Document
 from recall.index import Index
@@ -59,7 +59,7 @@ def _ordered(library: Library, code: Code) -> list[Choice]:
         rows, facts, strict=True
     ):
         if files not in near:
-            near[files] = paths.overlap(files.splitlines(), code.changed)
+            near[files] = globs.overlap(files.splitlines(), code.changed)
         group = reason = ""
         if state != "active" or off:
             reason = "it is switched off" if off else f"it is {state}"

@@ -9,7 +9,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime
 
-from core import clock, lfs
+from core import clock
+from core.repo import lfs
 from recall import loose, words
 from recall.document import RETRACTION, Document
 from recall.index import COLUMNS, Index, searchable
@@ -54,7 +55,7 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
 def _git(index: Index, *arguments: str, stdin: bytes = b"") -> bytes:
     from pathlib import Path
 
-    from core import git
+    from core.repo import git
 
     folder = Path(index.repo.path)
     return git.run(folder, *arguments, stdin=stdin, variables=git.without_index(folder))
@@ -62,7 +63,7 @@ def _git(index: Index, *arguments: str, stdin: bytes = b"") -> bytes:
 
 def _changed(index: Index, head: str | None) -> tuple[dict[str, str | None], bool]:
     """Each unit that differs, with its blob if it is one file; and whether that is counted from nothing."""
-    from core import git
+    from core.repo import git
 
     flags, afresh = ("diff-tree", "-r", "-z", "--raw", "--no-renames"), False
     try:

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import clock, lfs, stored, text
+from core import clock, json_values, text
 from core.errors import BadInput
-from core.pending import Write
-from core.snapshot import Snapshot, blob
-from core.stored import Record
+from core.json_values import Record
+from core.repo import lfs
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot, blob
 from teamctx import fields
 
 FOLDER, METADATA, TEXT = "data/docs", "metadata.json", "extracted.md"
@@ -69,7 +70,10 @@ def _oid(data: bytes) -> str:
 def _every(snapshot: Snapshot) -> Iterator[tuple[str, Record]]:
     for path, entry in snapshot.walk(FOLDER):
         if path.endswith(f"/{METADATA}"):
-            yield path.removesuffix(f"/{METADATA}"), stored.table(stored.load(blob(snapshot.checkout, entry.id)))
+            yield (
+                path.removesuffix(f"/{METADATA}"),
+                json_values.table(json_values.load(blob(snapshot.checkout, entry.id))),
+            )
 
 
 def known(snapshot: Snapshot, source: Source) -> Record | None:
@@ -77,7 +81,7 @@ def known(snapshot: Snapshot, source: Source) -> Record | None:
     oids = {"source_oid": _oid(source.original), "text_oid": _oid(source.text.encode())}
     for folder, metadata in _every(snapshot):
         if any(metadata.get(name) == oid for name, oid in oids.items()):
-            stated = {name: stored.trimmed(metadata.get(name)) for name in ("title", "source_oid")}
+            stated = {name: json_values.trimmed(metadata.get(name)) for name in ("title", "source_oid")}
             return stated | {"path": folder}
     return None
 
@@ -105,7 +109,7 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
         "text_oid": _oid(source.text.encode()),
         "imported_by": author,
     }
-    files = {METADATA: stored.dump(metadata), TEXT: source.text.encode()}
+    files = {METADATA: json_values.dump(metadata), TEXT: source.text.encode()}
     return metadata, [Write(f"{folder}/{name}", data) for name, data in files.items()]
 
 

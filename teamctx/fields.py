@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from core import secrets, stored
+from core import json_values, secrets
 from core.errors import BadInput
 
 LONGEST_TITLE = 200
@@ -11,7 +11,7 @@ LONGEST_TITLE = 200
 
 def typed(value: str, what: str, longest: int = LONGEST_TITLE) -> str:
     """One line that a person gave, fit to be stored."""
-    line = " ".join(stored.string(value).split())
+    line = " ".join(json_values.string(value).split())
     if not 0 < len(line) <= longest:
         raise BadInput(f"{what} must have 1 to {longest:,} characters, and has {len(line):,}.", "Nothing was stored.")
     secrets.refuse(value, what)

@@ -12,11 +12,11 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from core import clock, stored
+from core import clock, json_values
 
 if TYPE_CHECKING:
-    from core.checkout import Checkout
-    from core.identity import Author
+    from core.repo.checkout import Checkout
+    from core.repo.identity import Author
 
 FOLDER = "memory/.observations"
 CATEGORIES = (
@@ -91,8 +91,8 @@ def record(
     checkout: "Checkout", facts: Sequence[Fact], *, author: "Author", project: str, session: str = ""
 ) -> list[str]:
     """Stores `facts` as one new file, and returns their ids."""
-    from core import store
-    from core.pending import Write
+    from core.repo import store
+    from core.repo.pending import Write
 
     path, data, ids = new_file(facts, who=author.name, project=project, session=session)
     store.save(checkout, [Write(path, data)], subject(facts[0].text), author)
@@ -115,21 +115,21 @@ def parse(path: str, data: bytes) -> tuple[list[Observation], list[str]]:
         fields = _fields(line)
         if fields is None:
             problems.append(f"{path}: line {number} is not a JSON object")
-        elif (text := stored.string(fields, "headline") or stored.string(fields, "content")).strip():
+        elif (text := json_values.string(fields, "headline") or json_values.string(fields, "content")).strip():
             observations.append(
                 Observation(
                     id=f"{name}.{number}",
                     path=path,
                     text=text,
-                    time=stored.time(fields, "timestamp") or recorded_at,
-                    project=stored.string(fields, "project"),
-                    session=stored.string(fields, "session"),
-                    source_type=stored.string(fields, "source_type") or "observation",
-                    **{key: stored.string(fields, key) for key in DETAILS},
+                    time=json_values.time(fields, "timestamp") or recorded_at,
+                    project=json_values.string(fields, "project"),
+                    session=json_values.string(fields, "session"),
+                    source_type=json_values.string(fields, "source_type") or "observation",
+                    **{key: json_values.string(fields, key) for key in DETAILS},
                 )
             )
         elif isinstance(header := fields.get("_meta", fields), dict) and "schema_version" in header:
-            recorded_at = stored.time(header, "recorded_at")
+            recorded_at = json_values.time(header, "recorded_at")
         else:
             problems.append(f"{path}: line {number} has no text")
     return observations, problems
@@ -140,7 +140,7 @@ def rekey(data: bytes, old_keys: Collection[str], new_key: str) -> bytes:
     lines = data.split(b"\n")
     for index, line in enumerate(lines):
         fields = _fields(line)
-        if fields and (key := stored.string(fields, "project")) and key != new_key and key in old_keys:
+        if fields and (key := json_values.string(fields, "project")) and key != new_key and key in old_keys:
             lines[index] = _line(fields | {"project": new_key}) + line[len(line.rstrip(b"\r")) :]
     return b"\n".join(lines)
 

@@ -2,7 +2,7 @@
 
 import re
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from merge import attributes
 from merge.policy import OWN_FOLDER, Policy, Rules
 from teamctx import manifest

@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
-from core import clock, secrets, words
+from core import clock, secrets, wording
 from core.errors import BadInput
 from teamctx.observations import CATEGORIES, DETAILS, SOURCE_TYPES, Fact
 
@@ -68,7 +68,7 @@ def parse(text: str, warn: Callable[[str], None] = lambda message: None) -> list
     if not facts:
         raise _error("The input holds no observations.", _SHAPE)
     if ignored:
-        names = words.some([_quoted(name) for name in ignored])
+        names = wording.some([_quoted(name) for name in ignored])
         warn(f"Left out {names}: an observation takes {', '.join(_FIELDS)}.")
     return facts
 

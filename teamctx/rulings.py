@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from core import clock, text
 
 if TYPE_CHECKING:
-    from core.checkout import Checkout
-    from core.identity import Author
-    from core.snapshot import Snapshot
+    from core.repo.checkout import Checkout
+    from core.repo.identity import Author
+    from core.repo.snapshot import Snapshot
 
 FOLDER = "memory/.rulings"
 
@@ -41,8 +41,9 @@ def malformed(snapshot: "Snapshot") -> Iterator[str]:
 def record(checkout: "Checkout", ruling: Ruling, author: "Author") -> None:
     from uuid6 import uuid7
 
-    from core import secrets, store
-    from core.pending import Write
+    from core import secrets
+    from core.repo import store
+    from core.repo.pending import Write
 
     secrets.refuse(ruling.reason, "The reason")
     fields = {"schema_version": 1, "by": author.name, "at": clock.stamp(), **ruling._asdict()}

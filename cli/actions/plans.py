@@ -9,7 +9,7 @@ import typer
 from cli import writing
 from core import text
 from core.errors import BadInput
-from core.stored import Record
+from core.json_values import Record
 from flows.workspace import Workspace
 from ledger.plans.drafts import LARGEST
 

@@ -1,7 +1,7 @@
 """`ox sync`."""
 
 from cli import output
-from core import words
+from core import wording
 from flows import sync, views, workspace
 from flows.sync import Mode, Report
 
@@ -67,7 +67,7 @@ def _warn(report: Report) -> None:
     result = report.result
     if result.restored:
         verb = "Would put back" if report.dry_run else "Put back"
-        output.message(f"  {verb}, as records are never deleted by hand: {words.some(result.restored)}", "yellow")
+        output.message(f"  {verb}, as records are never deleted by hand: {wording.some(result.restored)}", "yellow")
     for path, why in list(result.held.items())[:_MOST_LINES]:
         output.message(f"  Held back {path}: {why}.", "yellow")
     for conflict in result.conflicts[:_MOST_LINES]:

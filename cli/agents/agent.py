@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from core.stored import Record, at, string
+from core.json_values import Record, at, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ import re
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
 from cli.agents.fields import prose
-from core.stored import at, items, number, string
+from core.json_values import at, items, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

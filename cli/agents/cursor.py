@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent
 from cli.agents.fields import prose
-from core.stored import Record, at, items, string
+from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -12,7 +12,7 @@ from typing import Protocol
 
 from cli.agents import json_text
 from cli.agents.agent import END, Agent
-from core.stored import Record, items, string
+from core.json_values import Record, items, string
 
 SIGNATURE = "Written by `ox agent install`"
 REMEMBER = "Save a fact in the team's memory"

@@ -1,6 +1,6 @@
 """The text of a message in an agent's transcript."""
 
-from core.stored import at, items, string
+from core.json_values import at, items, string
 
 
 def prose(content: object) -> str:

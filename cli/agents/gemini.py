@@ -6,7 +6,7 @@ import re
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
 from cli.agents.fields import prose
-from core.stored import Record, at, items, string
+from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

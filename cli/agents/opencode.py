@@ -5,7 +5,7 @@ from __future__ import annotations
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
 from cli.agents.fields import prose
 from cli.mcp.names import READS, WRITES
-from core.stored import at, number, string
+from core.json_values import at, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from cli.agents.edits import SIGNATURE, check_server, runs_ox
-from core.stored import Record, at
+from core.json_values import Record, at
 
 
 def _loaded(source: str) -> Record:

@@ -8,7 +8,7 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Literal
 
-from core.stored import Record
+from core.json_values import Record
 from ledger.digest import Entry
 
 LONGEST_LINE = 32 << 20  # characters; a longer one holds a tool's output or an image, and is skipped

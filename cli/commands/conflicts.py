@@ -10,9 +10,10 @@ import typer
 
 from cli import diffs, editor, output
 from cli.options import Everything, Json, Limit
-from core import clock, hand_edits, ids, text, words
+from core import clock, ids, text, wording
 from core.errors import BadInput
-from core.identity import Author
+from core.repo import hand_edits
+from core.repo.identity import Author
 from flows import conflicts as flow
 from flows import workspace
 from flows.conflicts import Found
@@ -185,7 +186,7 @@ def log(
         for each in shown:
             _show_resolution(each)
         if len(entries) > len(shown):
-            output.message(f"{words.count(len(entries) - len(shown), 'older one')} not shown: add --limit 0.")
+            output.message(f"{wording.count(len(entries) - len(shown), 'older one')} not shown: add --limit 0.")
         elif not entries:
             output.message("Nothing has been resolved automatically.")
 

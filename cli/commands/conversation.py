@@ -7,8 +7,8 @@ import typer
 
 from cli.commands import conversation_writing
 from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
-from core import words
-from core.stored import Record
+from core import wording
+from core.json_values import Record
 from flows import discussion_search, discussions
 
 app = typer.Typer(cls=Group)
@@ -31,7 +31,7 @@ def _flat(line: str) -> str:
 
 
 def _heading(row: Record) -> str:
-    counts = (words.count(row["decision_count"], "decision"), words.count(row["action_item_count"], "action item"))
+    counts = (wording.count(row["decision_count"], "decision"), wording.count(row["action_item_count"], "action item"))
     day = (row["recorded_at"] or "undated")[:10]
     return f"{row['recording_id']}  {day}  {_flat(row['title'])} ({', '.join(counts)})"
 
@@ -95,7 +95,7 @@ def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text =
 
     def lines(data: Record) -> Iterator[str]:
         for each in data["topics"]:
-            yield f"{each['id']}  {_flat(each['title'])} ({words.count(each['atom_count'], 'atom')})"
+            yield f"{each['id']}  {_flat(each['title'])} ({wording.count(each['atom_count'], 'atom')})"
 
     respond(lambda here: discussions.topics(here, name, closed), lines, form, text)
 

@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 
 from cli import main, output, writing
 from core.errors import BadInput
-from core.stored import Record, filled
+from core.json_values import Record, filled
 from flows import sync_state, workspace
 from flows.discussions import Answer
 from flows.workspace import Workspace

@@ -8,8 +8,8 @@ import typer
 from cli import output
 from cli.commands.conversation_envelope import Format, Id, Text, respond
 from cli.commands.import_ import Date, Redact, Title
-from core import words
-from core.stored import Record
+from core import wording
+from core.json_values import Record
 from flows import discussion_writing as flow
 
 app = typer.Typer()
@@ -37,7 +37,7 @@ def import_transcript(
 
     def lines(data: Record) -> list[str]:
         verb = "Imported" if data["status"] == "imported" else "Already imported:"
-        counts = f"{words.count(data['cues'], 'cue')}, {words.count(len(data['topics']), 'topic')}"
+        counts = f"{wording.count(data['cues'], 'cue')}, {wording.count(len(data['topics']), 'topic')}"
         return [f"{verb} {data['title']} as {data['recording_id']} ({counts})"]
 
     respond(
@@ -64,7 +64,7 @@ def extract(
     """
 
     def lines(data: Record) -> list[str]:
-        return [f"Extracted {words.count(data['atoms'], 'new atom')}"]
+        return [f"Extracted {wording.count(data['atoms'], 'new atom')}"]
 
     respond(lambda here: flow.extract(here, name, force, output.progress), lines, form, text, writes=True)
 

@@ -7,8 +7,8 @@ import typer
 
 from cli import output, writing
 from cli.options import Json
-from core import urls
 from core.errors import BadInput
+from core.repo import urls
 from flows import discussion_writing, workspace
 
 Title = Annotated[str, typer.Option(help="By default, taken from the file.")]

@@ -9,7 +9,7 @@ from cli import output
 from cli.actions import sync
 from cli.commands import status
 from cli.options import Json, Yes
-from core import project, words
+from core import project, wording
 from flows import health, views
 from flows import init as flow
 
@@ -37,7 +37,7 @@ def init(
     for checkout in here.checkouts():
         say(f"  {checkout.kind:<7} {checkout.remote or 'on this machine only'}")
         if carried := bound.carried[checkout.kind]:
-            say(f"          Carried {words.count(carried, 'record')} over to {checkout.remote or checkout.path}")
+            say(f"          Carried {wording.count(carried, 'record')} over to {checkout.remote or checkout.path}")
     for warning in bound.left_behind:
         output.message(f"warning: {warning} To push them, bind to that URL again and sync.", "yellow")
     if here.binding.team and not here.binding.ledger:

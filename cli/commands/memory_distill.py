@@ -8,7 +8,7 @@ import typer
 from cli import diffs, output, writing
 from cli.actions import sync
 from cli.options import Json
-from core import dates, words
+from core import dates, wording
 from flows import distilling, provenance, workspace
 from teamctx.distill import marks
 from teamctx.distill.selection import Fact
@@ -52,12 +52,12 @@ def distill(
             output.result(path, "bold")
             old, new = (before and before.read(path)) or b"", plan.files[path]
             diffs.change(*(marks.stripped(each.decode(errors="replace")).encode() for each in (old, new)))
-        what = f"{words.count(plan.observations, 'observation')} into {words.count(len(paths), 'file')}"
+        what = f"{wording.count(plan.observations, 'observation')} into {wording.count(len(paths), 'file')}"
         output.result(f"{'Would distil' if dry_run else 'Distilled'} {what}" if paths else "Nothing new to distil")
     for warning in plan.warnings[:_MOST_LINES]:
         output.message(f"warning: {warning}", "yellow")
     if plan.disputes:
-        output.message(f"{words.count(plan.disputes, 'dispute')} to settle: run `ox memory disputes`")
+        output.message(f"{wording.count(plan.disputes, 'dispute')} to settle: run `ox memory disputes`")
 
 
 def _fields(fact: Fact) -> dict[str, object]:
@@ -107,7 +107,7 @@ def why(
         for fact in new:
             _show(fact, "retracted" if fact.id in each.retracted else "")
         if len(new) < len(each.facts):
-            output.result(f"  {words.count(len(each.facts) - len(new), 'observation')} shown above", "dim")
+            output.result(f"  {wording.count(len(each.facts) - len(new), 'observation')} shown above", "dim")
         shown.update(fact.id for fact in new)
     if not traces:
         output.message("No distilled line says that. `ox query` searches the observations themselves.")
@@ -134,7 +134,7 @@ def retract(
         provenance.retract(here, facts, reason)
     for fact in () if as_json else facts if dry_run else facts[:_MOST_LINES]:
         _show(fact)
-    line = f"{'Would retract' if dry_run else 'Retracted'} {words.count(len(facts), 'observation')}"
+    line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(facts), 'observation')}"
     report: dict[str, object] = {"retracted": len(facts), "ids": [each.id for each in facts]}
     raise typer.Exit(writing.finish(here, "personal" if dry_run else "team", report, line, as_json))
 
@@ -171,6 +171,6 @@ def settle(
     """
     here = workspace.current()
     wrong = provenance.settle(here, identifier, both=both, reason=reason)
-    line = f"Settled; {'all sides stand' if both else 'retracted ' + words.count(len(wrong), 'observation')}"
+    line = f"Settled; {'all sides stand' if both else 'retracted ' + wording.count(len(wrong), 'observation')}"
     report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
     raise typer.Exit(writing.finish(here, "team", report, line, as_json))

@@ -8,7 +8,7 @@ from cli import output
 from cli.commands import memory_options as shared
 from cli.commands.memory_options import Category, Name, Tags
 from cli.options import Json, Limit
-from core import dates, words
+from core import dates, wording
 from flows.memories import describing, finding
 from recall import findings, usage
 from teamctx.memories import rules
@@ -53,7 +53,7 @@ def list_(
         output.message('There are no memories yet. Keep one with `ox remember "…"`.')
     elif hidden := len(every) - len(rows):
         more = "" if everything or state else " `--all` includes stale and retired ones."
-        output.message(f"{words.count(hidden, 'memory', 'memories')} not listed.{more}", "dim")
+        output.message(f"{wording.count(hidden, 'memory', 'memories')} not listed.{more}", "dim")
     return None
 
 

@@ -9,7 +9,7 @@ import typer
 
 from cli import output, writing
 from cli.options import Json
-from core import ids, words
+from core import ids, wording
 
 _MOST_LINES = 20
 
@@ -49,7 +49,7 @@ def import_(
         _list(report)
     details = [f"{report[key]:,} {key}" for key in ("personal", "updated") if report[key]]
     details += [f"{len(planned.skipped):,} skipped"] if planned.skipped else []
-    line = f"{'Would import' if dry_run else 'Imported'} {words.count(report['imported'], 'memory', 'memories')}"
+    line = f"{'Would import' if dry_run else 'Imported'} {wording.count(report['imported'], 'memory', 'memories')}"
     line += f" ({', '.join(details)})." if details else "."
     if dry_run:
         return output.document(report) if as_json else output.result(line)
@@ -77,7 +77,7 @@ def _list(report: dict[str, Any]) -> None:
             sources[each["reason"]].append(each["source"])
         # What is already here comes last, so that it does not crowd out what needs a look.
         for reason in sorted(sources, key=lambda each: "already here" in each)[:most]:
-            output.message(f"{key.replace('_', ' ')}: {words.some(sources[reason])}: {reason}", "yellow")
+            output.message(f"{key.replace('_', ' ')}: {wording.some(sources[reason])}: {reason}", "yellow")
         if most and len(sources) > most:
             output.message(f"… and {len(sources) - most:,} more, which --dry-run or --json lists.")
 
@@ -110,7 +110,7 @@ def export(
     if as_json:
         output.document({"exported": len(living), "personal": personal, "format": form, "path": str(path.absolute())})
     else:
-        output.result(f"Exported {words.count(len(living), 'memory', 'memories')} to {path}.")
+        output.result(f"Exported {wording.count(len(living), 'memory', 'memories')} to {path}.")
     if personal:
-        held = words.count(personal, "personal memory", "personal memories")
+        held = wording.count(personal, "personal memory", "personal memories")
         output.message(f"It includes {held}. To share it, export with --scope project --scope team.", "yellow")

@@ -9,7 +9,7 @@ from cli.actions import plans as action
 from cli.commands import plan_feedback, plan_saving
 from cli.commands.plan_feedback import Slug
 from cli.options import Json
-from core import clock, stored, words
+from core import clock, json_values, wording
 from core.errors import BadInput
 from flows import plans, workspace
 from flows.workspace import Workspace
@@ -41,7 +41,7 @@ def list_plans(
         return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
-        facts = (words.some(plan.authors), clock.ago(records.shown(plan.updated)))
+        facts = (wording.some(plan.authors), clock.ago(records.shown(plan.updated)))
         about = action.line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
         output.result(f"{action.line(plan.name):{width}}  {action.line(plan.status):10}  {about}")
     if not found:
@@ -52,7 +52,7 @@ def _warn(here: Workspace, plan: Plan) -> None:
     for identifier in plans.conflicts(here, plan):
         output.message(f"Another version of this plan waits: run `ox conflicts show {identifier}`.", "yellow")
     if plan.faults:
-        output.message(f"warning: Skipped {words.some(plan.faults)}.", "yellow")
+        output.message(f"warning: Skipped {wording.some(plan.faults)}.", "yellow")
 
 
 @app.command()
@@ -90,7 +90,7 @@ def status(slug: Slug, as_json: Json = False) -> None:
         output.result(f"{name + ':':10}{action.line(value)}")
     for event in plan.events:
         told = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
-        facts = ", ".join(filter(None, (stored.trimmed(event, name) for name in told)))
+        facts = ", ".join(filter(None, (json_values.trimmed(event, name) for name in told)))
         output.result(f"  {records.shown(records.time(event, 'ts'))}  {action.line(facts)}")
 
 

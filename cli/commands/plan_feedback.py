@@ -7,8 +7,8 @@ import typer
 from cli import output
 from cli.actions import plans as action
 from cli.options import Json
-from core import words
-from core.stored import trimmed
+from core import wording
+from core.json_values import trimmed
 from flows import plans, workspace
 from ledger.plans import feedback, review
 
@@ -37,7 +37,7 @@ def show(slug: Slug, as_json: Json = False) -> None:
         for name, value in (said | {"commit": trimmed(answer, "commit")}).items():
             if value:
                 output.result(f"  {name}: {action.line(value)}")
-    output.message(f"{words.count(len(folded.items), 'item')}, {folded.open:,} open.")
+    output.message(f"{wording.count(len(folded.items), 'item')}, {folded.open:,} open.")
     for path, why in (folded.failures | dict.fromkeys(folded.conflicts, "an earlier record has its id")).items():
         output.message(f"warning: Not counted in full: {path}: {why}.", "yellow")
 
@@ -59,7 +59,7 @@ def apply(
     here = workspace.current()
     done = plans.apply(here, slug, given)
     verb = "Added" if done.changed else "Already had"
-    sentence = f"{verb} {words.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
+    sentence = f"{verb} {wording.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchors": [item["anchor"] for item in given.items]}
     action.report(here, fields | {"open_feedback": review.fold(done.plan).open}, None if as_json else sentence)
 

@@ -12,7 +12,7 @@ from cli.actions import plans as action
 from cli.actions.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
-from core.stored import Record
+from core.json_values import Record
 from flows import plans, prior_art, views, workspace
 from flows.workspace import Workspace
 from ledger.plans import changes, drafts, feedback

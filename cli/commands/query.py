@@ -8,7 +8,7 @@ import typer
 from cli import output
 from cli.actions import query as action
 from cli.options import Files, Json, Since, Until
-from core import words
+from core import wording
 from flows import views
 from flows.querying import MOST_RESULTS
 from recall import index as indexes
@@ -52,4 +52,4 @@ def index(
     if as_json:
         output.document({"passages": sizes})
     else:
-        output.result(f"The index holds {words.count(sum(sizes.values()), 'passage')}.")
+        output.result(f"The index holds {wording.count(sum(sizes.values()), 'passage')}.")

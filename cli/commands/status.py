@@ -6,7 +6,7 @@ import typer
 
 from cli import output
 from cli.options import Everything, Json
-from core import clock, words
+from core import clock, wording
 from flows import health, workspace
 from flows.health import Health
 from flows.suggestions import shelf
@@ -32,7 +32,7 @@ def status(
             _show(state, ", ".join(each.key for each in users) if everything else "")
         if waiting := _suggestions(everything):
             command = "ox suggestions review" + " --all" * everything
-            output.result(f"{words.count(waiting, 'suggestion')} to review: run `{command}`", "yellow")
+            output.result(f"{wording.count(waiting, 'suggestion')} to review: run `{command}`", "yellow")
     if not repositories:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
     elif not everything and not (here := repositories[0][1][0]).binding.team:
@@ -73,8 +73,8 @@ def _show(state: Health, projects: str) -> None:
     facts = [f"{state.ahead} ahead, {state.behind} behind"] if checkout.remote else []
     if checkout.remote:
         facts.append(f"synced {clock.ago(state.sync.last_sync)}" if state.sync.last_sync else "never synced")
-    facts += [f"{words.count(state.waiting, 'write')} waiting"] if state.waiting else []
-    facts += [f"{words.count(state.edited, 'file')} edited by hand"] if state.edited else []
+    facts += [f"{wording.count(state.waiting, 'write')} waiting"] if state.waiting else []
+    facts += [f"{wording.count(state.edited, 'file')} edited by hand"] if state.edited else []
     place = str(checkout.path) if checkout.exists else "nothing here yet"
     for line in filter(None, (projects, ", ".join(facts), place)):
         output.result(f"        {line}")
@@ -82,7 +82,7 @@ def _show(state: Health, projects: str) -> None:
         how = "parked" if conflict.parked else "stopped the sync"
         output.result(f"        conflict in {conflict.path}, {how} {clock.ago(conflict.since)}", "yellow")
     if state.conflicts:
-        output.result(f"        {words.count(len(state.conflicts), 'conflict')} to decide: run `ox conflicts list`")
+        output.result(f"        {wording.count(len(state.conflicts), 'conflict')} to decide: run `ox conflicts list`")
     for problem in state.problems[:_MOST_LINES]:
         output.result(f"        {problem.message}", "red" if problem.needs_person else "dim")
     if (more := len(state.problems) - _MOST_LINES) > 0:

@@ -11,7 +11,7 @@ from cli.commands import memory_options as shared
 from cli.commands import suggestions_run
 from cli.commands.memory_options import Category, File, Tags, Title
 from cli.options import Everything, Json
-from core import clock, ids, words
+from core import clock, ids, wording
 from core import text as texts
 from core.errors import BadInput, NeedsPerson, OxError
 from flows import workspace
@@ -78,7 +78,7 @@ def approve(names: Names = None, every: All = False, as_json: Json = False) -> N
                 raise
             skipped.append({"id": name, "reason": error.message})
             output.message(f"Skipped: {error.message}", "yellow")
-    line = f"Approved {words.count(len(approved), 'suggestion')}"
+    line = f"Approved {wording.count(len(approved), 'suggestion')}"
     line += f": memory {ids.short(approved[0]['memory'])}" if len(approved) == 1 else "."
     status = writing.finish(here, "team", {"approved": approved, "skipped": skipped}, line, as_json)
     raise typer.Exit(status or (3 if skipped and not every else 0))
@@ -95,7 +95,7 @@ def reject(names: Names = None, every: All = False, as_json: Json = False) -> No
         review.reject(here, name)
     if as_json:
         return output.document({"rejected": chosen})
-    return output.result(f"Rejected {words.count(len(chosen), 'suggestion')}.")
+    return output.result(f"Rejected {wording.count(len(chosen), 'suggestion')}.")
 
 
 @app.command()

@@ -6,7 +6,7 @@ import typer
 
 from cli import output
 from cli.options import Json
-from core import ids, settings, words
+from core import ids, settings, wording
 from core.errors import BadInput
 from flows import workspace
 
@@ -82,12 +82,12 @@ def _document(report: "Report", dry_run: bool) -> dict[str, object]:
 
 
 def _show(report: "Report", dry_run: bool) -> None:
-    count = words.count(len(report.suggested), "new suggestion")
+    count = wording.count(len(report.suggested), "new suggestion")
     if dry_run:
         for each in _requests(report):
             output.message(f"To {each['program']}, about {each['origin']}:", "cyan")
             output.raw(each["prompt"].encode())
-        return output.message(f"It would make {words.count(len(report.sent), 'model call')}, and {count} with none.")
+        return output.message(f"It would make {wording.count(len(report.sent), 'model call')}, and {count} with none.")
     for one in report.suggested[:_MOST_LINES]:
         saved = " (saved without review)" if one.state == "approved" else ""
         output.result(f"{ids.short(one.id)} {one.action}: {one.fields.heading}{saved}")

@@ -8,7 +8,7 @@ import typer
 from cli import output
 from cli.options import Json
 from core import log
-from core.words import count
+from core.wording import count
 from flows.timer import control, job, loop, model
 
 app = typer.Typer(no_args_is_help=True, help="Sync in the background.\n\nExample: `ox timer install`")

@@ -13,7 +13,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cli.ui import markdown
 from cli.ui.guard import Keys
-from core import clock, ids, project, words
+from core import clock, ids, project, wording
 from core.errors import NeedsPerson, OxError
 from flows import background
 from flows.workspace import Workspace
@@ -41,7 +41,7 @@ _TEMPLATES.filters |= {
     "inline": markdown.inline,
     "ago": clock.ago,
     "short": ids.short,
-    "counted": words.count,
+    "counted": wording.count,
     "labelled": lambda values, capital=True: {each: each.capitalize() if capital else each for each in values},
 }
 

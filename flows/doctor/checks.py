@@ -9,8 +9,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 
-from core import folders, locks, transport
+from core import folders, locks
 from core.errors import BadInput, OxError
+from core.repo import transport
 from flows import health, sync, workspace
 from flows.doctor import damage, decisions, machine, records, remote, salvage, unfinished
 from flows.doctor.findings import Finding, Needs, Site

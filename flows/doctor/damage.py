@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from core import durable, git, making, obstacles, swap, transport, words
-from core.checkout import Checkout
+from core import durable, wording
 from core.errors import OxError
+from core.repo import blockers, create, git, swap, transport
+from core.repo.checkout import Checkout
 from flows.doctor import objects
 from flows.doctor.findings import Finding, Needs, Site, alone
 
@@ -51,7 +52,7 @@ def _repair(site: Site) -> str:
 def _make_again(site: Site) -> str:
     """The old folder stays beside the new one, where the salvage check finds it."""
     checkout = site.checkout
-    made = making.draft(checkout, site.users[0].git)
+    made = create.draft(checkout, site.users[0].git)
     try:
         if checkout.remote:
             known = (checkout.own / "branches.json").exists()
@@ -59,11 +60,11 @@ def _make_again(site: Site) -> str:
             transport.fetch(made, site.network)
         if checkout.exists:
             with alone(checkout):
-                making.publish(made, checkout, replacing=True)
+                create.publish(made, checkout, replacing=True)
         else:
-            making.publish(made, checkout)
+            create.publish(made, checkout)
     finally:
-        making.discard(made)
+        create.discard(made)
     site.sync(must_push=False)
     return "Cloned it again." if checkout.remote else "Made it again."
 
@@ -72,11 +73,11 @@ def set_up(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
     listed = os.fsdecode(git.run(checkout.path, "config", "--local", "--list", "-z"))
     now = dict(row.partition("\n")[::2] for row in listed.split("\0"))
-    wrong = {name: value for name, value in making.PINNED.items() if now.get(name.lower()) != value}
+    wrong = {name: value for name, value in create.PINNED.items() if now.get(name.lower()) != value}
     if checkout.remote and transport.is_redirected(checkout):
         wrong["remote.origin.url"] = checkout.remote.url
     attributes = checkout.git_dir / "info/attributes"
-    unguarded = not (attributes.is_file() and attributes.read_bytes().endswith(making.ATTRIBUTES.encode()))
+    unguarded = not (attributes.is_file() and attributes.read_bytes().endswith(create.ATTRIBUTES.encode()))
 
     def pin() -> str:
         saved = checkout.own / f"config-{os.urandom(4).hex()}"
@@ -85,11 +86,11 @@ def set_up(site: Site) -> Iterator[Finding]:
             git.run(checkout.path, "config", "--replace-all", "--", name, value)
         if unguarded:
             theirs = attributes.read_bytes() + b"\n" if attributes.is_file() else b""
-            durable.write(attributes, theirs + making.ATTRIBUTES.encode())
+            durable.write(attributes, theirs + create.ATTRIBUTES.encode())
         return f"Set them back. The earlier settings are in {saved}."
 
     if names := [*wrong, *["info/attributes"] * unguarded]:
-        message = f"Git settings that ox relies on were changed in {checkout.git_dir}: {words.some(names)}."
+        message = f"Git settings that ox relies on were changed in {checkout.git_dir}: {wording.some(names)}."
         yield Finding("config", f"{message} `ox doctor --fix` sets them back.", mend=pin)
 
 
@@ -98,9 +99,9 @@ def stale_locks(site: Site) -> Iterator[Finding]:
 
     def remove() -> str:
         with alone(checkout):
-            obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+            blockers.remove_stale(checkout, blockers.lock_files(checkout))
         return "Removed it."
 
-    for path in obstacles.stale(checkout, obstacles.lock_files(checkout)):
+    for path in blockers.stale(checkout, blockers.lock_files(checkout)):
         message = f"A git process that died left the lock {path}. `ox sync` or `ox doctor --fix` removes it."
         yield Finding("lock", message, Needs.RETRY, remove)

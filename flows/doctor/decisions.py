@@ -6,12 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core import durable, git, history, locks, snapshot, store, swap, words, worktree
-from core.checkout import Checkout
+from core import durable, locks, wording
 from core.errors import OxError
-from core.history import Entry
-from core.pending import Write
-from core.snapshot import Snapshot
+from core.repo import git, history, snapshot, store, swap, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Entry
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import indexing
 from flows.doctor import offers, unfinished
 from flows.doctor.findings import Finding, Needs, Site, alone
@@ -29,7 +30,7 @@ def restore(site: Site) -> Iterator[Finding]:
         taken = offers.take(checkout, _dropped(checkout, waiting), vetted=True)
         checkout.set_refs(dict.fromkeys(waiting))
     if waiting:
-        yield Finding("rewritten", f"Restored {words.count(taken, 'file')} that a rewrite had dropped.", fixed=True)
+        yield Finding("rewritten", f"Restored {wording.count(taken, 'file')} that a rewrite had dropped.", fixed=True)
         site.sync()
 
 
@@ -61,7 +62,7 @@ def discard(site: Site) -> Iterator[Finding]:
         _forget(checkout, {*blobs, *rewrites.purged(Snapshot.of(checkout))})
     indexing.forget(checkout)
     if waiting:
-        versions = words.count(len(blobs), "file version")
+        versions = wording.count(len(blobs), "file version")
         yield Finding("rewritten", f"Discarded {versions}, which no clone will publish again.", fixed=True)
         site.sync()
 

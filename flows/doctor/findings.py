@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
-from core import locks, transport
-from core.checkout import Checkout
-from core.git import Network
+from core import locks
+from core.repo import transport
+from core.repo.checkout import Checkout
+from core.repo.git import Network
 from flows import sync
 from flows.workspace import Workspace
 

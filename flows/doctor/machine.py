@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from core import folders, history, pending, settings, words
-from core.checkout import BASE_REF, Checkout
+from core import folders, settings, wording
 from core.errors import OxError
+from core.repo import history, pending
+from core.repo.checkout import BASE_REF, Checkout
 from flows import workspace
 from flows.doctor.findings import Finding, Needs
 from flows.timer import control
@@ -72,4 +73,4 @@ def _unpushed(checkout: Checkout) -> str | None:
         number = history.count(checkout, checkout.head(), sent) + len(pending.names(checkout))
     except OxError:
         return "a history that cannot be read"
-    return words.count(number, "unpushed change") if number else None
+    return wording.count(number, "unpushed change") if number else None

@@ -6,9 +6,9 @@ An object's name is the hash of its content, so whatever is rebuilt or fetched u
 import os
 from pathlib import Path
 
-from core import git, history, identity, making, obstacles, transport, worktree
-from core.checkout import Checkout
-from core.git import Network
+from core.repo import blockers, create, git, history, identity, transport, worktree
+from core.repo.checkout import Checkout
+from core.repo.git import Network
 from flows.doctor.findings import alone
 
 
@@ -30,7 +30,7 @@ def mend(checkout: Checkout, settings: identity.GitSettings, network: Network) -
     with alone(checkout):
         for name in names:
             (wanted / name).unlink(missing_ok=True)
-        if _index_is_broken(checkout) and not obstacles.unfinished_work(checkout):
+        if _index_is_broken(checkout) and not blockers.unfinished_work(checkout):
             _rebuild_index(checkout)
     return True
 
@@ -74,7 +74,7 @@ def _rebuild(checkout: Checkout, names: set[str]) -> None:
 
 def _fetch_again(checkout: Checkout, names: set[str], settings: identity.GitSettings, network: Network) -> None:
     # A fetch in place would be sent nothing: the refs say that these objects are here.
-    made = making.draft(checkout, settings)
+    made = create.draft(checkout, settings)
     try:
         made.follow(checkout.branch)
         transport.fetch(made, network)
@@ -82,4 +82,4 @@ def _fetch_again(checkout: Checkout, names: set[str], settings: identity.GitSett
             pack = git.run(made.path, "pack-objects", "--quiet", "--stdout", stdin="\n".join([*found, ""]).encode())
             git.run(checkout.path, "unpack-objects", "-q", stdin=pack)
     finally:
-        making.discard(made)
+        create.discard(made)

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from core import hand_edits, history, pending, snapshot, worktree
-from core.checkout import Checkout
-from core.history import Change, Commit
-from core.pending import Batch, Write
+from core.repo import hand_edits, history, pending, snapshot, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Change, Commit
+from core.repo.pending import Batch, Write
 
 BY_HAND = "edit: rescued by `ox doctor`\n"
 

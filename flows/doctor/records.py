@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
 from ledger import murmurs
 from ledger.plans import shelf

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from core import locks, transport
-from core.checkout import BASE_REF
+from core import locks
+from core.repo import transport
+from core.repo.checkout import BASE_REF
 from flows.doctor.findings import Finding, Site
 from merge import rewrites
 

@@ -14,12 +14,13 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from core import durable, git, history, making, pending, snapshot, store, words, worktree
-from core.checkout import BASE_REF, DAMAGED, Checkout
+from core import durable, wording
 from core.errors import OxError
-from core.history import Commit, Entry
-from core.pending import Write
-from core.snapshot import Snapshot
+from core.repo import create, git, history, pending, snapshot, store, worktree
+from core.repo.checkout import BASE_REF, DAMAGED, Checkout
+from core.repo.history import Commit, Entry
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from flows import health, kinds
 from flows.doctor import offers
 from flows.doctor.findings import Finding, Needs, Site
@@ -42,13 +43,13 @@ def check(site: Site) -> Iterator[Finding]:
 def _salvage(site: Site, folder: Path) -> str:
     site.sync(must_push=False)  # only the remote as it is today can say what was purged
     checkout, old = site.checkout, replace(site.checkout, path=folder)
-    reader = making.draft(checkout, site.users[0].git)
+    reader = create.draft(checkout, site.users[0].git)
     try:
         lenders = [each.git_dir / "objects" for each in (checkout, old) if (each.git_dir / "objects").is_dir()]
         durable.write(reader.git_dir / "objects/info/alternates", b"\n".join(map(os.fsencode, lenders)))
         found = list(_offers(checkout, old, reader))
     finally:
-        making.discard(reader)
+        create.discard(reader)
     with store.writing(checkout):
         rest = [offer for offer in found if not _lay_out(checkout, offer)]
     taken = len(found) - len(rest) + offers.take(checkout, rest)
@@ -59,7 +60,7 @@ def _salvage(site: Site, folder: Path) -> str:
     old.base_note.unlink(missing_ok=True)
     with store.writing(checkout):
         pass
-    return f"Carried over {words.count(taken, 'file')} for the next sync to push. The old folder is now {kept}."
+    return f"Carried over {wording.count(taken, 'file')} for the next sync to push. The old folder is now {kept}."
 
 
 def _lay_out(checkout: Checkout, offer: Offer) -> bool:

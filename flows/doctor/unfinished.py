@@ -10,11 +10,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from core import git, history, markers, obstacles, store, swap, words, worktree
-from core.checkout import Checkout
-from core.history import Blobs, Change, Entry
+from core import wording
 from core.locks import Busy
-from core.snapshot import Snapshot
+from core.repo import blockers, git, history, markers, store, swap, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Blobs, Change, Entry
+from core.repo.snapshot import Snapshot
 from flows.doctor import offers
 from flows.doctor.findings import Finding, Site, alone
 from flows.doctor.offers import Offer
@@ -27,7 +28,7 @@ _LEFTOVERS = ("sequencer", "REBASE_HEAD", "AUTO_MERGE", "MERGE_MSG", "MERGE_MODE
 
 def check(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
-    work = obstacles.unfinished_work(checkout) or (_unmerged(checkout) and "a git command left files unmerged")
+    work = blockers.unfinished_work(checkout) or (_unmerged(checkout) and "a git command left files unmerged")
     if work:
         remedy = "Finish it there, or run `ox doctor --fix`, which keeps your work and returns to ox's branch."
         yield Finding("unfinished", f"In {checkout.path}, {work}. {remedy}", mend=partial(_rescue, checkout))
@@ -44,9 +45,9 @@ def _unmerged(checkout: Checkout) -> dict[str, dict[int, Entry]]:
 
 def _rescue(checkout: Checkout) -> str:
     with alone(checkout):
-        if obstacles.git_is_running(checkout):
+        if blockers.git_is_running(checkout):
             raise Busy(f"git is still running in {checkout.path}.", "Let it end, then try again.")
-        obstacles.remove_stale(checkout, obstacles.lock_files(checkout))
+        blockers.remove_stale(checkout, blockers.lock_files(checkout))
         swap.revive_branch(checkout)
         head, branch = checkout.resolve("HEAD"), checkout.head()
         saved = _save(checkout, head, branch)
@@ -55,12 +56,12 @@ def _rescue(checkout: Checkout) -> str:
         # The signs of the operation go last, so that a crash leaves a state that this mends again.
         git.run(checkout.path, "read-tree", "--reset", "-u", branch or history.EMPTY_TREE)
         git.run(checkout.path, "symbolic-ref", "HEAD", checkout.ref)
-        for path in (checkout.git_dir / name for name in (*_LEFTOVERS, *obstacles.OPERATIONS)):
+        for path in (checkout.git_dir / name for name in (*_LEFTOVERS, *blockers.OPERATIONS)):
             shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     with store.writing(checkout):
         pass
     return (
-        f"Returned to the branch, with your changes to {words.count(taken, 'file')}; now run `ox sync`. "
+        f"Returned to the branch, with your changes to {wording.count(taken, 'file')}; now run `ox sync`. "
         f"The state before is saved as {SAVED_REFS}{saved}."
     )
 
@@ -94,7 +95,7 @@ def _own_work(checkout: Checkout, head: str | None, branch: str | None, saved: s
     replayed = {(commit.date, commit.message.strip()) for commit in originals}
     known = {version for commit in originals for version in commit.files.items()}
     unmerged, merged = _unmerged(checkout), Snapshot(checkout, None)
-    halted = any((checkout.git_dir / name).exists() for name in obstacles.OPERATIONS)
+    halted = any((checkout.git_dir / name).exists() for name in blockers.OPERATIONS)
     if halted:
         merged = Snapshot(checkout, checkout.resolve("AUTO_MERGE") or merging)
     before, now, found = Snapshot(checkout, fork), Snapshot(checkout, branch), dict[str, Offer]()

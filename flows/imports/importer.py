@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core import ids, store, words
+from core import ids, wording
 from core.errors import BadInput
+from core.repo import store
 from flows.imports import links, versions
 from flows.imports.reading import Item, Reading, Remark
 from flows.memories import editing, finding
@@ -100,7 +101,7 @@ def choose(reading: Reading, typed: str) -> str:
     if len(found) == 1 or not projects:
         return "".join(found)
     what = f"{typed!r} does not name one of the source's projects" if wanted else "The source has several projects"
-    raise BadInput(f"{what}: {words.some(projects, 100)}.", "Nothing was imported. Choose one with --project NAME.")
+    raise BadInput(f"{what}: {wording.some(projects, 100)}.", "Nothing was imported. Choose one with --project NAME.")
 
 
 def plan(here: Workspace, read: Reading, project: str = "", scope: str = "project") -> Plan:
@@ -112,7 +113,7 @@ def plan(here: Workspace, read: Reading, project: str = "", scope: str = "projec
     elsewhere = {item.source for item in others}
     reading = Reading([], list(read.skipped), [each for each in read.lost if each.source not in elsewhere])
     for name, number in Counter(item.project for item in others).items():
-        reading.skipped.append(Remark(name, f"Another project, with {words.count(number, 'memory', 'memories')}."))
+        reading.skipped.append(Remark(name, f"Another project, with {wording.count(number, 'memory', 'memories')}."))
     entries = [_entry(here, known, item, scope) for item in read.items if item.project in ("", chosen)]
     targets: dict[str, _Entry] = {}
     for rank, entry in sorted(((n, e) for e in entries for n in range(len(e.item.names))), key=lambda each: each[0]):
@@ -198,7 +199,7 @@ def apply(here: Workspace, planned: Plan) -> None:
         arrivals = [each for each in planned.arrivals if editing.kind_of(each.memory.now) == kind]
         writes = [write for each in arrivals for write in editing.writes(each.memory.id, each.new)]
         if writes:
-            message = f"import: {words.count(len(arrivals), 'memory', 'memories')}\n"
+            message = f"import: {wording.count(len(arrivals), 'memory', 'memories')}\n"
             store.save(here.open(kind), writes, message, here.author)
 
 

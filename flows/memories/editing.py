@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from core import clock, ids, store
+from core import clock, ids
 from core.errors import BadInput
-from core.pending import Write
+from core.repo import store
+from core.repo.pending import Write
 from flows.memories import finding
 from flows.memories.finding import Stored
 from flows.workspace import Workspace
@@ -131,7 +132,7 @@ class Editor:
 
     def _move(self, stored: Stored, after: Fields) -> Stored:
         """Only today's text crosses over, so that sharing a personal memory does not publish its history."""
-        from core.snapshot import Snapshot
+        from core.repo.snapshot import Snapshot
 
         if stored.memory.forks:
             raise BadInput("That memory was edited two ways at once.", "Settle it first, with `ox memory edit`.")

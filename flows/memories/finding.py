@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import ids, paths
-from core.checkout import Checkout
+from core import globs, ids
 from core.errors import BadInput
-from core.snapshot import Snapshot
+from core.repo.checkout import Checkout
+from core.repo.snapshot import Snapshot
 from flows import views
 from flows.workspace import Workspace
 from recall import ranking, words
@@ -135,7 +135,7 @@ def related(here: Workspace, memory: Memory) -> list[tuple[Document, list[str]]]
         "links here": backlinks(here, memory),
         "its successor": (each for each in current if each.id == now.successor),
         "succeeded by this one": (each for each in current if each.details.get("successor") == memory.id),
-        "same files": (each for each in current if paths.overlap(each.files, files)),
+        "same files": (each for each in current if globs.overlap(each.files, files)),
         "same tag": (each for each in current if tags & {tag.casefold() for tag in each.details.get("tags", ())}),
         "similar words": (hit.document for hit in similar(here, f"{now.title} {now.text}", 10) if hit.share >= 0.25),
     }

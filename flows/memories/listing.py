@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows import views
 from flows.memories import finding
 from flows.workspace import Workspace

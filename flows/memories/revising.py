@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from core import ids, words
+from core import ids, wording
 from core.errors import BadInput, OxError
 from flows.memories import finding
 from flows.memories.editing import Editor
@@ -61,8 +61,8 @@ def undo(writer: Editor, changes: Sequence[Change]) -> str:
     """Says what it did. A memory in which the same fields have changed again is left as it is."""
     by_id = {each.after.memory.id: each for each in changes}
     undone, left = each_of(writer, by_id, lambda stored: _undone(writer, by_id[stored.memory.id], stored))
-    said = f"Undone for {words.count(len(undone), 'memory', 'memories')}." if undone else "Nothing was undone."
-    return f"{said} {words.some(left)}".strip()
+    said = f"Undone for {wording.count(len(undone), 'memory', 'memories')}." if undone else "Nothing was undone."
+    return f"{said} {wording.some(left)}".strip()
 
 
 def _undone(writer: Editor, change: Change, stored: Stored) -> Stored:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 
-from core import git, paths, words
+from core import globs, wording
 from core.errors import BadInput
+from core.repo import git
 from flows.memories.editing import Editor
 from flows.suggestions import merging, repeats
 from flows.suggestions.request import Request, Survey, in_full
@@ -55,7 +56,7 @@ def requests(survey: Survey, busy: Collection[str]) -> Iterator[Request]:
     order = sorted(free, key=lambda each: survey.progress.read.get(each.id) == each.heads[-1].id)
     memories, listed = in_full(order, _ROOM)
     if memories:
-        origin, read = words.count(len(memories), "memory", "memories"), {it.id: it.heads[-1].id for it in memories}
+        origin, read = wording.count(len(memories), "memory", "memories"), {it.id: it.heads[-1].id for it in memories}
         yield Request(SOURCE, origin, _TASK, ("merge", "edit", "retire"), {"memories": listed}, memories, read)
 
 
@@ -101,13 +102,13 @@ def _citation_test(code: Code) -> Callable[[Citation, bool], bool]:
 
     @cache
     def was_here(path: str) -> bool:
-        return path in once_had() or any(paths.covers(path, each) for each in once_had())
+        return path in once_had() or any(globs.covers(path, each) for each in once_had())
 
     @cache
     def is_missing(path: str) -> bool:
         is_glob = any(sign in path for sign in "*?[")
         return not os.path.lexists(code.root / path) and not (
-            is_glob and any(paths.covers(path, f) for f in code.files)
+            is_glob and any(globs.covers(path, f) for f in code.files)
         )
 
     def is_dead(it: Citation, is_mine: bool) -> bool:

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from core import git, secrets, text, words
+from core import secrets, text, wording
 from core.errors import BadInput
+from core.repo import git
 from flows.suggestions.request import Request, Survey, digest, fitting, in_full
 from teamctx.memories.citations import Code
 
@@ -39,7 +40,7 @@ def requests(survey: Survey) -> Iterator[Request]:
         return
     memories, listed = in_full(survey.related(material), _MEMORIES_ROOM)
     data, read = {"files": material, "memories": listed}, {f"file {path}": marks[path] for path in paths}
-    yield Request("docs", words.some(paths), _TASK, ("add", "edit"), data, memories, read, citable=paths)
+    yield Request("docs", wording.some(paths), _TASK, ("add", "edit"), data, memories, read, citable=paths)
 
 
 def _pages(survey: Survey) -> Iterator[tuple[str, str]]:

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 
-from core import clock, durable, git, ids, secrets, stored, words
+from core import clock, durable, ids, json_values, secrets, wording
+from core.repo import git
 from flows import sessions
 from flows.sessions import Found
 from flows.suggestions.request import Request, Survey, fitting
@@ -28,7 +29,7 @@ def requests(survey: Survey) -> Iterator[Request]:
         if not (new := _after(entries, mark)) or not _is_mine(survey, found):
             continue
         if (asked := sum(each.type == "user" for each in new)) < NEW_MESSAGES:
-            survey.skipped.append((origin, f"It has {words.count(asked, 'new user message')}, not {NEW_MESSAGES}."))
+            survey.skipped.append((origin, f"It has {wording.count(asked, 'new user message')}, not {NEW_MESSAGES}."))
         elif _last_active(found) > clock.now() - QUIET:
             survey.skipped.append((origin, f"It has not been quiet for {QUIET.seconds // 60} minutes."))
         else:
@@ -65,7 +66,7 @@ def _under_my_name(survey: Survey) -> list[Found]:
 def _last_active(found: Found) -> datetime:
     """When its last message was written, or else saved: some agents' transcripts hold no times."""
     folder = found.checkout.path / found.session.folder
-    seen = stored.table(durable.read_state(folder / "meta.json"), "digest")
+    seen = json_values.table(durable.read_state(folder / "meta.json"), "digest")
     if moment := clock.parse(seen.get("until") if seen else found.session.stopped or found.session.started):
         return moment
     transcript = folder / "raw.jsonl"

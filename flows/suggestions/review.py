@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core import clock, ids, store
+from core import clock, ids
 from core.errors import BadInput, NeedsPerson
-from core.snapshot import Snapshot
+from core.repo import store
+from core.repo.snapshot import Snapshot
 from flows.memories import describing, editing
 from flows.memories.editing import Editor
 from flows.suggestions import shelf

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
-from core import clock, locks, log, settings, words
+from core import clock, locks, log, settings, wording
 from core.errors import OxError
 from flows import workspace
 from flows.suggestions import shelf
@@ -51,5 +51,5 @@ def _run_due(here: Workspace, until: float) -> list[str]:
             progress = Progress.of(here)
             progress.noted.update(dict.fromkeys(new, clock.stamp()))
             progress.save(here)
-    made = [words.count(len(report.suggested), "new suggestion")] if report.suggested else []
+    made = [wording.count(len(report.suggested), "new suggestion")] if report.suggested else []
     return [*map(skips.__getitem__, new), *(f"{what}: {why}" for what, why in report.failed), *made]

@@ -6,9 +6,9 @@ import re
 import uuid
 from collections.abc import Sequence
 
-from core import clock, stored
-from core.pending import Write
-from core.stored import Record, filled, trimmed
+from core import clock, json_values
+from core.json_values import Record, filled, trimmed
+from core.repo.pending import Write
 from ledger.plans import drafts, records, shelf
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
@@ -44,7 +44,7 @@ def _same_topic(one: str, other: str) -> bool:
 def _identifier(plan: Plan, project: str) -> str:
     """A UUIDv7 that follows from the folder, so that two people who start one plan write one id on every line."""
     day = max(0, int(records.time({"day": plan.name[:10]}, "day").timestamp())) * 1000
-    data = bytearray(day.to_bytes(6) + hashlib.sha256(stored.dump([project, plan.name])).digest()[:10])
+    data = bytearray(day.to_bytes(6) + hashlib.sha256(json_values.dump([project, plan.name])).digest()[:10])
     data[6], data[8] = data[6] & 0x0F | 0x70, data[8] & 0x3F | 0x80
     return f"pln_{uuid.UUID(bytes=bytes(data))}"
 
@@ -57,7 +57,7 @@ def logged(plan: Plan, project: str, event: Record, meta: Record) -> list[Write]
         # The log outranks meta.json from its first line on, so an older plan's status has to move into it.
         first = filled(event="created", status=plan.status, author=next(iter(plan.authors), ""))
         lines.insert(0, {"ts": records.shown(plan.created) or clock.stamp(now), "plan_id": identifier, **first})
-    writes = [Write(plan.path(EVENTS), b"".join(stored.dump(line, None) for line in lines), append=True)]
+    writes = [Write(plan.path(EVENTS), b"".join(json_values.dump(line, None) for line in lines), append=True)]
     if plan.meta is None:
         return writes  # a person may still mend it
     created = records.shown(plan.created) if plan.files else clock.stamp(now)
@@ -65,7 +65,7 @@ def logged(plan: Plan, project: str, event: Record, meta: Record) -> list[Write]
     fields = (plan.meta or required) | meta | {"status": event.get("status", plan.status)}
     fields = {name: value for name, value in fields.items() if value is not None or name not in meta}
     if fields != plan.meta:
-        writes.append(Write(plan.path(META), stored.dump(fields), replaces=plan.files.get(META)))
+        writes.append(Write(plan.path(META), json_values.dump(fields), replaces=plan.files.get(META)))
     return writes
 
 

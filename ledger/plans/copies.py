@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from core import durable, text
-from core.checkout import Checkout
+from core.repo.checkout import Checkout
 from ledger.plans.plan import TEXT, Plan
 
 

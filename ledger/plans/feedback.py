@@ -6,10 +6,10 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from core import clock, dates, secrets, stored, words
+from core import clock, dates, json_values, secrets, wording
 from core.errors import BadInput
-from core.pending import Write
-from core.stored import Record, filled, trimmed
+from core.json_values import Record, filled, trimmed
+from core.repo.pending import Write
 from ledger.plans import drafts, records
 from ledger.plans import review as reviews
 from ledger.plans.plan import Plan
@@ -70,7 +70,7 @@ def _item(given: object, number: int) -> Record:
     item = {name: checked_text(record.get(name), f"The `{name}` of item {number}") for name in ITEM_FIELDS}
     if not (place := item["anchor"] or item["label"] or item["quote"]):
         raise BadInput(f"Item {number} has no `anchor`, `label` or `quote` to say what it is about.", _SHAPE)
-    item["anchor"] = item["anchor"] or f"h{_digest(stored.dump(drafts.one_line(place)))[:7]}"
+    item["anchor"] = item["anchor"] or f"h{_digest(json_values.dump(drafts.one_line(place)))[:7]}"
     item["status"] = re.sub("[ _]", "-", item["status"].lower()) or "comment"
     if item["status"] not in MARKS:
         raise BadInput(f"Item {number} has the status {item['status'][:40]!r}.", f"Choose from {', '.join(MARKS)}.")
@@ -92,8 +92,8 @@ def _filed(plan: Plan, prefix: str, request: Record, time: str, moment: datetime
     from uuid6 import uuid7
 
     identifier = identifier or str(uuid7())
-    stamps = {time: records.exact(moment), "request_sha256": _digest(stored.dump(request))}
-    data = stored.dump({"id": identifier} | request | stamps)
+    stamps = {time: records.exact(moment), "request_sha256": _digest(json_values.dump(request))}
+    data = json_values.dump({"id": identifier} | request | stamps)
     name = f"{moment:%Y%m%d-%H%M%S.%f}000-{identifier}.{_digest(data)[:16]}.json"
     return Write(plan.path(f"feedback/{prefix}{name}"), data)
 
@@ -119,7 +119,7 @@ def resolving(plan: Plan, anchor: str, state: str, commit: str, note: str, autho
     if state not in STATES:
         raise BadInput(f"There is no state {state!r}.", f"Choose from {', '.join(STATES)}.")
     if not (items := [item for item in review.items if item.mark["anchor"] == anchor]):
-        waiting = words.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)
+        waiting = wording.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)
         raise BadInput(f"{plan.slug} has no feedback at {anchor!r}.", f"Open anchors: {waiting or 'none'}.")
     said = {"state": state, "commit": checked_text(commit, "The commit"), "note": checked_text(note, "The note")}
     if all(trimmed(item.resolution or {}, name) == value for item in items for name, value in said.items()):

@@ -9,8 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
-from core import lfs, stored, text
-from core.stored import Record, trimmed
+from core import json_values, text
+from core.json_values import Record, trimmed
+from core.repo import lfs
 from ledger.plans import records
 from ledger.plans.records import NEVER
 
@@ -130,14 +131,14 @@ def heading(markdown: str) -> str:
 
 def parse(name: str, files: Mapping[str, bytes]) -> Plan:
     """What is malformed is skipped, and named in `faults`."""
-    meta, events, faults = stored.loads(files.get(META, b"{}")), [], []
+    meta, events, faults = json_values.loads(files.get(META, b"{}")), [], []
     if not isinstance(meta, dict):
         meta = None
         faults.append(f"{META}: it is not a JSON object")
     log = files.get(EVENTS, b"")
     # A power cut can leave NUL bytes in one line, and they must not hide the others.
     for number, line in enumerate((text.leniently(log) or log.decode(errors="replace")).split("\n"), 1):
-        if isinstance(event := stored.loads(line), dict) and trimmed(event, "event"):
+        if isinstance(event := json_values.loads(line), dict) and trimmed(event, "event"):
             events.append(event)
         elif line.strip():
             faults.append(f"{EVENTS}: line {number} is not an event")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 
-from core import stored
-from core.stored import Record, trimmed
+from core import json_values
+from core.json_values import Record, trimmed
 from ledger.plans import records
 from ledger.plans.plan import Plan
 
@@ -71,7 +71,9 @@ def _is_anchored(record: object) -> bool:
 
 
 def _loaded(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
-    return ((plan.path(name), stored.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern))
+    return (
+        (plan.path(name), json_values.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern)
+    )
 
 
 def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:

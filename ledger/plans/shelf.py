@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from core import snapshot as snapshots
-from core import words
+from core import wording
 from core.errors import BadInput
-from core.snapshot import Snapshot
+from core.repo import snapshot as snapshots
+from core.repo.snapshot import Snapshot
 from ledger.plans import plan as plans
 from ledger.plans import review
 from ledger.plans.plan import EVENTS, FOLDER, META, TEXT, Plan
@@ -28,7 +28,7 @@ def match(saved: Sequence[Plan], typed: str) -> Plan | None:
     found = [plan for plan in saved if plan.name.lower() == wanted]
     found = found or [plan for plan in saved if wanted and wanted in (plan.slug.lower(), plan.id.lower())]
     if found[1:]:
-        names = words.some([plan.name for plan in found], 10)
+        names = wording.some([plan.name for plan in found], 10)
         raise BadInput(f"{typed!r} fits more than one plan.", f"Give the folder's name instead: {names}.")
     return found[0] if found else None
 

@@ -4,7 +4,7 @@ import hashlib
 import string
 from collections.abc import Iterator, Sequence
 
-from core import stored, text
+from core import json_values, text
 from ledger.digest import Entry
 
 _TOOLS = {"command": "bash", "file": "file"}
@@ -18,11 +18,13 @@ def tag(seed: str, length: int) -> str:
     return "".join(_LETTERS[byte % len(_LETTERS)] for byte in digest[:length])
 
 
-def dump(meta: stored.Record, entries: Sequence[Entry]) -> bytes:
-    lines: list[stored.Record] = [{"type": "header", "metadata": {key: meta[key] for key in _HEADER if key in meta}}]
+def dump(meta: json_values.Record, entries: Sequence[Entry]) -> bytes:
+    lines: list[json_values.Record] = [
+        {"type": "header", "metadata": {key: meta[key] for key in _HEADER if key in meta}}
+    ]
     time = meta["created_at"]
     for number, entry in enumerate(entries):
-        line: stored.Record = {"type": entry.type, "content": entry.text}
+        line: json_values.Record = {"type": entry.type, "content": entry.text}
         if entry.type in _TOOLS:
             line = {"type": "tool", "content": "", "tool_name": _TOOLS[entry.type], "tool_input": entry.text}
         if entry.exit_code is not None:
@@ -31,21 +33,24 @@ def dump(meta: stored.Record, entries: Sequence[Entry]) -> bytes:
         lines.append(line | {"timestamp": time, "seq": number, "eid": tag(f"{meta['session_id']}.{number}", 5)})
     if "stopped_at" in meta:
         lines.append({"type": "footer", "closed_at": meta["stopped_at"], "entry_count": len(entries)})
-    return b"".join(stored.dump(line, indent=None) for line in lines)
+    return b"".join(json_values.dump(line, indent=None) for line in lines)
 
 
 def parse(data: bytes) -> Iterator[Entry]:
     """SageOx's system messages and tool output are left out, as are lines that cannot be read."""
     for line in text.leniently(data).split("\n"):
-        fields = stored.load(line.encode()) or {}
-        kind, time = stored.string(fields, "type"), stored.time(fields, "timestamp") or stored.time(fields, "ts")
+        fields = json_values.load(line.encode()) or {}
+        kind, time = (
+            json_values.string(fields, "type"),
+            json_values.time(fields, "timestamp") or json_values.time(fields, "ts"),
+        )
         tool, given, code = (
-            stored.string(fields, "tool_name"),
-            stored.string(fields, "tool_input"),
+            json_values.string(fields, "tool_name"),
+            json_values.string(fields, "tool_input"),
             fields.get("exit_code"),
         )
         if kind in ("user", "assistant"):
-            yield Entry("user" if kind == "user" else "assistant", stored.string(fields, "content"), time)
+            yield Entry("user" if kind == "user" else "assistant", json_values.string(fields, "content"), time)
         elif kind == "tool" and tool == _TOOLS["file"]:
             yield Entry("file", given, time)
         elif kind == "tool" and (tool or given):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from core import clock, stored
+from core import clock, json_values
 from ledger.digest import Entry
 from ledger.sessions import cleaning, raw, reading, summary
 from ledger.sessions.reading import FOLDER, Reader
@@ -32,15 +32,15 @@ class Recording:
         return [entry.time for entry in self.entries if entry.time]
 
 
-def _meta(read: Reader, name: str) -> stored.Record:
-    return stored.load(reading.content(read, name, "meta.json")) or {}
+def _meta(read: Reader, name: str) -> json_values.Record:
+    return json_values.load(reading.content(read, name, "meta.json")) or {}
 
 
 def find(read: Reader, names: Iterable[str], recording: Recording) -> str | None:
     """The name of the folder that this session has already. An agent id is too short to tell by itself."""
     for name in names:
         if name.endswith(f"-{recording.agent_id}"):
-            natives = stored.items(_meta(read, name), "native_sessions", of=dict)
+            natives = json_values.items(_meta(read, name), "native_sessions", of=dict)
             if any(each.get("id") == recording.session for each in natives):
                 return name
     return None
@@ -72,11 +72,11 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
         ],
     } | before
 
-    seen = stored.table(before, "digest")
-    reached = (stored.time(seen, "until"), seen["entries"] if type(seen.get("entries")) is int else 0)
+    seen = json_values.table(before, "digest")
+    reached = (json_values.time(seen, "until"), seen["entries"] if type(seen.get("entries")) is int else 0)
     if recording.entries and (last, len(recording.entries)) >= reached:
         # A transcript that was compacted, or begun afresh on resuming, no longer has the session's start.
-        start = stored.time(seen, "from") or first
+        start = json_values.time(seen, "from") or first
         earlier = [entry for entry in entries if entry.time < first] if start < first else []
         fresh = cleaning.bounded([*earlier, *recording.entries])
         entries, grown = fresh, [(e.text, e.exit_code) for e in fresh] != [(e.text, e.exit_code) for e in entries]
@@ -86,7 +86,7 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
     if recording.model:
         meta["model"] = recording.model
     if recording.ended:
-        meta["stopped_at"] = max(last, stored.time(before, "stopped_at")) or now
+        meta["stopped_at"] = max(last, json_values.time(before, "stopped_at")) or now
     if not entries or (meta == before and not grown):
         return {}
 
@@ -94,16 +94,18 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
     told = summary.of(entries)
     failed = next((bool(entry.exit_code) for entry in reversed(entries) if entry.type == "command"), False)
     verdict = {"topics_found": [], "quality_score": 0.5} | (
-        stored.load(reading.content(read, name, "summary.json")) or {}
+        json_values.load(reading.content(read, name, "summary.json")) or {}
     )
     verdict |= {"title": told.title, "summary": told.text, "key_actions": told.actions}
     verdict["outcome"] = "success" if "stopped_at" in meta and not failed else "partial"
-    written |= {"summary.json": stored.dump(verdict), "summary.md": told.page.encode()}
+    written |= {"summary.json": json_values.dump(verdict), "summary.md": told.page.encode()}
     sizes = {file: {"storage": "git", "size": len(data)} for file, data in written.items()}
     meta |= {"title": told.title, "summary": told.text, "entry_count": len(entries), "files_touched": told.files}
-    meta["files"] = stored.table(before, "files") | sizes
+    meta["files"] = json_values.table(before, "files") | sizes
     meta["native_sessions"] = [
-        each | {"last_seen": max(last, stored.time(each, "last_seen"))} if each.get("id") == recording.session else each
-        for each in stored.items(meta, "native_sessions", of=dict)
+        each | {"last_seen": max(last, json_values.time(each, "last_seen"))}
+        if each.get("id") == recording.session
+        else each
+        for each in json_values.items(meta, "native_sessions", of=dict)
     ]
-    return {f"{FOLDER}/{name}/{file}": data for file, data in (written | {"meta.json": stored.dump(meta)}).items()}
+    return {f"{FOLDER}/{name}/{file}": data for file, data in (written | {"meta.json": json_values.dump(meta)}).items()}

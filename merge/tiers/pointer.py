@@ -1,6 +1,6 @@
 """An LFS pointer beats content. The pointer stands for a finished upload, which content would orphan."""
 
-from core import lfs
+from core.repo import lfs
 from merge.versions import Merged, Refused, Verdict, Versions
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from core import stored
+from core import json_values
 from recall.document import SUPERSEDED, Document
 from teamctx.discussions import folding
 from teamctx.discussions.discussion import Discussion
@@ -30,8 +30,8 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             path=unit + (folding.EDITS if by_hand else folding.BASE),
             text=atom["text"],
             author=atom["source"].get("speaker") or atom.get("added_by", ""),
-            time=stored.time(atom.get("valid_from")) or discussion.time,
+            time=json_values.time(atom.get("valid_from")) or discussion.time,
             state=SUPERSEDED if closed else "",
             note=f"{'closed ' if closed else ''}{atom['kind'].replace('_', ' ') or 'said'} in {title}",
-            details=details | stored.filled({"successor": atom.get("superseded_by")}),
+            details=details | json_values.filled({"successor": atom.get("superseded_by")}),
         )

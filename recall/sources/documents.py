@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 
-from core import stored, text
+from core import json_values, text
 from recall.document import Document
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     name, extracted = unit.split("/")[-2], f"{unit}extracted.md"
-    metadata = stored.table(stored.load(files.get(f"{unit}metadata.json")))
-    title = stored.trimmed(metadata.get("title")) or name
+    metadata = json_values.table(json_values.load(files.get(f"{unit}metadata.json")))
+    title = json_values.trimmed(metadata.get("title")) or name
     yield Document(
         id=unit.removeprefix("data/docs/").rstrip("/"),
         kind="document",
         path=extracted if extracted in files else f"{unit}metadata.json",
         title=title,
         text=text.leniently(files.get(extracted, b"")).strip() or title,
-        author=stored.trimmed(metadata.get("imported_by")),
-        time=stored.time(metadata.get("created_at")),
+        author=json_values.trimmed(metadata.get("imported_by")),
+        time=json_values.time(metadata.get("created_at")),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from core import stored
+from core import json_values
 from ledger.plans import plan as plans
 from ledger.plans import records, review
 from recall.document import SUPERSEDED, Document
@@ -11,7 +11,7 @@ from recall.document import SUPERSEDED, Document
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     plan = plans.parse(unit.split("/")[-2], {path.removeprefix(unit): data for path, data in files.items()})
     state = SUPERSEDED if plan.status in plans.DROPPED else ""
-    details = stored.filled(slug=plan.slug, status=plan.status, superseded_by=plan.detail("superseded_by"))
+    details = json_values.filled(slug=plan.slug, status=plan.status, superseded_by=plan.detail("superseded_by"))
     topic, standing = plan.topic, plan.standing
     yield Document(
         id=plan.name,
@@ -26,7 +26,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         details=details,
     )
     for item in review.fold(plan).items:
-        mark, answer = item.mark, stored.trimmed(item.resolution or {}, "note")
+        mark, answer = item.mark, json_values.trimmed(item.resolution or {}, "note")
         if not (mark["note"] or answer or item.is_open):
             continue  # a bare tick says nothing to find
         yield Document(

@@ -3,8 +3,9 @@
 import re
 from functools import cached_property
 
-from core import lfs, stored, text
-from core.stored import Record
+from core import json_values, text
+from core.json_values import Record
+from core.repo import lfs
 from teamctx.discussions import folding
 
 FOLDER = "discussions"
@@ -25,19 +26,19 @@ class Discussion:
 
     @cached_property
     def metadata(self) -> Record:
-        return stored.table(stored.load(self.read(METADATA)))
+        return json_values.table(json_values.load(self.read(METADATA)))
 
     @cached_property
     def _summary(self) -> Record:
-        return stored.table(stored.load(self.read("summary.json")))
+        return json_values.table(json_values.load(self.read("summary.json")))
 
     @cached_property
     def distillation(self) -> folding.Distillation:
         return folding.fold(self.read)
 
     def _stated(self, name: str) -> str:
-        found = stored.trimmed(self.row.get(name)) or stored.trimmed(self.metadata.get(name))
-        return found or stored.trimmed(self._summary.get(name))
+        found = json_values.trimmed(self.row.get(name)) or json_values.trimmed(self.metadata.get(name))
+        return found or json_values.trimmed(self._summary.get(name))
 
     @cached_property
     def id(self) -> str:
@@ -55,23 +56,23 @@ class Discussion:
     def time(self) -> str:
         named = re.sub(r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d).*", r"\1T\2:\3", self.folder)
         stated = (self.row.get("recorded_at"), self.metadata.get("created_at"), named)
-        return next(filter(None, map(stored.time, stated)), "")
+        return next(filter(None, map(json_values.time, stated)), "")
 
     @property
     def summary(self) -> str:
-        stated = stored.trimmed(self._summary.get("human_summary"))
+        stated = json_values.trimmed(self._summary.get("human_summary"))
         return stated or text.leniently(self.read("summary.md") or b"").strip()
 
     @property
     def participants(self) -> list[str]:
-        named = [stored.table(each).get("name") for each in stored.items(self._summary.get("participants"))]
+        named = [json_values.table(each).get("name") for each in json_values.items(self._summary.get("participants"))]
         lists = (self.row.get("participants"), named, self.metadata.get("participants"))
-        return next(filter(None, map(stored.strings, lists)), [])
+        return next(filter(None, map(json_values.strings, lists)), [])
 
     @property
     def digest(self) -> str:
         """Of the transcript, where ox imported it."""
-        return stored.trimmed(self.metadata.get("transcript_oid"))
+        return json_values.trimmed(self.metadata.get("transcript_oid"))
 
     def entry(self) -> Record:
         """Its row as it is now. Counts come from the fold, since edits leave INDEX.json alone."""
@@ -84,7 +85,7 @@ class Discussion:
             "recording_id": self.id,
             "title": self.title,
             "participants": self.participants,
-            "topics": [each["title"] for each in folded.topics.values()] or stored.strings(self.row.get("topics")),
+            "topics": [each["title"] for each in folded.topics.values()] or json_values.strings(self.row.get("topics")),
             **counts,
             "has_keyframes": self.row.get("has_keyframes") is True,
             "recorded_at": self.time or None,

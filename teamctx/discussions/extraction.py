@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from core import secrets, stored
+from core import json_values, secrets
 from core.errors import OxError
-from core.stored import Record
+from core.json_values import Record
 from teamctx import fields
 from teamctx.discussions import folding, writing
 from teamctx.discussions.cues import Cue
@@ -68,12 +68,12 @@ def request(batch: Sequence[Cue]) -> str:
 
 def checked(answer: str, batch: Sequence[Cue], discussion: Discussion) -> Checked:
     """Raises OxError for an answer of which nothing can be used."""
-    if not isinstance(topics := stored.table(stored.loads(answer)).get("topics"), list):
+    if not isinstance(topics := json_values.table(json_values.loads(answer)).get("topics"), list):
         raise OxError("The model's answer is not the JSON object that was asked for.")
     result, seen = Checked(), Counter[object]()
-    for proposed in map(stored.table, topics):
+    for proposed in map(json_values.table, topics):
         kept: list[tuple[Record, Cue]] = []
-        for atom in map(stored.table, stored.items(proposed.get("atoms"))):
+        for atom in map(json_values.table, json_values.items(proposed.get("atoms"))):
             if isinstance(verdict := _atom(atom, batch, discussion), str):
                 result.dropped.append(verdict)
             else:
@@ -98,7 +98,7 @@ def checked(answer: str, batch: Sequence[Cue], discussion: Discussion) -> Checke
 
 
 def _line(value: object) -> str:
-    return " ".join(stored.trimmed(value).split())
+    return " ".join(json_values.trimmed(value).split())
 
 
 def _negates(text: str) -> bool:

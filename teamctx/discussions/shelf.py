@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any
 
-from core import ids, stored, text
+from core import ids, json_values, text
 from core.errors import BadInput, OxError
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from teamctx.discussions.discussion import FOLDER, METADATA, Discussion
 
 INDEX = f"{FOLDER}/INDEX.json"
@@ -26,7 +26,7 @@ class Failure(OxError):
 
 
 def _rows(data: bytes | None) -> Any:
-    return [] if data is None else stored.loads(text.leniently(data))
+    return [] if data is None else json_values.loads(text.leniently(data))
 
 
 def index(snapshot: Snapshot) -> list[Any]:
@@ -47,12 +47,14 @@ def _folders(snapshot: Snapshot) -> Iterator[Discussion]:
 
 def every(snapshot: Snapshot) -> list[Discussion]:
     """Newest first."""
-    rows = map(stored.table, index(snapshot))
-    named = {stored.trimmed(row.get("folder")) or stored.trimmed(row.get("recording_id")): row for row in rows}
+    rows = map(json_values.table, index(snapshot))
+    named = {
+        json_values.trimmed(row.get("folder")) or json_values.trimmed(row.get("recording_id")): row for row in rows
+    }
     named.pop("", None)
     found = list(_folders(snapshot))
     for each in found:
-        each.row = named.get(each.folder) or named.get(stored.trimmed(each.metadata.get("recording_id")), {})
+        each.row = named.get(each.folder) or named.get(json_values.trimmed(each.metadata.get("recording_id")), {})
     return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
 
 
@@ -84,11 +86,11 @@ def find(discussions: Sequence[Discussion], typed: str) -> Discussion:
 def malformed(snapshot: Snapshot) -> Iterator[str]:
     if not isinstance(rows := _rows(snapshot.read(INDEX)), list):
         yield _NOT_AN_ARRAY
-    for number, row in enumerate(map(stored.table, stored.items(rows)), 1):
-        if not stored.strings([row.get("folder"), row.get("recording_id")]):
+    for number, row in enumerate(map(json_values.table, json_values.items(rows)), 1):
+        if not json_values.strings([row.get("folder"), row.get("recording_id")]):
             yield f"{INDEX}: row {number} names no folder and no recording"
     for each in _folders(snapshot):
         for name in (METADATA, "summary.json"):
-            if (data := each.read(name)) and not isinstance(stored.loads(text.leniently(data)), dict):
+            if (data := each.read(name)) and not isinstance(json_values.loads(text.leniently(data)), dict):
                 yield each.path(f"{name}: it is not a JSON object")
         yield from map(each.path, filter(None, (each.distillation.failure, *each.distillation.skipped[:3])))

@@ -12,10 +12,10 @@ from uuid import UUID
 
 from uuid6 import uuid7
 
-from core import clock, stored
-from core.pending import Write
-from core.snapshot import Snapshot
-from core.stored import Record
+from core import clock, json_values
+from core.json_values import Record
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from teamctx import fields
 from teamctx.discussions import cues, folding, shelf
 from teamctx.discussions.cues import Cue
@@ -48,7 +48,7 @@ def new(said: Sequence[Cue], title: str, time: str, actor: str) -> tuple[Discuss
         "imported_at": clock.stamp(),
         "transcript_oid": f"sha256:{hashlib.sha256(transcript).hexdigest()}",
     }
-    files = {METADATA: stored.dump(metadata), TRANSCRIPT: transcript}
+    files = {METADATA: json_values.dump(metadata), TRANSCRIPT: transcript}
     minute = time[:16].replace("T", "-").replace(":", "-")
     discussion = Discussion(f"{minute}-{fields.folder_name(title, identifier)}", files.get)
     return discussion, [Write(discussion.path(name), data) for name, data in files.items()]
@@ -59,13 +59,13 @@ def indexed(snapshot: Snapshot, discussion: Discussion) -> Write:
     rows, row = shelf.index(snapshot), discussion.entry()
     if not row["has_distillation"]:
         del row["has_distillation"]  # one may come later, when this row can no longer say so
-    at = next((at for at, each in enumerate(rows) if stored.table(each).get("folder") == row["folder"]), len(rows))
+    at = next((at for at, each in enumerate(rows) if json_values.table(each).get("folder") == row["folder"]), len(rows))
     rows[at : at + 1] = [row]
-    return Write(shelf.INDEX, stored.dump(rows), replaces=snapshot.read(shelf.INDEX))
+    return Write(shelf.INDEX, json_values.dump(rows), replaces=snapshot.read(shelf.INDEX))
 
 
 def appended(discussion: Discussion, log: str, lines: Iterable[Record]) -> Write:
-    return Write(discussion.path(log), b"".join(map(stored.line, lines)), append=True)
+    return Write(discussion.path(log), b"".join(map(json_values.line, lines)), append=True)
 
 
 def distilled(discussion: Discussion, lines: Sequence[Record]) -> list[Write]:
@@ -79,7 +79,7 @@ def distilled(discussion: Discussion, lines: Sequence[Record]) -> list[Write]:
         "recording_uri": f"sageox://cnv_{discussion.uuid}",
         "generator": "ox",
     }
-    writes = [] if folded.episode else [Write(discussion.path(folding.BASE), stored.line(episode))]
+    writes = [] if folded.episode else [Write(discussion.path(folding.BASE), json_values.line(episode))]
     fresh = {line["id"]: line for line in lines if line["id"] not in folded.topics and line["id"] not in folded.atoms}
     return writes + ([appended(discussion, folding.BASE, fresh.values())] if fresh else [])
 
@@ -94,7 +94,7 @@ def topic(discussion: Discussion, title: str, summary: str = "") -> Record:
 def source(discussion: Discussion, cue: Cue, quote: str) -> Record:
     """The fields that tie an atom to what was said."""
     return {
-        "source": stored.filled({"uris": [citation(discussion, cue.number)], "speaker": cue.speaker}),
+        "source": json_values.filled({"uris": [citation(discussion, cue.number)], "speaker": cue.speaker}),
         "quote": {"cue_ref": cue.number, "text": quote},
     }
 

@@ -13,9 +13,10 @@ from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 
-from core import clock, folders, history, locks, snapshot, text
-from core.checkout import Checkout
+from core import clock, folders, locks, text
 from core.errors import OxError
+from core.repo import history, snapshot
+from core.repo.checkout import Checkout
 from teamctx import observations, rulings
 from teamctx.distill import likeness, marks
 from teamctx.distill.likeness import Wording

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from core import secrets, words
+from core import secrets, wording
 from teamctx.distill import marks
 from teamctx.distill.selection import Dispute, Point
 
@@ -44,7 +44,7 @@ def _stated(point: Point) -> str:
 def _side(point: Point, citable: Container[str] | None, most_ids: int | None) -> str:
     """Words that a page may not cite are not quoted there, since a retraction could not take them out of recall."""
     own = Point(tuple(each for each in point.facts if citable is None or each.id in citable))
-    who = words.some([plain(name, 40) for name in dict.fromkeys(each.who or "someone" for each in point.facts)])
+    who = wording.some([plain(name, 40) for name in dict.fromkeys(each.who or "someone" for each in point.facts)])
     said = _stated(own) if own.facts else "An observation in another daily summary"
     return marks.marked(f"  - {said} ({who}, {point.latest[:10]})", own.ids[:most_ids])
 

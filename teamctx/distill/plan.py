@@ -11,9 +11,10 @@ from dataclasses import dataclass, field
 from datetime import date
 from itertools import islice, zip_longest
 
-from core import lfs, text, words
+from core import text, wording
 from core.errors import NeedsPerson, OxError
-from core.snapshot import Snapshot
+from core.repo import lfs
+from core.repo.snapshot import Snapshot
 from teamctx.distill import block, marks, model, pages, policy, selection
 from teamctx.distill.cache import UNCITED
 from teamctx.distill.selection import Dispute, Point, Quarrel
@@ -115,7 +116,7 @@ class _Planner:
         disputes = self._disputes(quarrels)
         lines = self._worded(period, lambda write: pages.body(points, disputes, write))
         if left := len(every) - len(points):
-            lines += ["", f"_{words.count(left, 'more fact')} in the daily summaries._"]
+            lines += ["", f"_{wording.count(left, 'more fact')} in the daily summaries._"]
         if kept := pages.by_people(written[1]) if written else []:
             lines += ["", pages.BY_HAND, "", *kept]
         path = written[0] if written else _new_path(folder, period)

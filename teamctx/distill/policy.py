@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from core import text
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from teamctx import manifest
 from teamctx.distill import pages
 

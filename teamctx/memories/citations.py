@@ -12,8 +12,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core import git, paths
+from core import globs
 from core.errors import BadInput
+from core.repo import git
 
 if TYPE_CHECKING:
     from teamctx.memories.model import Citation
@@ -91,7 +92,7 @@ class Code:
         """What stands for a file, or for all that a folder or glob covers."""
         if (lines := self.lines(path)) is not None:
             return b"".join(lines)
-        covered = [each for each in self.files if paths.covers(path, each)]
+        covered = [each for each in self.files if globs.covers(path, each)]
         if len(covered) > MOST_FILES:
             return None
         read = ((each, self.lines(each)) for each in covered)

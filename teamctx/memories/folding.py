@@ -8,7 +8,7 @@ from teamctx.memories import files
 from teamctx.memories.model import FOLDER, GONE, NAMES, Fields, Memory, Version
 
 if TYPE_CHECKING:
-    from core.snapshot import Snapshot
+    from core.repo.snapshot import Snapshot
 
 
 def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None, list[str]]:

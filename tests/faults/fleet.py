@@ -14,7 +14,8 @@ from unittest import mock
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
-from core import clock, transport
+from core import clock
+from core.repo import transport
 from merge import plan
 from tests.faults import scenes
 from tests.support.crash import LONG, Saved

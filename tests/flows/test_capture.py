@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from core import locks, store
+from core import locks
+from core.repo import store
 from flows import capture, workspace
 from ledger.digest import Entry
 from ledger.sessions import cleaning

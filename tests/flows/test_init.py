@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from core import urls
+from core.repo import urls
 from tests.support.team import bare, git
 
 

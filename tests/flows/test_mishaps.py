@@ -6,8 +6,8 @@ import time
 
 import pytest
 
-from core import hand_edits
-from core.checkout import Checkout
+from core.repo import hand_edits
+from core.repo.checkout import Checkout
 from tests.flows.test_doctor import TeamWithoutLedger, fix, kinds
 from tests.support.team import bare, git
 

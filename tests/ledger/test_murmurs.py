@@ -4,7 +4,7 @@ import time
 import pytest
 
 from core import clock
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows import prompting, workspace
 from ledger import murmurs
 

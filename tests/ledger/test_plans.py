@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows import workspace
 from ledger.plans import shelf
 from tests.ledger.test_plans_folding import FILES, NAME

@@ -3,7 +3,8 @@
 import re
 from uuid import uuid4
 
-from core import clock, store
+from core import clock
+from core.repo import store
 from flows import workspace
 from flows.memories import editing
 from teamctx.memories.model import Fields, Version

@@ -1,6 +1,6 @@
 import re
 
-from core.snapshot import Snapshot
+from core.repo.snapshot import Snapshot
 from flows import workspace
 from flows.memories.editing import Editor, new_id
 from flows.suggestions import shelf

@@ -5,7 +5,7 @@ from starlette.responses import Response
 from cli.ui import paged
 from cli.ui.pages import memories
 from cli.ui.visit import Note, Routes, Visit, refusal
-from core import words
+from core import wording
 from core.errors import OxError
 from flows import attention, provenance
 from flows.memories import describing
@@ -51,7 +51,7 @@ def settle(visit: Visit) -> Response:
         wrong = provenance.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))
-    outcome = "All sides stand" if both else f"Retracted {words.count(len(wrong), 'observation')}"
+    outcome = "All sides stand" if both else f"Retracted {wording.count(len(wrong), 'observation')}"
     return visit.wrote(visit.url("attention", tab="disputed"), Note(f"Settled. {outcome}."))
 
 

@@ -10,8 +10,9 @@ from starlette.responses import Response
 
 from cli.ui import hunks, paged
 from cli.ui.visit import Note, Routes, Visit, refusal
-from core import history, text
+from core import text
 from core.errors import BadInput, NeedsPerson, OxError
+from core.repo import history
 from flows import conflicts as flow
 from flows.conflicts import Found
 from merge import choices, lines, resolve

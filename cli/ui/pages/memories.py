@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from cli.ui import link_picture, paged
 from cli.ui.visit import Note, Routes, Visit
-from core import words
+from core import wording
 from core.errors import BadInput
 from flows.memories import describing, finding, graph, listing, revising
 from flows.memories.editing import Editor
@@ -104,8 +104,8 @@ def bulk(visit: Visit) -> Response:
         return act(writer, stored, visit)
 
     changes, refusals = revising.each_of(writer, names, one)
-    said = said.format(words.count(len(changes), "memory", "memories")) if changes else "Nothing changed."
-    return changed(visit, back, f"{said} {words.some(refusals)}".strip(), changes, "warn" if refusals else "good")
+    said = said.format(wording.count(len(changes), "memory", "memories")) if changes else "Nothing changed."
+    return changed(visit, back, f"{said} {wording.some(refusals)}".strip(), changes, "warn" if refusals else "good")
 
 
 def links(visit: Visit) -> Response:

@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 
 from cli.ui import paged
 from cli.ui.visit import Note, Routes, Visit, refusal
-from core import words
+from core import wording
 from core.errors import BadInput, OxError
 from flows.imports import formats, importer, source
 from flows.imports.reading import Reading
@@ -73,7 +73,7 @@ def confirm(visit: Visit) -> Response:
     importer.apply(visit.here, planned)
     _UPLOADS.pop(visit.get("upload"), None)
     report = importer.report(planned)
-    said = f"Imported {words.count(report['imported'], 'memory', 'memories')}"
+    said = f"Imported {wording.count(report['imported'], 'memory', 'memories')}"
     said += f" and updated {report['updated']:,}." if report["updated"] else "."
     return visit.wrote(visit.url("memories"), Note(said))
 

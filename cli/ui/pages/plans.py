@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.visit import Note, Page, Routes, Visit, refusal
-from core import stored
+from core import json_values
 from core.errors import BadInput, OxError
 from flows import plans
 from ledger.plans import feedback, review, shelf
@@ -35,7 +35,7 @@ def show(visit: Visit, note: Note | None = None) -> Response:
         others=[each for each in every if each is not plan],
         marks=review.MARKS,
         states=review.STATES,
-        string=stored.trimmed,
+        string=json_values.trimmed,
     )
 
 

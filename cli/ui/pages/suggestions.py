@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from cli.ui import paged, worddiff
 from cli.ui.visit import Note, Routes, Visit, refusal
-from core import words
+from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
 from flows import background
 from flows.suggestions import review
@@ -60,7 +60,7 @@ def decide(visit: Visit) -> Response:
         except OxError as error:
             refused.append(error.message)
     _send(done if approving else [])
-    said = [f"{'Approved' if approving else 'Rejected'} {words.count(len(done), 'suggestion')}."] * bool(
+    said = [f"{'Approved' if approving else 'Rejected'} {wording.count(len(done), 'suggestion')}."] * bool(
         done or not refused
     )
     said += list(dict.fromkeys(refused))[:3]

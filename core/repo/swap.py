@@ -12,10 +12,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from core import durable, git, history, pending, snapshot, worktree
-from core.checkout import BASE_REF, Checkout
+from core import durable
 from core.errors import OxError
-from core.history import Change
+from core.repo import git, history, pending, snapshot, worktree
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.history import Change
 
 _FLUSHED_SINGLY = 64  # beyond this many files, one flush of everything is quicker
 _STAGED_AT_ONCE = 25_000  # bounds the memory that a first clone takes

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import git
+from core.repo import git
 
 
 @dataclass(frozen=True)

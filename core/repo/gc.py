@@ -1,7 +1,7 @@
 """Packs the loose objects that small commits leave. It runs after a sync, outside the write lock."""
 
-from core import git
-from core.checkout import Checkout
+from core.repo import git
+from core.repo.checkout import Checkout
 
 _LOOSE_OBJECTS = 2000  # each takes a disk block, so git's own 6,700 would be most of a checkout's size
 _SETTINGS = (

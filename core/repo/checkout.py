@@ -8,8 +8,9 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core import durable, git, identity, urls
+from core import durable
 from core.errors import OxError
+from core.repo import git, identity, urls
 
 if TYPE_CHECKING:
     import pygit2

@@ -8,9 +8,10 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 
-from core import git, history, markers, snapshot, swap, words, worktree
-from core.checkout import Checkout
-from core.history import Blobs, Change, Commit
+from core import wording
+from core.repo import git, history, markers, snapshot, swap, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Blobs, Change, Commit
 
 LARGEST_FILE = 50 * 2**20  # hosts refuse files not far above this, and one such commit blocks all after it
 LITTER = "it is an editor's or the system's own file"
@@ -152,7 +153,7 @@ def as_commit(checkout: Checkout, head: str | None, edits: Edits) -> str | None:
     if not edits.changes:
         return head
     files = {path: change.new for path, change in edits.changes.items()}
-    edit = Commit(checkout.author(), f"edit: {words.some(sorted(files))}\n", files)
+    edit = Commit(checkout.author(), f"edit: {wording.some(sorted(files))}\n", files)
     return history.write(checkout, head, [edit], edits.blobs)
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from core.checkout import Checkout
 from core.errors import OxError
-from core.history import Entry
+from core.repo.checkout import Checkout
+from core.repo.history import Entry
 
 if TYPE_CHECKING:
     import pygit2

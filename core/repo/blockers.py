@@ -5,8 +5,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from core.checkout import Checkout
 from core.locks import Busy
+from core.repo.checkout import Checkout
 
 OPERATIONS = {
     "rebase-merge": "rebase",

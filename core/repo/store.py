@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from core import history, locks, obstacles, pending, swap, worktree
-from core.checkout import Checkout
+from core import locks
 from core.errors import BadInput, OxError
-from core.history import Blobs, Commit
-from core.identity import Author
-from core.pending import Batch, Write
+from core.repo import blockers, history, pending, swap, worktree
+from core.repo.checkout import Checkout
+from core.repo.history import Blobs, Commit
+from core.repo.identity import Author
+from core.repo.pending import Batch, Write
 
 # An edit of a version that is no longer current, as a commit on that version, for the next sync's tiers.
 OUTDATED_REFS = "refs/ox/outdated/"
@@ -33,7 +34,7 @@ def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Auth
 def writing(checkout: Checkout, seconds: float = 60) -> Iterator[None]:
     """Holds the write lock, with the last swap finished and all that waited committed."""
     with locks.held(checkout.own / "write.lock", seconds):
-        obstacles.clear_the_way(checkout)
+        blockers.clear_the_way(checkout)
         swap.settle(checkout)
         _commit_pending(checkout)
         yield
@@ -51,7 +52,7 @@ def _commit_pending(checkout: Checkout) -> None:
     tree = worktree.WorkTree(checkout)
     modes = {path: entry.mode for path in paths if (entry := tree.entry(path)) and entry != worktree.OTHER}
     if modes:
-        from core import hand_edits
+        from core.repo import hand_edits
 
         hand_edits.commit(checkout, hand_edits.examine(checkout, list(modes)))
     head = checkout.head()

@@ -6,9 +6,10 @@ import stat
 from contextlib import suppress
 from pathlib import Path
 
-from core import durable, git, history
-from core.checkout import Checkout
-from core.history import Entry
+from core import durable
+from core.repo import git, history
+from core.repo.checkout import Checkout
+from core.repo.history import Entry
 
 # `.git` under each spelling that some file system accepts for it.
 _GIT_FOLDER = re.compile(r"(?i)(^|[/\\])(\.git|git~1)[. ]*([/\\:]|$)")

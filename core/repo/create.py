@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from core import durable, git, identity, locks
-from core.checkout import BASE_REF, DAMAGED, Checkout
+from core import durable, locks
+from core.repo import git, identity
+from core.repo.checkout import BASE_REF, DAMAGED, Checkout
 
 # The user's global git settings suit their code. Here they would prompt, run hooks or rewrite bytes.
 PINNED = {

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core import durable
-from core.checkout import Checkout
-from core.identity import Author
+from core.repo.checkout import Checkout
+from core.repo.identity import Author
 
 
 @dataclass(frozen=True)

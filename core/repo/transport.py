@@ -4,10 +4,10 @@ import os
 import shutil
 import subprocess
 
-from core import git, history, urls, worktree
-from core.checkout import BASE_REF, Checkout
 from core.errors import BadInput, OxError
-from core.git import Network
+from core.repo import git, history, urls, worktree
+from core.repo.checkout import BASE_REF, Checkout
+from core.repo.git import Network
 
 LEDGER_BRANCHES = "ledger/"
 _USUAL_BRANCHES = ("main", "master", "trunk")
