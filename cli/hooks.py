@@ -98,7 +98,8 @@ def _time_out(*_: object) -> None:
 
 
 def _start(folder: str) -> str:
-    from flows import background, priming
+    from core.workspace import background
+    from flows import priming
 
     said = priming.text(folder)
     try:
@@ -127,11 +128,11 @@ def _flat(value: object) -> str:
 
 
 def _hand_over(agent: Agent, call: Record, folder: str, ended: bool) -> None:
-    from flows import background, views
+    from core.workspace import background, cache
 
     session, path = agent.session(call), string(call, "transcript_path")
     path = path and os.path.abspath(os.path.expanduser(path))
-    if not session or views.of_folder(folder).settings["sessions.record"] == "off":
+    if not session or cache.of_folder(folder).settings["sessions.record"] == "off":
         if ended:
             background.sync_soon(folder)
     elif background.enabled():
@@ -146,7 +147,7 @@ def capture(agent: Agent, folder: str, session: str, path: str, ended: bool) -> 
     from pathlib import Path
 
     from cli.agents.transcript import Transcript
-    from flows import background
+    from core.workspace import background
     from flows.capture import save
 
     try:

@@ -3,11 +3,11 @@
 import os
 
 from cli import output
-from flows import views
+from core.workspace import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flows.workspace import Workspace
+    from core.workspace.workspace import Workspace
 
 # What each agent sets in the shells that it starts. Not CODEX_HOME and the like, which people set too.
 _AGENT_SIGNS = {
@@ -52,7 +52,7 @@ def finish(
         report = {**report, "pushed": failure is None}
     if share:
         report = {**report, "share": _share(here, kind, pushing and not failure, failure)}
-    views.prepare(str(here.root))
+    cache.prepare(str(here.root))
     if as_json:
         output.document(report)
     else:

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core import clock, globs
-from flows import views
-from flows.workspace import Workspace
+from core.workspace import cache
+from core.workspace.workspace import Workspace
 from recall import findings, usage
 from recall.document import SUPERSEDED, Document
 from recall.search import Library
@@ -29,7 +29,7 @@ def survey(here: Workspace) -> dict[str, list[Finding]]:
     """For each of CONCERNS, the longest unedited first. A retired memory has had its attention."""
     found: dict[str, list[Finding]] = {concern: [] for concern in CONCERNS}
     today, used = clock.stamp()[:10], list(usage.weights())
-    with Library(view := views.of_workspace(here)) as library:
+    with Library(view := cache.of_workspace(here)) as library:
         hits = library.each(lambda index: index.select(f"{_OURS} AND (until != '' OR {_MARKED})", [here.key]))
         unused = sorted(row for _, row in library.rows(_UNUSED, [here.key, today, json.dumps(used)]))
     marked = [hit.document for hit in hits if hit.document.details["state"] != "retired"]
@@ -59,7 +59,7 @@ def _concerns(memory: Document, code: Code, today: str) -> Iterator[tuple[str, s
 def described(here: Workspace, some: Sequence[Finding]) -> list[tuple[Document, str]]:
     """Each with its memory, which a survey of thousands does not read."""
     values = [here.key, json.dumps([each.id for each in some])]
-    with Library(views.of_workspace(here)) as library:
+    with Library(cache.of_workspace(here)) as library:
         hits = library.each(lambda index: index.select(f"{_OURS} AND id IN (SELECT value FROM json_each(?))", values))
     memories = {hit.document.id: hit.document for hit in hits}
     return [(memories[each.id], each.why) for each in some if each.id in memories]

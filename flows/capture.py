@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core import folders, locks, project, secrets, settings
+from core import folders, locks, secrets, settings
 from core.repo import gc, pending, store
 from core.repo.checkout import Checkout
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import background, indexing, workspace
-from flows.workspace import Workspace
+from core.workspace import background, project, workspace
+from core.workspace.workspace import Workspace
+from flows import indexing
 from ledger.digest import Entry
 from ledger.sessions import cleaning, reading, writing
 from ledger.sessions.reading import Session

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from core.repo import blockers, hand_edits, history, snapshot, store
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.pending import Write
-from flows import kinds, workspace
-from flows.workspace import Workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
+from flows import kinds
 from teamctx import observations
 from teamctx.memories.model import FOLDER as MEMORIES
 

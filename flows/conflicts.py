@@ -7,9 +7,9 @@ from core import clock, ids
 from core.errors import BadInput
 from core.repo.checkout import Checkout
 from core.repo.identity import Author
-from flows import workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
 from flows.kinds import RULES
-from flows.workspace import Workspace
 from merge import audit, conflicts, losses
 from merge.conflicts import Folder
 from merge.losses import Loss

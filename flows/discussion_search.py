@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from core import json_values
 from core.errors import BadInput
 from core.json_values import Record
+from core.workspace.workspace import Workspace
 from flows.discussions import Answer, between, said
-from flows.workspace import Workspace
 from recall import words as terms
 from teamctx.discussions.discussion import Discussion
 

@@ -10,12 +10,13 @@ from uuid6 import uuid7
 from core import clock, dates, json_values, secrets, wording
 from core.errors import BadInput, OxError
 from core.json_values import Record
+from core.models import cached
 from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import asking, discussions, indexing
+from core.workspace.workspace import Workspace
+from flows import discussions, indexing
 from flows.discussions import Answer
-from flows.workspace import Workspace
 from teamctx import documents, fields
 from teamctx.discussions import cues, extraction, folding, shelf, writing
 from teamctx.discussions.discussion import Discussion
@@ -86,7 +87,7 @@ def import_transcript(
         return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
     _save(here, [*writes, writing.indexed(snapshot, one)], f"discussion: {title}")
     try:
-        if extracting and (asker := asking.configured("distill.model", here.key, CALLS_PER_RUN)):
+        if extracting and (asker := cached.configured("distill.model", here.key, CALLS_PER_RUN)):
             warnings += _extract(here, one.id, asker, False, progress).warnings
             one = discussions.find(here, one.id)
             if one.distillation.episode:
@@ -101,7 +102,7 @@ def _again(one: Discussion) -> str:
 
 
 def extract(here: Workspace, name: str, force: bool = False, progress: Progress | None = None) -> Answer:
-    if not (asker := asking.configured("distill.model", here.key, CALLS_PER_RUN)):
+    if not (asker := cached.configured("distill.model", here.key, CALLS_PER_RUN)):
         raise BadInput("No model is set on this machine.", "Choose one: `ox config set distill.model claude`.")
     answer = _extract(here, name, asker, force, progress)
     if answer.data["batches_left"]:
@@ -109,7 +110,7 @@ def extract(here: Workspace, name: str, force: bool = False, progress: Progress 
     return answer
 
 
-def _extract(here: Workspace, name: str, asker: asking.Asker, force: bool, progress: Progress | None) -> Answer:
+def _extract(here: Workspace, name: str, asker: cached.Asker, force: bool, progress: Progress | None) -> Answer:
     """Each batch is saved as it passes, and one that fails does not undo the others."""
     one = discussions.find(here, name)
     before, batches = len(discussions.folded(one, needed=False).atoms), list(extraction.batches(discussions.said(one)))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from core import dates, text, wording
 from core.json_values import Record
 from core.repo.snapshot import Snapshot
-from flows.workspace import Workspace
+from core.workspace.workspace import Workspace
 from teamctx.discussions import cues, shelf
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import TRANSCRIPT, Discussion

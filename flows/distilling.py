@@ -10,15 +10,16 @@ from dataclasses import dataclass, replace
 
 from core import clock, durable, locks, log, settings, wording
 from core.errors import NeedsPerson, OxError
+from core.models import cached
 from core.repo import history, store, transport
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 from core.repo.history import Blobs, Commit
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import asking, indexing, sync
+from core.workspace.workspace import Workspace
+from flows import indexing, sync
 from flows.sync import Mode
-from flows.workspace import Workspace
 from merge import engine
 from teamctx import rulings
 from teamctx.distill import block, cache, model, policy
@@ -34,7 +35,7 @@ class _Job:
     here: Workspace
     checkout: Checkout
     mode: Mode
-    asker: asking.Asker | None
+    asker: cached.Asker | None
 
     def plan(self, commit: str | None) -> Plan:
         asker = self.asker
@@ -73,13 +74,13 @@ def preview(here: Workspace) -> tuple[Plan, Snapshot]:
     """From the checkout as it is. It uses no network, and only those of a model's answers that are remembered."""
     checkout = here.checkout("team")
     snapshot = Snapshot.of(checkout)
-    asker = asking.configured("distill.model", here.key, calls=0)
+    asker = cached.configured("distill.model", here.key, calls=0)
     return _Job(here, checkout, Mode(), asker).plan(snapshot.commit) if snapshot.commit else Plan(), snapshot
 
 
 def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
     checkout = here.checkout("team")
-    job = _Job(here, checkout, mode, asking.configured("distill.model", here.key, CALLS_PER_RUN))
+    job = _Job(here, checkout, mode, cached.configured("distill.model", here.key, CALLS_PER_RUN))
     if not (checkout.exists or checkout.remote):
         return Plan()
     warnings = [] if synced else job.sync()

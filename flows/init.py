@@ -4,15 +4,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import bindings, project, project_file, wording
-from core.bindings import Binding
+from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
-from core.project_file import ProjectFile
 from core.repo import blockers, create, transport, urls
 from core.repo.checkout import BASE_REF, Checkout
-from flows import carry, health, kinds, workspace
+from core.workspace import bindings, project, project_file, workspace
+from core.workspace.bindings import Binding
+from core.workspace.project_file import ProjectFile
+from core.workspace.workspace import KINDS, Workspace
+from flows import carry, health, kinds
 from flows.sync import Mode
-from flows.workspace import KINDS, Workspace
 from merge import engine
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from core import durable
 from core.errors import BadInput, OxError
-from flows import asking
+from core.models import cached
 from merge.policy import Tier
 from merge.versions import Refused, Verdict, Versions
 
@@ -65,7 +65,7 @@ class _Merger:
             model = runner.choose(_named(self.unattended), _variable(self.unattended))
         except BadInput as error:
             return Refused(error.message.rstrip("."))
-        file = asking.verdict_file(model.name, str(model.program), path, question)
+        file = cached.verdict_file(model.name, str(model.program), path, question)
         known = durable.read_state(file)
         if not self._stands(known):
             if self.dry_run:
@@ -79,7 +79,7 @@ class _Merger:
             except OxError as error:
                 paid = isinstance(error, runner.Unusable | runner.TimedOut)
                 known = {"failure": error.message.rstrip("."), "final": paid, "at": time.time()}
-            asking.remember(file, known)
+            cached.remember(file, known)
         return str(known["answer"]) if "answer" in known else Refused(str(known["failure"]))
 
     def _stands(self, known: dict[str, Any]) -> bool:

@@ -11,8 +11,8 @@ from core.errors import BadInput, OxError
 from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import background
-from flows.workspace import Workspace
+from core.workspace import background
+from core.workspace.workspace import Workspace
 from ledger import murmurs
 from ledger.murmurs import Murmur
 from ledger.sessions.cleaning import relative

@@ -12,7 +12,7 @@ from core.json_values import Record, filled, trimmed
 from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows.workspace import Workspace
+from core.workspace.workspace import Workspace
 from ledger.plans import changes, copies, feedback, records, review, shelf
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft

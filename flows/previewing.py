@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from core.workspace.scope import View
 from recall import findings, prompts
 from recall.ranking import Hit
 from recall.search import Library
-from recall.view import View
 
 
 @dataclass(frozen=True)

@@ -5,19 +5,20 @@ from pathlib import Path
 
 from core import clock, wording
 from core.repo.checkout import Checkout
-from flows import background, prompting, sync_state, views
+from core.workspace import background, cache
+from core.workspace.scope import View
+from flows import prompting, sync_state
 from recall import priming
 from recall.priming import Primed
 from recall.search import Library
 from recall.shortlist import Choice
-from recall.view import View
 
 _INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
 
 
 def text(folder: str) -> str:
     """Empty where memory is switched off."""
-    found = primed(views.of_folder(folder))
+    found = primed(cache.of_folder(folder))
     if background.due("tidy", "", 86400):
         prompting.forget_old_sessions()
     return found.text
@@ -47,7 +48,7 @@ def _reason(choice: Choice, number: int, found: Primed) -> str:
 
 def _troubles(view: View) -> Iterator[str]:
     if not any(repo.shared for repo in view.repos) and Path(view.root, ".ox.toml").exists():
-        from core import project_file
+        from core.workspace import project_file
 
         if project_file.leniently(Path(view.root)).team:
             yield "this machine sees and shares none of the team's memory until they run `ox init`"

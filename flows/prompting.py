@@ -7,7 +7,7 @@ from binascii import crc32
 from collections.abc import Sequence
 
 from core import folders
-from flows import background, views
+from core.workspace import background, cache
 from recall import findings, prompts
 from recall.ranking import Hit
 from recall.search import Library
@@ -73,7 +73,7 @@ def _in_time(folder: str, session: str, text: str, files: Sequence[str], prompt:
 
 
 def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[str], prompt: bool) -> None:
-    view = views.of_folder(folder)
+    view = cache.of_folder(folder)
     if not view.settings["memory.enabled"]:
         found.behind = False
         return

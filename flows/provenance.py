@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from core import text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
+from core.workspace.workspace import Workspace
 from flows import sessions
-from flows.workspace import Workspace
 from teamctx import rulings
 from teamctx.distill import block, cache, marks, selection
 from teamctx.distill.likeness import Wording

@@ -5,11 +5,11 @@ import sqlite3
 from collections.abc import Sequence
 
 from core.errors import BadInput, OxError
+from core.workspace.scope import View
 from recall import findings, index, ranking
 from recall.index import Filters
 from recall.ranking import Hit
 from recall.search import Library, Progress
-from recall.view import View
 
 MOST_RESULTS, LONGEST_QUERY = 1000, 10_000
 

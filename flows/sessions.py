@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core import ids
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
-from flows.workspace import Workspace
+from core.workspace.workspace import Workspace
 from ledger.digest import Entry
 from ledger.sessions import raw, reading
 from ledger.sessions.reading import Session

@@ -8,7 +8,7 @@ from core import text
 from core.errors import BadInput
 from core.repo import lfs
 from core.repo.snapshot import Snapshot
-from flows.workspace import Workspace
+from core.workspace.workspace import Workspace
 from teamctx.distill import block, marks
 
 PERIODS = ("daily", "weekly", "monthly")

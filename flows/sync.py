@@ -10,8 +10,8 @@ from core.repo import blockers, hand_edits, swap, transport
 from core.repo.blockers import UnfinishedWork
 from core.repo.checkout import Checkout
 from core.repo.git import Network
+from core.workspace.workspace import Workspace
 from flows import carry, health, indexing, kinds, model_merge, sync_state
-from flows.workspace import Workspace
 from merge import engine
 
 _SILENCE_AT_A_TERMINAL = 180  # long enough to find and type a password

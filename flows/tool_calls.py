@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable
 from typing import TypeVar
 
-from core import durable, folders, locks, log, project
+from core import durable, folders, locks, log
 from core.errors import OxError
+from core.workspace import project
 
 LOG = "mcp"
 WRITES_AN_HOUR = 20

@@ -3,8 +3,9 @@
 import os
 import time
 
-from flows import background, sync
-from flows.workspace import Workspace
+from core.workspace import background
+from core.workspace.workspace import Workspace
+from flows import sync
 
 QUIET_SECONDS = 10.0  # from the start of one sync to the start of the next
 

@@ -7,7 +7,8 @@ from core.errors import BadInput
 from core.repo import worktree
 from core.repo.checkout import BASE_REF
 from core.repo.snapshot import Snapshot
-from flows import kinds, model_merge, workspace
+from core.workspace import workspace
+from flows import kinds, model_merge
 from merge import ladder
 from merge.ladder import Decision, Step
 from merge.versions import Merged, Refused, Versions

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from core.workspace.scope import View
 from recall.document import Document
 from recall.ranking import Hit
-from recall.view import View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

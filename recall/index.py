@@ -9,9 +9,9 @@ import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 
 from core import clock, folders
+from core.workspace.scope import Repo
 from recall import words
 from recall.document import DISTILLED, SUPERSEDED, Document
-from recall.view import Repo
 
 VERSION = 6  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from core import text, wording
 from core.repo import git, lfs
+from core.workspace.scope import Repo
 from recall import findings, shortlist, showing
 from recall.search import Library
 from recall.shortlist import Choice
-from recall.view import Repo
 
 GUIDE_LINES = 200
 _LONGEST_LINE = 2000

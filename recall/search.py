@@ -4,12 +4,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+from core.workspace.scope import Repo, View
 from recall import index as indexes
 from recall import ranking, words
 from recall.document import Document
 from recall.index import Filters, Index
 from recall.ranking import Hit
-from recall.view import Repo, View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

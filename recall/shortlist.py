@@ -7,11 +7,11 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from core import clock, globs, ids
+from core.workspace.scope import View
 from recall import findings, showing, usage
 from recall.document import Document
 from recall.index import Index
 from recall.search import Library
-from recall.view import View
 from teamctx.memories.citations import Code
 
 MOST_PINNED, MOST_BYTES = 20, 8000

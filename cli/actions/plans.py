@@ -10,7 +10,7 @@ from cli import writing
 from core import text
 from core.errors import BadInput
 from core.json_values import Record
-from flows.workspace import Workspace
+from core.workspace.workspace import Workspace
 from ledger.plans.drafts import LARGEST
 
 

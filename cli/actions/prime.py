@@ -4,11 +4,12 @@ import os
 
 from cli import output
 from core import ids
-from flows import priming, views
+from core.workspace import cache
+from flows import priming
 
 
 def run(as_json: bool = False, explain: bool = False) -> int:
-    found = priming.primed(views.of_folder(os.getcwd()))
+    found = priming.primed(cache.of_folder(os.getcwd()))
     reasons, (whole, lines) = priming.reasons(found) if explain else [], found.guide
     if as_json:
         why = {"memories": reasons, "memory_md": {"lines": lines, "shown": whole}} if explain else {}

@@ -14,7 +14,7 @@ from teamctx import observations, put_input
 def run(text: str | None = None, file: str | None = None, sync: bool = False, as_json: bool = False) -> int:
     facts = put_input.parse(_input(text, file), warn=output.message)
 
-    from flows import workspace
+    from core.workspace import workspace
 
     here = workspace.current()
     ids = observations.record(

@@ -4,7 +4,8 @@ import os
 from collections.abc import Sequence
 
 from cli import output
-from flows import querying, views
+from core.workspace import cache
+from flows import querying
 from recall import showing
 from recall.ranking import Hit
 
@@ -21,7 +22,7 @@ def run(
     local: bool = False,  # SageOx's flag: every search is local
     as_json: bool = False,
 ) -> int:
-    view = views.of_folder(os.getcwd())
+    view = cache.of_folder(os.getcwd())
     filters = querying.filters(view, kinds, author, since, until, files, superseded)
     with output.showing_progress():
         hits = querying.find(view, text, filters, int(limit), output.progress)
@@ -38,7 +39,7 @@ def run(
 
 
 def _next_step() -> str:
-    from flows import workspace
+    from core.workspace import workspace
 
     if workspace.current().notice:
         return "This project has a shared memory that you have not joined: run `ox init`."

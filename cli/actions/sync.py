@@ -2,7 +2,8 @@
 
 from cli import output
 from core import wording
-from flows import sync, views, workspace
+from core.workspace import cache, workspace
+from flows import sync
 from flows.sync import Mode, Report
 
 _MOST_LINES = 10
@@ -29,7 +30,7 @@ def run(
             output.result(f"{name}: {report.summary}")
         _warn(report)
         if not dry_run and users[0].root.is_dir():
-            views.prepare(str(users[0].root))
+            cache.prepare(str(users[0].root))
         went_through = report.outcome not in ("failed", "aborted") and not (report.result.skipped or dry_run)
         if unattended and went_through and checkout.kind == "team" and checkout.exists:
             from flows import distilling

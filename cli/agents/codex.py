@@ -69,8 +69,8 @@ class Codex(Agent):
     def obstacles(self, root: Path | None) -> Iterator[str]:
         import tomllib
 
-        from core import project
         from core.text import leniently
+        from core.workspace import project
 
         try:
             config = tomllib.loads(leniently((self.home() / "config.toml").read_bytes()))

@@ -9,8 +9,9 @@ from typing import Literal
 from cli.agents import installer, table
 from cli.agents.agent import Agent
 from cli.agents.edits import Edit
-from core import programs, project
+from core import programs
 from core.errors import OxError
+from core.workspace import project
 from flows.doctor.findings import Finding, Needs
 
 OFF_PATH = (

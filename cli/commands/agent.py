@@ -16,7 +16,7 @@ from cli.mcp.names import READS
 from cli.options import Json
 from core import log, programs, settings
 from core.errors import BadInput, OxError
-from flows import workspace
+from core.workspace import workspace
 
 app = typer.Typer(no_args_is_help=True, help="Connect coding agents to the memory.\n\nExample: `ox agent install`")
 

@@ -19,7 +19,7 @@ Project = Annotated[bool, typer.Option("--project", help="For this project, not 
 def _key(project: bool) -> str | None:
     if not project:
         return None
-    from flows import workspace
+    from core.workspace import workspace
 
     return workspace.current().key
 

@@ -14,8 +14,8 @@ from core import clock, ids, text, wording
 from core.errors import BadInput
 from core.repo import hand_edits
 from core.repo.identity import Author
+from core.workspace import workspace
 from flows import conflicts as flow
-from flows import workspace
 from flows.conflicts import Found
 from merge import choices, losses, resolve
 from merge.losses import Loss

@@ -12,9 +12,10 @@ from typer.core import TyperGroup
 from cli import main, output, writing
 from core.errors import BadInput
 from core.json_values import Record, filled
-from flows import sync_state, workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
+from flows import sync_state
 from flows.discussions import Answer
-from flows.workspace import Workspace
 from teamctx.discussions.shelf import Failure
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="cnv_…, rec_…, its last 8 digits, or a citation.")]

@@ -9,7 +9,8 @@ from cli import output, writing
 from cli.options import Json
 from core.errors import BadInput
 from core.repo import urls
-from flows import discussion_writing, workspace
+from core.workspace import workspace
+from flows import discussion_writing
 
 Title = Annotated[str, typer.Option(help="By default, taken from the file.")]
 Date = Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="When it dates from; now by default.")]

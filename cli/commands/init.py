@@ -9,8 +9,9 @@ from cli import output
 from cli.actions import sync
 from cli.commands import status
 from cli.options import Json, Yes
-from core import project, wording
-from flows import health, views
+from core import wording
+from core.workspace import cache, project
+from flows import health
 from flows import init as flow
 
 
@@ -31,7 +32,7 @@ def init(
     with output.showing_progress():
         bound = flow.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
     here = bound.here
-    views.prepare(str(here.root))
+    cache.prepare(str(here.root))
     say = output.message if as_json else output.result
     say(f"Bound {here.key}")
     for checkout in here.checkouts():

@@ -9,7 +9,8 @@ from cli import diffs, output, writing
 from cli.actions import sync
 from cli.options import Json
 from core import dates, wording
-from flows import distilling, provenance, workspace
+from core.workspace import workspace
+from flows import distilling, provenance
 from teamctx.distill import marks
 from teamctx.distill.selection import Fact
 

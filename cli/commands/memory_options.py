@@ -11,7 +11,7 @@ import typer
 from cli import writing
 from core import ids, text
 from core.errors import BadInput
-from flows import workspace
+from core.workspace import workspace
 from flows.memories import finding
 from flows.memories.editing import Editor
 from flows.memories.finding import Stored

@@ -33,7 +33,7 @@ def import_(
     ox memory import ~/.claude/projects --project lantern
     ```
     """
-    from flows import workspace
+    from core.workspace import workspace
     from flows.imports import formats, importer, source
 
     here, opened = workspace.current(), source.at(path)
@@ -98,7 +98,7 @@ def export(
     ox memory export --format markdown --scope project --scope team ~/vault/lantern
     ```
     """
-    from flows import workspace
+    from core.workspace import workspace
     from flows.memories import exporting
     from teamctx.memories.model import GONE, SCOPES
 

@@ -9,7 +9,8 @@ from cli import output, writing
 from cli.options import Files, Json, Limit, Since, Until
 from core import clock
 from core.errors import BadInput
-from flows import murmuring, workspace
+from core.workspace import workspace
+from flows import murmuring
 
 
 class _SendsByDefault(TyperGroup):

@@ -11,8 +11,9 @@ from cli.commands.plan_feedback import Slug
 from cli.options import Json
 from core import clock, json_values, wording
 from core.errors import BadInput
-from flows import plans, workspace
-from flows.workspace import Workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
+from flows import plans
 from ledger.plans import records
 from ledger.plans.plan import STATUSES, Plan
 

@@ -9,7 +9,8 @@ from cli.actions import plans as action
 from cli.options import Json
 from core import wording
 from core.json_values import trimmed
-from flows import plans, workspace
+from core.workspace import workspace
+from flows import plans
 from ledger.plans import feedback, review
 
 app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")

@@ -13,8 +13,9 @@ from cli.actions.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
 from core.json_values import Record
-from flows import plans, prior_art, views, workspace
-from flows.workspace import Workspace
+from core.workspace import cache, workspace
+from core.workspace.workspace import Workspace
+from flows import plans, prior_art
 from ledger.plans import changes, drafts, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
@@ -49,7 +50,7 @@ def save(
     done = plans.save(here, draft, overwrite)
     related: list[Hit] = []
     with suppress(OxError, OSError):  # the plan is saved, whatever is wrong with the index
-        related = prior_art.search(views.of_workspace(here), draft.topic, draft.text, own=done.plan.path()).related[:3]
+        related = prior_art.search(cache.of_workspace(here), draft.topic, draft.text, own=done.plan.path()).related[:3]
     if related:
         output.message("Prior art (`ox plan enrich` shows more):")
     for hit in related:
@@ -106,7 +107,7 @@ def enrich(
             own = changes.target(plans.every(here), draft).path()
     with output.showing_progress():
         subject = (draft.topic, draft.text) if draft else (topic, "")
-        found = prior_art.search(views.of_workspace(here), *subject, files or (), own)
+        found = prior_art.search(cache.of_workspace(here), *subject, files or (), own)
     groups = {"prior-art": found.related, "collision": found.collisions}
     notes = [_annotation(name, hit) for name, hits in groups.items() for hit in hits]
     signals = {"prior_art": len(found.related), "collisions": len(found.collisions), "files": found.files}

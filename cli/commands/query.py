@@ -9,7 +9,7 @@ from cli import output
 from cli.actions import query as action
 from cli.options import Files, Json, Since, Until
 from core import wording
-from flows import views
+from core.workspace import cache
 from flows.querying import MOST_RESULTS
 from recall import index as indexes
 from recall.search import Library
@@ -44,7 +44,7 @@ def index(
 
     Example: `ox index --rebuild`
     """
-    view = views.of_folder(os.getcwd())
+    view = cache.of_folder(os.getcwd())
     for repo in view.repos if rebuild else ():
         indexes.delete(repo)
     with output.showing_progress(), Library(view, progress=output.progress) as library:

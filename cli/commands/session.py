@@ -11,7 +11,8 @@ from cli import output
 from cli.options import Json, Limit
 from core import clock, dates, ids, settings
 from core.errors import BadInput
-from flows import sessions, workspace
+from core.workspace import workspace
+from flows import sessions
 
 app = typer.Typer(no_args_is_help=True)
 

@@ -7,7 +7,8 @@ import typer
 from cli import output
 from cli.options import Everything, Json
 from core import clock, wording
-from flows import health, workspace
+from core.workspace import workspace
+from flows import health
 from flows.health import Health
 from flows.suggestions import shelf
 

@@ -14,11 +14,11 @@ from cli.options import Everything, Json
 from core import clock, ids, wording
 from core import text as texts
 from core.errors import BadInput, NeedsPerson, OxError
-from flows import workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
 from flows.suggestions import review
 from flows.suggestions.review import Waiting
 from flows.suggestions.suggestion import Suggestion
-from flows.workspace import Workspace
 
 app = typer.Typer(
     no_args_is_help=True,

@@ -8,7 +8,7 @@ from cli import output
 from cli.options import Json
 from core import ids, settings, wording
 from core.errors import BadInput
-from flows import workspace
+from core.workspace import workspace
 
 if TYPE_CHECKING:
     from flows.suggestions.running import Report

@@ -1,6 +1,7 @@
 """`ox sync-soon`: the process behind a detached sync. It is hidden, as only ox itself runs it."""
 
-from flows import trailing, workspace
+from core.workspace import workspace
+from flows import trailing
 
 
 def sync_soon() -> None:

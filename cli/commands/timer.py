@@ -28,7 +28,7 @@ Every = Annotated[
 def _minutes(every: int | None) -> int:
     if every:
         return every
-    from flows import workspace
+    from core.workspace import workspace
 
     return min(max(workspace.sync_interval_minutes(), 1), job.LONGEST_MINUTES)
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from core import clock, ids
 from core.errors import BadInput
-from flows import workspace
+from core.workspace import workspace
+from core.workspace.scope import View
 from flows.memories import finding
 from flows.memories.finding import Stored
 from recall.document import SUPERSEDED, Document
 from recall.sources import memories
-from recall.view import View
 
 
 @dataclass

@@ -18,7 +18,8 @@ from cli import main
 from cli.mcp import names, reading, writing
 from cli.mcp.call import CURRENT, Call
 from core.errors import BadInput, OxError
-from flows import tool_calls, views
+from core.workspace import cache
+from flows import tool_calls
 from recall import showing
 
 INSTRUCTIONS = f"""\
@@ -60,7 +61,7 @@ class Server(MCPServer[Any]):
             async with self._turn:
                 # The project may have been bound to another team, or cloned anew, since the last call.
                 os.chdir(self._folder)
-                CURRENT.set(call := Call(agent, views.of_folder(self._folder), self._seen))
+                CURRENT.set(call := Call(agent, cache.of_folder(self._folder), self._seen))
                 _admit(call, name, arguments)
                 result = await super().call_tool(name, arguments, context)
             outcome = "ok"

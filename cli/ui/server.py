@@ -20,7 +20,7 @@ from cli.ui.guard import Guard, Keys
 from cli.ui.pages import home
 from cli.ui.visit import Page, Site, Visit, name_of
 from core.errors import BadInput, OxError
-from flows import workspace
+from core.workspace import workspace
 
 # Modules in cli.ui.pages, each with its own `ROUTES`.
 PAGES = (

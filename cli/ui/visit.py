@@ -13,10 +13,10 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cli.ui import markdown
 from cli.ui.guard import Keys
-from core import clock, ids, project, wording
+from core import clock, ids, wording
 from core.errors import NeedsPerson, OxError
-from flows import background
-from flows.workspace import Workspace
+from core.workspace import background, project
+from core.workspace.workspace import Workspace
 
 NAVIGATION = {
     "": "Home",

@@ -12,7 +12,8 @@ from functools import partial
 from core import folders, locks
 from core.errors import BadInput, OxError
 from core.repo import transport
-from flows import health, sync, workspace
+from core.workspace import workspace
+from flows import health, sync
 from flows.doctor import damage, decisions, machine, records, remote, salvage, unfinished
 from flows.doctor.findings import Finding, Needs, Site
 

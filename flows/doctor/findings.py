@@ -9,8 +9,8 @@ from core import locks
 from core.repo import transport
 from core.repo.checkout import Checkout
 from core.repo.git import Network
+from core.workspace.workspace import Workspace
 from flows import sync
-from flows.workspace import Workspace
 
 _WAIT = 180  # seconds, for a sync or a write to end
 

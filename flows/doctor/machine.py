@@ -10,7 +10,7 @@ from core import folders, settings, wording
 from core.errors import OxError
 from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
-from flows import workspace
+from core.workspace import workspace
 from flows.doctor.findings import Finding, Needs
 from flows.timer import control
 

@@ -11,10 +11,10 @@ from typing import Any
 from core import ids, wording
 from core.errors import BadInput
 from core.repo import store
+from core.workspace.workspace import Workspace
 from flows.imports import links, versions
 from flows.imports.reading import Item, Reading, Remark
 from flows.memories import editing, finding
-from flows.workspace import Workspace
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
 

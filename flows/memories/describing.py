@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from core import clock, ids
+from core.workspace.workspace import Workspace
 from flows.memories import finding
-from flows.workspace import Workspace
 from recall.document import Document
 from teamctx.memories.citations import Code
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version

@@ -10,9 +10,9 @@ from core import clock, ids
 from core.errors import BadInput
 from core.repo import store
 from core.repo.pending import Write
+from core.workspace.workspace import Workspace
 from flows.memories import finding
 from flows.memories.finding import Stored
-from flows.workspace import Workspace
 from teamctx.memories import files, folding, rules
 from teamctx.memories.citations import Code
 from teamctx.memories.model import GONE, PEOPLE_ONLY, PROSE, Citation, Fields, Memory, Version, path_of, slug_of

@@ -11,9 +11,9 @@ from typing import Any
 
 from core import durable, ids
 from core.errors import BadInput, OxError
+from core.workspace.workspace import Workspace
 from flows.imports import links, own
 from flows.memories import finding
-from flows.workspace import Workspace
 from teamctx.memories import files
 from teamctx.memories.model import GONE, PROSE, SCOPES, Memory, slug_of
 

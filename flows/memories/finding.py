@@ -7,8 +7,8 @@ from core import globs, ids
 from core.errors import BadInput
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
-from flows import views
-from flows.workspace import Workspace
+from core.workspace import cache
+from core.workspace.workspace import Workspace
 from recall import ranking, words
 from recall.document import Document
 from recall.index import Filters
@@ -27,7 +27,7 @@ class Stored:
 
 
 def _select(here: Workspace, where: str = "1", values: Sequence[object] = ()) -> list[Document]:
-    with Library(views.of_workspace(here)) as library:
+    with Library(cache.of_workspace(here)) as library:
         return [hit.document for hit in library.each(lambda index: index.select(f"{_MEMORIES} AND ({where})", values))]
 
 
@@ -122,7 +122,7 @@ def backlinks(here: Workspace, memory: Memory) -> list[Document]:
 
 def similar(here: Workspace, text: str, limit: int = 5) -> list[ranking.Hit]:
     """Current memories that share its words, best first. It does not count as a use."""
-    with Library(views.of_workspace(here)) as library:
+    with Library(cache.of_workspace(here)) as library:
         return library.search(text[:2000], Filters(kinds=["memory"]), limit)[:limit]
 
 

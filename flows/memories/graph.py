@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from flows import views
-from flows.workspace import Workspace
+from core.workspace import cache
+from core.workspace.workspace import Workspace
 from recall.search import Library
 from teamctx.memories.model import slug_of
 
@@ -53,7 +53,7 @@ class Graph:
 
 
 def read(here: Workspace) -> Graph:
-    with Library(views.of_workspace(here)) as library:
+    with Library(cache.of_workspace(here)) as library:
         nodes = {row[0]: Node(row[0], row[1], *json.loads(row[2])) for _, row in library.rows(_ROWS, [])}
     leads = _leads(nodes, here.key)
     targets, neighbours = defaultdict[str, dict[str, str]](dict), defaultdict[str, set[str]](set)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.repo.snapshot import Snapshot
-from flows import views
+from core.workspace import cache
+from core.workspace.workspace import Workspace
 from flows.memories import finding
-from flows.workspace import Workspace
 from recall import usage, words
 from recall.document import Document
 from recall.index import HEAD_WEIGHT, Index
@@ -62,7 +62,7 @@ class Page:
 
 def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
     """From the whole team context and the personal repository; past the end, the last. It does not count as a use."""
-    with Library(views.of_workspace(here)) as library:
+    with Library(cache.of_workspace(here)) as library:
         asked = f"SELECT DISTINCT project FROM passages INDEXED BY memories_by_project WHERE {_MEMORIES}"
         projects = sorted({name for _, (name,) in library.rows(asked, []) if name})
         if wanted.state == "deleted":

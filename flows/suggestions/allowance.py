@@ -5,8 +5,8 @@ from datetime import timedelta
 from typing import Any
 
 from core import clock, durable
+from core.workspace.workspace import Workspace
 from flows.suggestions import shelf
-from flows.workspace import Workspace
 
 CALLS_PER_DAY = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = 15, 24 * 60  # minutes

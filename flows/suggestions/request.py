@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import TypeVar
 
 from core import secrets
+from core.workspace.workspace import Workspace
 from flows.memories import finding
 from flows.suggestions.allowance import Progress
-from flows.workspace import Workspace
 from recall import words
 from teamctx.memories.model import CATEGORIES, Memory
 

@@ -11,12 +11,12 @@ from core import clock, ids
 from core.errors import BadInput, NeedsPerson
 from core.repo import store
 from core.repo.snapshot import Snapshot
+from core.workspace.workspace import Workspace
 from flows.memories import describing, editing
 from flows.memories.editing import Editor
 from flows.suggestions import shelf
 from flows.suggestions.shelf import DECIDED, WAITING
 from flows.suggestions.suggestion import Change, Suggestion, heads_of
-from flows.workspace import Workspace
 from teamctx.memories import folding
 from teamctx.memories.model import NAMES, Fields, Memory, Version
 

@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from core import durable, folders, locks, project
+from core import durable, folders, locks
 from core.errors import OxError
-from flows import workspace
-from flows.workspace import Workspace
+from core.workspace import project, workspace
+from core.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from flows.suggestions.suggestion import Suggestion

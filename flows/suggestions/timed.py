@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from core import clock, locks, log, settings, wording
 from core.errors import OxError
-from flows import workspace
+from core.workspace import workspace
+from core.workspace.workspace import Workspace
 from flows.suggestions import shelf
-from flows.workspace import Workspace
 
 SECONDS = 120  # to start calls in. A timer starts no sync while this one runs.
 

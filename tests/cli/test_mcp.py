@@ -16,7 +16,7 @@ from mcp.types import Implementation
 from cli.mcp import names, pages
 from cli.mcp.server import Server
 from core import folders, log
-from flows import workspace
+from core.workspace import workspace
 from flows.memories import finding
 from flows.memories.editing import Editor
 from teamctx.memories.model import Fields

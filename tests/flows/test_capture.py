@@ -7,7 +7,8 @@ import pytest
 
 from core import locks
 from core.repo import store
-from flows import capture, workspace
+from core.workspace import workspace
+from flows import capture
 from ledger.digest import Entry
 from ledger.sessions import cleaning
 from tests.support.team import ROOT, git

@@ -8,7 +8,7 @@ import pytest
 from ruamel.yaml import YAML
 
 from cli import output
-from flows import workspace
+from core.workspace import workspace
 from flows.imports import front, source
 from flows.memories import editing, finding
 from teamctx.memories.model import Fields

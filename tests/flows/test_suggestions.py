@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from core import clock
-from flows import background, capture, trailing, workspace
+from core.workspace import background, workspace
+from flows import capture, trailing
 from flows.suggestions import allowance, review, shelf, timed
 from ledger.digest import Entry
 from tests.support import agents

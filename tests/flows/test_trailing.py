@@ -2,7 +2,8 @@ import threading
 import time
 
 from core import locks, log
-from flows import background, trailing, workspace
+from core.workspace import background, workspace
+from flows import trailing
 from tests.support.team import git
 
 ON = {"OX_BACKGROUND": "1"}

@@ -5,7 +5,8 @@ import pytest
 
 from core import clock
 from core.repo.snapshot import Snapshot
-from flows import prompting, workspace
+from core.workspace import workspace
+from flows import prompting
 from ledger import murmurs
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from core.repo.snapshot import Snapshot
-from flows import workspace
+from core.workspace import workspace
 from ledger.plans import shelf
 from tests.ledger.test_plans_folding import FILES, NAME
 

@@ -1,8 +1,8 @@
 import shutil
 
+from core.workspace.scope import Repo, View
 from recall import index, loose
 from recall.search import Library
-from recall.view import Repo, View
 
 PLAN = "data/plans/2026-03-04-push"
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 from core import clock
 from core.repo import store
-from flows import workspace
+from core.workspace import workspace
 from flows.memories import editing
 from teamctx.memories.model import Fields, Version
 from tests.cli.test_memories import found, later, remember, show

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
-from flows import workspace
+from core.workspace import workspace
 from flows.memories import editing
 from teamctx.memories import files, folding
 from teamctx.memories.model import Citation, Fields, Version

@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 import pytest
 
 from cli.ui import link_picture
-from flows import workspace
+from core.workspace import workspace
 from flows.memories import finding, graph, listing
 from tests.support import ui
 

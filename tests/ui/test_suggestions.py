@@ -1,7 +1,7 @@
 import re
 
 from core.repo.snapshot import Snapshot
-from flows import workspace
+from core.workspace import workspace
 from flows.memories.editing import Editor, new_id
 from flows.suggestions import shelf
 from flows.suggestions.suggestion import Change, Suggestion, change_of

@@ -5,12 +5,13 @@ from starlette.responses import Response
 from cli.ui import paged
 from cli.ui.pages import browse
 from cli.ui.visit import Routes, Visit
-from flows import previewing, priming, views
+from core.workspace import cache
+from flows import previewing, priming
 from recall import showing
 
 
 def start(visit: Visit, template: str = "agent/start.html") -> Response:
-    found = priming.primed(view := views.of_workspace(visit.here))
+    found = priming.primed(view := cache.of_workspace(visit.here))
     shown = {"shown": (True,), "left": (False,)}.get(visit.get("only"), (True, False))
     return visit.page(
         template,
@@ -28,7 +29,7 @@ def memories(visit: Visit) -> Response:
 
 def prompt(visit: Visit) -> Response:
     """It changes nothing, but is posted all the same, to keep prompts out of the browser's history."""
-    view, typed = views.of_workspace(visit.here), visit.get("prompt")
+    view, typed = cache.of_workspace(visit.here), visit.get("prompt")
     reply = previewing.prompt(view, typed) if typed.strip() else None
     results = browse.results(visit, reply.hits if reply else [])
     return visit.page("agent/prompt.html", enabled=view.settings["memory.enabled"], reply=reply, results=results)

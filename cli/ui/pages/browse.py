@@ -8,7 +8,8 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.visit import Routes, Visit
-from flows import discussions, provenance, querying, sessions, summaries, views
+from core.workspace import cache
+from flows import discussions, provenance, querying, sessions, summaries
 from recall import showing
 from recall.document import Document
 from recall.ranking import Hit
@@ -54,7 +55,7 @@ def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
 
 
 def search(visit: Visit) -> Response:
-    view, text = views.of_workspace(visit.here), visit.get("q").strip()
+    view, text = cache.of_workspace(visit.here), visit.get("q").strip()
     wanted = querying.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
     limit = min(paged.asked(visit) * _RESULTS + 1, querying.MOST_RESULTS)
     hits = querying.find(view, text, wanted, limit, counted=False) if text else []

@@ -7,7 +7,8 @@ from starlette.responses import Response
 
 from cli.ui.visit import Note, Routes, Visit
 from core import clock
-from flows import attention, health, provenance, sync, views
+from core.workspace import cache as views
+from flows import attention, health, provenance, sync
 from flows.suggestions import review
 from recall.index import Filters
 from recall.search import Library

@@ -9,7 +9,7 @@ from cli.ui import paged, worddiff
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
-from flows import background
+from core.workspace import background
 from flows.suggestions import review
 from flows.suggestions.review import Waiting
 from teamctx.memories.model import CATEGORIES

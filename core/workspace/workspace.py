@@ -6,10 +6,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import bindings, folders, project, project_file
-from core.bindings import Binding
+from core import folders
 from core.repo import identity, urls
 from core.repo.checkout import Checkout
+from core.workspace import bindings, project, project_file
+from core.workspace.bindings import Binding
 
 KINDS = ("team", "ledger")
 

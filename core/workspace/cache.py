@@ -10,11 +10,11 @@ import re
 from binascii import crc32
 
 from core import folders
-from recall.view import Repo, View
+from core.workspace.scope import Repo, View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from flows.workspace import Workspace
+    from core.workspace.workspace import Workspace
 
 # Every `git push -u` rewrites a repository's settings, in a section that has no say in which project it is.
 _BRANCH = rb'(?m)^\[branch "[^"\n]*"\]\n(?:\t\w.*\n)*'
@@ -76,8 +76,8 @@ def _bound_by_environment() -> str:
 def _found(folder: str) -> tuple[View, list[str]]:
     from pathlib import Path
 
-    from core import project, settings
-    from flows import workspace
+    from core import settings
+    from core.workspace import project, workspace
 
     here = workspace.current(Path(folder))
     watched = [project.git_folder(here.root) / "config", *(each.own / "branches.json" for each in here.checkouts())]

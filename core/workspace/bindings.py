@@ -6,10 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import durable, folders, locks, project_file
+from core import durable, folders, locks
 from core.errors import BadInput
-from core.project import Project
 from core.repo import urls
+from core.workspace import project_file
+from core.workspace.project import Project
 
 
 @dataclass(frozen=True)

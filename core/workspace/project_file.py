@@ -9,8 +9,8 @@ from pathlib import Path
 
 from core import durable, text
 from core.errors import BadInput
-from core.project import FILE
 from core.repo import urls
+from core.workspace.project import FILE
 
 _LIMIT = 64 * 1024
 _HEADING = "# Where this project's shared memory is. Run `ox init` to join it.\n"

@@ -47,9 +47,9 @@ def sync_soon(folder: str) -> None:
     """Asks for a sync of the folder's project. It starts a process only if none is there to see the request."""
     if not enabled():
         return
-    from flows import views
+    from core.workspace import cache
 
-    if shared := [repo.path for repo in views.of_folder(folder).repos if repo.shared]:
+    if shared := [repo.path for repo in cache.of_folder(folder).repos if repo.shared]:
         requests = SyncRequests(shared)
         requests.add()
         if claim := requests.claim():
