@@ -18,11 +18,11 @@ from typing import Any
 
 from bench import measure, stage
 from core import settings
+from core.search.index import Filters
+from core.search.searcher import Library
 from core.workspace.scope import Repo, View
 from flows import querying
 from recall import prompts
-from recall.index import Filters
-from recall.search import Library
 
 TARGETS = {"locomo-turns": 0.52, "gitbugs-hadoop": 0.60}
 Group = dict[str, Any]

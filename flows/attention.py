@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core import clock, globs
+from core.search import usage
+from core.search.document import SUPERSEDED, Document
+from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from recall import findings, usage
-from recall.document import SUPERSEDED, Document
-from recall.search import Library
+from recall import findings
 from teamctx.memories.citations import Code
 
 CONCERNS = ("check", "concurrent", "expired", "unseen", "unused")

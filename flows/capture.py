@@ -8,9 +8,9 @@ from core.repo import gc, pending, store
 from core.repo.checkout import Checkout
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
+from core.search import refresh
 from core.workspace import background, project, workspace
 from core.workspace.workspace import Workspace
-from flows import indexing
 from ledger.digest import Entry
 from ledger.sessions import cleaning, reading, writing
 from ledger.sessions.reading import Session
@@ -56,7 +56,7 @@ def save(
     if saved:
         if announce:
             background.sync_soon(str(folder))
-        indexing.now(checkout)
+        refresh.now(checkout)
         if not checkout.remote:  # no sync will pack it
             gc.run(checkout)
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from core import json_values
 from core.errors import BadInput
 from core.json_values import Record
+from core.search import tokens as terms
 from core.workspace.workspace import Workspace
 from flows.discussions import Answer, between, said
-from recall import words as terms
 from teamctx.discussions.discussion import Discussion
 
 MOST_RESULTS, _MOST_MATCHES = 50, 5

@@ -14,8 +14,9 @@ from core.models import cached
 from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
+from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import discussions, indexing
+from flows import discussions
 from flows.discussions import Answer
 from teamctx import documents, fields
 from teamctx.discussions import cues, extraction, folding, shelf, writing
@@ -30,7 +31,7 @@ Progress = Callable[[str], None]
 
 def _save(here: Workspace, writes: Sequence[Write], subject: str) -> None:
     store.save(checkout := here.open("team"), writes, f"{subject[:72]}\n", here.author)
-    indexing.now(checkout)
+    refresh.now(checkout)
 
 
 def _snapshot(here: Workspace) -> Snapshot:

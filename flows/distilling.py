@@ -17,8 +17,9 @@ from core.repo.git import Network
 from core.repo.history import Blobs, Commit
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
+from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import indexing, sync
+from flows import sync
 from flows.sync import Mode
 from merge import engine
 from teamctx import rulings
@@ -99,7 +100,7 @@ def _locally(job: _Job) -> Plan:
     plan = job.plan(snapshot.commit)
     if writes := [Write(path, data, replaces=snapshot.read(path)) for path, data in plan.files.items()]:
         store.save(job.checkout, writes, _message(plan), job.here.author)
-        indexing.now(job.checkout)
+        refresh.now(job.checkout)
     return plan
 
 

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from core.search.ranking import Hit
+from core.search.searcher import Library
 from core.workspace.scope import View
 from recall import findings, prompts
-from recall.ranking import Hit
-from recall.search import Library
 
 
 @dataclass(frozen=True)

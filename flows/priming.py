@@ -5,12 +5,12 @@ from pathlib import Path
 
 from core import clock, wording
 from core.repo.checkout import Checkout
+from core.search.searcher import Library
 from core.workspace import background, cache
 from core.workspace.scope import View
 from flows import prompting, sync_state
 from recall import priming
 from recall.priming import Primed
-from recall.search import Library
 from recall.shortlist import Choice
 
 _INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time

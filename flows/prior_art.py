@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from core.search.index import Filters
+from core.search.ranking import Hit
 from core.workspace.scope import View
 from flows import querying
 from ledger.plans.plan import CLOSED
-from recall.index import Filters
 from recall.prompts import FRESH_HOURS
-from recall.ranking import Hit
 
 MOST_HITS, MOST_FILES = 8, 50
 _CANDIDATES, _OPENING = 30, 600

@@ -7,10 +7,10 @@ from binascii import crc32
 from collections.abc import Sequence
 
 from core import folders
+from core.search.ranking import Hit
+from core.search.searcher import Library
 from core.workspace import background, cache
 from recall import findings, prompts
-from recall.ranking import Hit
-from recall.search import Library
 
 SECONDS = 0.1
 _FEW = 50  # records that a hook indexes itself

@@ -9,11 +9,12 @@ from dataclasses import dataclass
 from core import text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
+from core.search import marks
+from core.search.similarity import Wording
 from core.workspace.workspace import Workspace
 from flows import sessions
 from teamctx import rulings
-from teamctx.distill import block, cache, marks, selection
-from teamctx.distill.likeness import Wording
+from teamctx.distill import block, cache, selection
 from teamctx.distill.selection import Dispute, Fact
 from teamctx.rulings import Ruling
 

@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Sequence
 
 from core.errors import BadInput, OxError
+from core.search import index, ranking
+from core.search.index import Filters
+from core.search.ranking import Hit
+from core.search.searcher import Library, Progress
 from core.workspace.scope import View
-from recall import findings, index, ranking
-from recall.index import Filters
-from recall.ranking import Hit
-from recall.search import Library, Progress
+from recall import findings
 
 MOST_RESULTS, LONGEST_QUERY = 1000, 10_000
 

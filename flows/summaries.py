@@ -8,8 +8,9 @@ from core import text
 from core.errors import BadInput
 from core.repo import lfs
 from core.repo.snapshot import Snapshot
+from core.search import marks
 from core.workspace.workspace import Workspace
-from teamctx.distill import block, marks
+from teamctx.distill import block
 
 PERIODS = ("daily", "weekly", "monthly")
 _PATH = re.compile(rf"MEMORY\.md|memory/(?:{'|'.join(PERIODS)})/[^/\0]+\.md")

@@ -10,8 +10,9 @@ from core.repo import blockers, hand_edits, swap, transport
 from core.repo.blockers import UnfinishedWork
 from core.repo.checkout import Checkout
 from core.repo.git import Network
+from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import carry, health, indexing, kinds, model_merge, sync_state
+from flows import carry, health, kinds, model_merge, sync_state
 from merge import engine
 
 _SILENCE_AT_A_TERMINAL = 180  # long enough to find and type a password
@@ -119,7 +120,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     result = _sync_and_mend(checkout, here, options)
     checkout.note_base()
     if not result.skipped:
-        indexing.now(checkout, mode.progress)
+        refresh.now(checkout, mode.progress)
     if result.skipped and mode.unattended:
         result.error = None
     warnings = [] if result.error else [problem.message for problem in health.rescues(checkout)]

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 
+from core.search.document import Document
+from core.search.ranking import Hit
 from core.workspace.scope import View
-from recall.document import Document
-from recall.ranking import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 def note(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
     if memories := [hit.document for hit in hits if hit.document.kind == "memory"]:
-        from recall import usage
+        from core.search import usage
 
         usage.count([each.id for each in memories if counted], read=False)
         if any(each.details.get("citations") for each in memories):

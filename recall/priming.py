@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from core import text, wording
 from core.repo import git, lfs
+from core.search import quoting
+from core.search.searcher import Library
 from core.workspace.scope import Repo
-from recall import findings, shortlist, showing
-from recall.search import Library
+from recall import findings, shortlist
 from recall.shortlist import Choice
 
 GUIDE_LINES = 200
@@ -44,14 +45,14 @@ def compose(library: Library, warning: str | None) -> Primed:
     view, code = library.view, findings.code_of(library.view)
     team = next(repo for repo in view.repos if repo.kind == "team")
     files, choices = _files(team), shortlist.choose(library, code)
-    opening = [_HOW, *([f"Tell your user: {showing.cut(showing.inert(warning), 500)}"] if warning else [])]
+    opening = [_HOW, *([f"Tell your user: {quoting.cut(quoting.inert(warning), 500)}"] if warning else [])]
     closing = _pointers(team, files)
-    room = showing.MOST_BYTES - size([showing.block("memory", opening + closing)])
+    room = quoting.MOST_BYTES - size([quoting.block("memory", opening + closing)])
 
     page = _guide(library, team, files)
-    title = ["", f"MEMORY.md ({showing.inert(os.path.join(team.path, 'MEMORY.md'))}):"] if page else []
-    quoted = [showing.quoted_line(line[: 2 * _LONGEST_LINE]) for line in page[:GUIDE_LINES]]
-    guide = [showing.cut(line, _LONGEST_LINE) for line in quoted]
+    title = ["", f"MEMORY.md ({quoting.inert(os.path.join(team.path, 'MEMORY.md'))}):"] if page else []
+    quoted = [quoting.quoted_line(line[: 2 * _LONGEST_LINE]) for line in page[:GUIDE_LINES]]
+    guide = [quoting.cut(line, _LONGEST_LINE) for line in quoted]
     wanted = sum(bool(each.group) for each in choices)
     room -= (size(title) + _NOTE if page else 0) + (size(_LIST) + _NOTE if wanted else 0)
     # Each may have half the room, and whatever the other does not need.
@@ -65,7 +66,7 @@ def compose(library: Library, warning: str | None) -> Primed:
     if count < wanted:
         listed.append(f"Left out: {wording.count(wanted - count, 'more memory', 'more memories')}. Search for them.")
     lines = [*opening, *title, *guide, *(_LIST if wanted else ()), *listed, *closing]
-    return Primed(showing.block("memory", lines), choices, count, (whole, len(page)))
+    return Primed(quoting.block("memory", lines), choices, count, (whole, len(page)))
 
 
 def _fitting(lines: Iterable[str], room: int) -> list[str]:
@@ -90,7 +91,7 @@ def _pointers(team: Repo, files: dict[str, str]) -> list[str]:
     for folder in _SUMMARIES:
         if count := sum(path.startswith(f"{folder}/") and path.endswith(".md") for path in files):
             places[f"{folder}/"] = wording.count(count, "file")
-    lines = [f"- {showing.inert(os.path.join(team.path, name))} ({what})" for name, what in places.items()]
+    lines = [f"- {quoting.inert(os.path.join(team.path, name))} ({what})" for name, what in places.items()]
     return ["", "To open when you need them:", *lines] if lines else []
 
 

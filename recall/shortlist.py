@@ -7,11 +7,12 @@ from datetime import timedelta
 from typing import NamedTuple
 
 from core import clock, globs, ids
+from core.search import quoting, usage
+from core.search.document import Document
+from core.search.index import Index
+from core.search.searcher import Library
 from core.workspace.scope import View
-from recall import findings, showing, usage
-from recall.document import Document
-from recall.index import Index
-from recall.search import Library
+from recall import findings
 from teamctx.memories.citations import Code
 
 MOST_PINNED, MOST_BYTES = 20, 8000
@@ -94,5 +95,5 @@ def _line(memory: Document, short: bool) -> str:
     # In a long list, more titles help an agent more than longer ones do.
     room = _LINE_BYTES // 2 if short and not (details.get("pinned") or details.get("forked")) else _LINE_BYTES
     said = details["heading"] if details.get("shown") == "title" else said
-    about = showing.cut(showing.inert(", ".join(str(mark) for mark in marks if mark)), 160)
-    return f"> [{showing.inert(ids.short(memory.id))}] ({about}) {showing.cut(showing.inert(said), room)}"
+    about = quoting.cut(quoting.inert(", ".join(str(mark) for mark in marks if mark)), 160)
+    return f"> [{quoting.inert(ids.short(memory.id))}] ({about}) {quoting.cut(quoting.inert(said), room)}"

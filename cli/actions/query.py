@@ -4,10 +4,10 @@ import os
 from collections.abc import Sequence
 
 from cli import output
+from core.search import quoting
+from core.search.ranking import Hit
 from core.workspace import cache
 from flows import querying
-from recall import showing
-from recall.ranking import Hit
 
 
 def run(
@@ -30,9 +30,9 @@ def run(
         output.document({"local_results": [as_fields(hit) for hit in hits]})
         return 0
     for hit in hits:
-        output.result(showing.cut(" ".join(showing.excerpt(hit, 400).split()), 500), "bold")
-        output.result(f"  {showing.origin(hit, view.key)}; id {showing.inert(hit.document.id)}")
-        output.result(f"  {showing.inert(showing.file(hit))}", "dim")
+        output.result(quoting.cut(" ".join(quoting.excerpt(hit, 400).split()), 500), "bold")
+        output.result(f"  {quoting.origin(hit, view.key)}; id {quoting.inert(hit.document.id)}")
+        output.result(f"  {quoting.inert(quoting.file(hit))}", "dim")
     if not hits:
         output.message(f"Nothing matches. {_next_step()}")
     return 0
@@ -50,11 +50,11 @@ def as_fields(hit: Hit) -> dict[str, object]:
     document = hit.document
     return {
         "id": document.id,
-        "title": showing.cut(document.heading, 200),
+        "title": quoting.cut(document.heading, 200),
         "score": round(hit.score, 6),
         "text": document.text.strip() or document.title,
         "doc_type": document.kind,
-        "file_path": showing.file(hit),
+        "file_path": quoting.file(hit),
         "source_type": hit.repo.kind,
         "source_id": document.id,
         **({"created_at": document.time} if document.time else {}),

@@ -9,9 +9,9 @@ from cli import diffs, output, writing
 from cli.actions import sync
 from cli.options import Json
 from core import dates, wording
+from core.search import marks
 from core.workspace import workspace
 from flows import distilling, provenance
-from teamctx.distill import marks
 from teamctx.distill.selection import Fact
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]

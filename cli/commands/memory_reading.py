@@ -9,8 +9,9 @@ from cli.commands import memory_options as shared
 from cli.commands.memory_options import Category, Name, Tags
 from cli.options import Json, Limit
 from core import dates, wording
+from core.search import usage
 from flows.memories import describing, finding
-from recall import findings, usage
+from recall import findings
 from teamctx.memories import rules
 
 

@@ -13,14 +13,14 @@ from cli.actions.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
 from core.json_values import Record
+from core.search import quoting
+from core.search.ranking import Hit
 from core.workspace import cache, workspace
 from core.workspace.workspace import Workspace
 from flows import plans, prior_art
 from ledger.plans import changes, drafts, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
-from recall import showing
-from recall.ranking import Hit
 
 File = Annotated[str, typer.Option("--file", metavar="PATH", help="The plan, as Markdown or HTML; else stdin.")]
 _MERGES = {
@@ -54,7 +54,7 @@ def save(
     if related:
         output.message("Prior art (`ox plan enrich` shows more):")
     for hit in related:
-        output.message(showing.item(hit, here.key, 120))
+        output.message(quoting.item(hit, here.key, 120))
     fields = _saved(here, draft, done) | {"prior_art": [_context(hit) for hit in related]}
     sentence = f"{done.event.capitalize()}: {done.plan.slug}, revision {fields['revision']}, in {fields['dir']}"
     action.report(here, fields, None if as_json else sentence)
@@ -85,7 +85,7 @@ def _saved(here: Workspace, draft: Draft, done: plans.Outcome) -> Record:
 
 
 def _context(hit: Hit) -> Record:
-    return as_fields(hit) | {"text": showing.cut(showing.excerpt(hit, 500), 600)}
+    return as_fields(hit) | {"text": quoting.cut(quoting.excerpt(hit, 500), 600)}
 
 
 def enrich(
@@ -115,7 +115,7 @@ def enrich(
     lines = [
         line
         for heading, hits in (("Prior art:", found.related), ("Also at work on these files:", found.collisions))
-        for line in ([heading, *(showing.item(hit, here.key, 300) for hit in hits)] if hits else ())
+        for line in ([heading, *(quoting.item(hit, here.key, 300) for hit in hits)] if hits else ())
     ]
     sentence = ("\n".join(lines) or "Nothing related was found.") if as_text and not as_json else None
     if persist and draft:

@@ -9,10 +9,10 @@ from cli import output
 from cli.actions import query as action
 from cli.options import Files, Json, Since, Until
 from core import wording
+from core.search import index as indexes
+from core.search.searcher import Library
 from core.workspace import cache
 from flows.querying import MOST_RESULTS
-from recall import index as indexes
-from recall.search import Library
 from recall.sources.table import KINDS
 
 

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from core import clock, ids
 from core.errors import BadInput
+from core.search.document import SUPERSEDED, Document
 from core.workspace import workspace
 from core.workspace.scope import View
 from flows.memories import finding
 from flows.memories.finding import Stored
-from recall.document import SUPERSEDED, Document
 from recall.sources import memories
 
 

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 
 from core.errors import BadInput
-from recall import showing
+from core.search import quoting
 
 PAGE_BYTES = 20_000
 _PIECE = 1500  # characters; escaped, one takes 12 bytes at most, so a piece always fits a page
@@ -40,4 +40,4 @@ def page(name: str, lines: Iterable[str], number: int = 1, more: str = "") -> st
     if not shown:
         raise BadInput(f"There is no page {number}.", f"The last is {at}.")
     rest = f"\n{more or f'There is more: call again with page={at}.'}" if at > number else ""
-    return showing.block(name, [_PREFACE, *shown]) + rest
+    return quoting.block(name, [_PREFACE, *shown]) + rest

@@ -8,9 +8,10 @@ from pydantic import Field
 from cli.mcp import pages
 from cli.mcp.call import CURRENT, Call, heads, is_hidden
 from core import ids
+from core.search import quoting, usage
 from flows import querying
 from flows.memories import finding
-from recall import findings, showing, usage
+from recall import findings
 from recall.sources.table import KINDS
 from teamctx.memories.model import GONE, Fields, Memory, Version
 
@@ -40,7 +41,7 @@ def memory_search(
     hits = querying.find(view, query, querying.filters(view, [kind], files=files), limit)
     if not hits:
         return "Nothing matches. Try other words, or fewer filters."
-    items = (showing.item(hit, view.key) for hit in hits)
+    items = (quoting.item(hit, view.key) for hit in hits)
     return pages.page("results", items, more="Further results were left out for length.")
 
 
@@ -86,7 +87,7 @@ def _content(fields: Fields) -> dict[str, str]:
 
 def _signed(version: Version) -> str:
     through = f" through {version.agent}" if version.agent else ""
-    return showing.quoted(f"{version.at} by {version.author or 'someone'}{through}", 300)
+    return quoting.quoted(f"{version.at} by {version.author or 'someone'}{through}", 300)
 
 
 def _described(call: Call, memory: Memory) -> Iterator[str]:
@@ -110,7 +111,7 @@ def _described(call: Call, memory: Memory) -> Iterator[str]:
     }
     for name, others in linked.items():
         for other in [each for each in others if each and not is_hidden(each)][:_MOST_LINKS]:
-            yield f"{name} {showing.inert(ids.short(other.id))}: {showing.quoted(other.heading, 200)}"
+            yield f"{name} {quoting.inert(ids.short(other.id))}: {quoting.quoted(other.heading, 200)}"
 
 
 def _changes(memory: Memory) -> Iterator[str]:

@@ -18,9 +18,9 @@ from cli import main
 from cli.mcp import names, reading, writing
 from cli.mcp.call import CURRENT, Call
 from core.errors import BadInput, OxError
+from core.search import quoting
 from core.workspace import cache
 from flows import tool_calls
-from recall import showing
 
 INSTRUCTIONS = f"""\
 ox is the memory that this project's team and its coding agents share.
@@ -69,7 +69,7 @@ class Server(MCPServer[Any]):
         except Exception as error:
             explained = _explained(error)
             outcome = "refused" if isinstance(explained, BadInput) else "failed"
-            said = f"{showing.cut(showing.inert(explained.message), 1000)} {showing.inert(explained.hint)}"
+            said = f"{quoting.cut(quoting.inert(explained.message), 1000)} {quoting.inert(explained.hint)}"
             return CallToolResult(content=[TextContent(type="text", text=said)], is_error=True)
         finally:
             key, subject = (call.view.key, call.subject) if call else ("", "")

@@ -11,12 +11,12 @@ from cli.mcp.call import CURRENT, Call, heads
 from cli.mcp.reading import Id, Path
 from core import ids
 from core.errors import BadInput
+from core.search import quoting
 from flows import murmuring, tool_calls
 from flows.memories import finding
 from flows.memories.editing import Editor
 from flows.memories.finding import Stored
 from ledger.murmurs import IMPORTANCES
-from recall import showing
 from teamctx import observations, put_input
 from teamctx.memories.model import CATEGORIES, Fields
 
@@ -55,7 +55,7 @@ def memory_write(
     twin = finding.near_duplicate(call.here, fields.text)
     said = _saved(call, "Saved", tool_calls.within_allowance(call.here.key, lambda: editor.create(fields)))
     if twin:
-        repeated = f"{showing.inert(ids.short(twin.id))}, {showing.quoted(twin.heading, 200)}"
+        repeated = f"{quoting.inert(ids.short(twin.id))}, {quoting.quoted(twin.heading, 200)}"
         said += f"\nIt nearly repeats memory {repeated}. If they say the same, retire one."
     return said
 
@@ -164,7 +164,7 @@ def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> 
 def _saved(call: Call, done: str, stored: Stored) -> str:
     call.subject = stored.memory.id
     call.seen[call.subject] = heads(stored)
-    return _shared(call, "team", f"{done}: memory {showing.inert(call.subject)}.")
+    return _shared(call, "team", f"{done}: memory {quoting.inert(call.subject)}.")
 
 
 def _shared(call: Call, kind: str, said: str) -> str:
@@ -173,5 +173,5 @@ def _shared(call: Call, kind: str, said: str) -> str:
         from cli.actions import sync
 
         if failure := sync.publish(call.here, kind):
-            said += f"\nIt is kept here but not pushed, so do not write it again: {showing.quoted(failure, 500)}"
+            said += f"\nIt is kept here but not pushed, so do not write it again: {quoting.quoted(failure, 500)}"
     return f"{said}\nTell your user that it is {call.here.notice}." if call.here.notice else said

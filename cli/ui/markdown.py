@@ -8,7 +8,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from teamctx.distill import marks
+from core.search import marks
 
 LONGEST = 200_000  # characters; a longer text is shown as it is
 

@@ -8,9 +8,9 @@ from markupsafe import Markup
 
 from cli.ui import markdown, worddiff
 from cli.ui.visit import Visit
+from core.search.document import Document
 from flows.imports.links import LINK
 from flows.memories import describing, finding, revising
-from recall.document import Document
 from teamctx.memories.model import Fields, Memory, Version
 
 _PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}

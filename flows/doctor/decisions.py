@@ -13,7 +13,7 @@ from core.repo.checkout import Checkout
 from core.repo.history import Entry
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import indexing
+from core.search import refresh
 from flows.doctor import offers, unfinished
 from flows.doctor.findings import Finding, Needs, Site, alone
 from flows.doctor.offers import Offer
@@ -60,7 +60,7 @@ def discard(site: Site) -> Iterator[Finding]:
     with alone(checkout):
         checkout.set_refs(dict.fromkeys(waiting))
         _forget(checkout, {*blobs, *rewrites.purged(Snapshot.of(checkout))})
-    indexing.forget(checkout)
+    refresh.forget(checkout)
     if waiting:
         versions = wording.count(len(blobs), "file version")
         yield Finding("rewritten", f"Discarded {versions}, which no clone will publish again.", fixed=True)

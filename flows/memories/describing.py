@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from core import clock, ids
+from core.search.document import Document
 from core.workspace.workspace import Workspace
 from flows.memories import finding
-from recall.document import Document
 from teamctx.memories.citations import Code
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
 
@@ -54,7 +54,7 @@ def summary(found: Document) -> Data:
 
 
 def whole(here: Workspace, memory: Memory) -> Data:
-    """All about one memory. It does not count as a use: `recall.usage.count` does that."""
+    """All about one memory. It does not count as a use: `core.search.usage.count` does that."""
     clashes = {
         name: [{"version": each.id, **_writer(each), "value": _value(each.fields, name)} for each in rivals]
         for name, rivals in memory.forks.items()

@@ -7,12 +7,12 @@ from core import globs, ids
 from core.errors import BadInput
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
+from core.search import ranking, tokens
+from core.search.document import Document
+from core.search.index import Filters
+from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from recall import ranking, words
-from recall.document import Document
-from recall.index import Filters
-from recall.search import Library
 from teamctx.memories import folding
 from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
 
@@ -147,9 +147,9 @@ def related(here: Workspace, memory: Memory) -> list[tuple[Document, list[str]]]
 
 
 def near_duplicate(here: Workspace, text: str) -> Document | None:
-    said = words.split(text)
+    said = tokens.split(text)
     for hit in similar(here, text):
         body = hit.document.text[: int(hit.document.details.get("length", 0)) or None]
-        if hit.document.project in ("", here.key) and words.near_duplicates(said, words.split(body)):
+        if hit.document.project in ("", here.key) and tokens.near_duplicates(said, tokens.split(body)):
             return hit.document
     return None

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from recall.search import Library
 from teamctx.memories.model import slug_of
 
 _FACTS = ("heading", "state", "slug", "title_slug", "links", "successor")

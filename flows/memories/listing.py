@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from core.repo.snapshot import Snapshot
+from core.search import tokens as words
+from core.search import usage
+from core.search.document import Document
+from core.search.index import HEAD_WEIGHT, Index
+from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
 from flows.memories import finding
-from recall import usage, words
-from recall.document import Document
-from recall.index import HEAD_WEIGHT, Index
-from recall.search import Library
 from recall.sources import memories
 from teamctx.memories import folding
 from teamctx.memories.model import FOLDER
@@ -20,7 +21,7 @@ from teamctx.memories.model import FOLDER
 SIZE = 25
 MOST_RANKED = 1000  # passages; words that more of them hold are too common to rank by, so the newest come first
 _MEMORIES = "kind = 'memory' AND part = 0"
-# Each expression is spelt as in the indexes of `recall.index`, or SQLite would read every row for it.
+# Each expression is spelt as in the indexes of `core.search.index`, or SQLite would read every row for it.
 _ORDERS = {
     "newest": ("memories_by_time", "time", "DESC"),
     "oldest": ("memories_by_time", "time", "ASC"),

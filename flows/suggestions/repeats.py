@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
+from core.search import similarity
+from core.search.similarity import Wording
 from flows.suggestions import review, shelf
 from flows.suggestions.request import Survey
 from flows.suggestions.suggestion import Suggestion
-from teamctx.distill import likeness
-from teamctx.distill.likeness import Wording
 from teamctx.memories.model import Memory
 
 _PER_SIGNATURE = 4  # texts made from one template share signatures, and comparing them all would be quadratic
@@ -19,12 +19,12 @@ def same(one: Wording, other: Wording) -> bool:
     if one.key == other.key:
         return True
     close = 2 * len(set(one.stems).intersection(other.stems)) >= len(set(one.stems))
-    return close and likeness.relation(one, other) == likeness.SAME
+    return close and similarity.relation(one, other) == similarity.SAME
 
 
 def reworded(one: Wording, other: Wording) -> bool:
     """Looser than `same`. Another number, another name or a negation still makes another claim."""
-    kinds = [{token.kind for token in side} for side in likeness.differences(one, other)]
+    kinds = [{token.kind for token in side} for side in similarity.differences(one, other)]
     if (one.negations - other.negations) % 2 or kinds[0] & kinds[1] & {"number", "name"}:
         return False
     first, second = set(one.stems), set(other.stems)
@@ -37,7 +37,7 @@ def duplicates(memories: Iterable[Memory], may_join: Callable[[Memory, Memory], 
     by_signature: dict[int, tuple[int, ...]] = {}
     for memory in sorted(memories, key=lambda each: not each.now.pinned):
         wording = Wording(memory.now.text)
-        signatures = [likeness.key("", wording), *wording.signatures("")]
+        signatures = [similarity.key("", wording), *wording.signatures("")]
         near = (groups[number] for number in sorted({n for each in signatures for n in by_signature.get(each, ())}))
         alike = (group for first, group in near if same(first, wording))
         if group := next((it for it in alike if all(may_join(each, memory) for each in it[:20])), None):

@@ -8,10 +8,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from core import secrets
+from core.search import tokens
 from core.workspace.workspace import Workspace
 from flows.memories import finding
 from flows.suggestions.allowance import Progress
-from recall import words
 from teamctx.memories.model import CATEGORIES, Memory
 
 T = TypeVar("T")
@@ -79,11 +79,11 @@ class Survey:
 
     @cached_property
     def _words(self) -> list[set[str]]:
-        return [set(words.split(f"{each.now.title} {each.now.text}")) - words.STOP_WORDS for each in self.own]
+        return [set(tokens.split(f"{each.now.title} {each.now.text}")) - tokens.STOP_WORDS for each in self.own]
 
     def related(self, text: str) -> list[Memory]:
         """Its own memories that share words with the text, those with the largest share first."""
-        said = set(words.split(text))
+        said = set(tokens.split(text))
         shares = (len(held & said) / (len(held) + 3) for held in self._words)
         ranked = sorted(zip(shares, self.own, strict=True), key=lambda pair: -pair[0])
         return [memory for score, memory in ranked if score]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from core import json_values
-from recall.document import SUPERSEDED, Document
+from core.search.document import SUPERSEDED, Document
 from teamctx.discussions import folding
 from teamctx.discussions.discussion import Discussion
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from core import json_values, text
-from recall.document import Document
+from core.search.document import Document
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:

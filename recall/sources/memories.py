@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from core import ids
-from recall.document import STALE, SUPERSEDED, Document
+from core.search.document import STALE, SUPERSEDED, Document
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, Memory, slug_of
 

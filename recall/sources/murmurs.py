@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
+from core.search.document import Document
 from ledger import murmurs
-from recall.document import Document
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:

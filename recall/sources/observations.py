@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from recall.document import Document
+from core.search.document import Document
 from teamctx import observations
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from datetime import date
 
 from core import text
-from recall.document import DISTILLED, Document
-from teamctx.distill import marks
+from core.search import marks
+from core.search.document import DISTILLED, Document
 
 _MOST_IDS = 5  # on one line, so that no passage ends inside a mark
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 
 from core import json_values
+from core.search.document import SUPERSEDED, Document
 from ledger.plans import plan as plans
 from ledger.plans import records, review
-from recall.document import SUPERSEDED, Document
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:

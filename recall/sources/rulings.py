@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from recall.document import RETRACTION, Document
+from core.search.document import RETRACTION, Document
 from teamctx import rulings
 
 

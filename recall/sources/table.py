@@ -8,7 +8,7 @@ import re
 from collections.abc import Mapping
 from importlib import import_module
 
-from recall.document import Document
+from core.search.document import Document
 
 # module in recall.sources: the files that it reads, with the unit as the first group, or else the whole path
 _SOURCES = {

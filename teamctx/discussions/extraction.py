@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from core import json_values, secrets
 from core.errors import OxError
 from core.json_values import Record
+from core.search.similarity import Wording
 from teamctx import fields
 from teamctx.discussions import folding, writing
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
-from teamctx.distill.likeness import Wording
 
 LOG = "distillation/extractions.jsonl"  # the batches that are done, so that a second run takes up the rest
 BATCH_CHARACTERS, LONGEST_ANSWER = 16_000, 64_000

@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, replace
 
 from core.errors import NeedsPerson
-from teamctx.distill import marks
+from core.search import marks
 
 PATH = "MEMORY.md"
 # What priming shows of the file, and how much of that the block may take.

@@ -17,9 +17,9 @@ from core import clock, folders, locks, text
 from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
+from core.search import marks, similarity
+from core.search.similarity import Wording
 from teamctx import observations, rulings
-from teamctx.distill import likeness, marks
-from teamctx.distill.likeness import Wording
 
 _VERSION = 3  # raise it when the schema or `likeness` changes
 _MOST_ALIKE, _MOST_RIVALS = 12, 4  # more groups than these under one signature are a template
@@ -149,7 +149,7 @@ def _row(each: observations.Observation) -> tuple[str, str, int, str, str, str, 
     filed = each.path.split("/")[2]
     day = min(filter(None, (each.time[:10], filed if _is_day(filed) else "")), default="1970-01-01")
     time = each.time if each.time.startswith(day) else f"{day}T00:00:00Z"
-    key = likeness.key(each.project, Wording(each.text))
+    key = similarity.key(each.project, Wording(each.text))
     decision = each.category in ("decision", "direction_change")
     routine = each.source_type == "session" and not each.category and each.text.startswith("Session")
     about = (each.project, each.who, decision, routine, each.session, each.source_ref)
@@ -195,8 +195,10 @@ def _compare(db: sqlite3.Connection) -> None:
 
     @lru_cache(maxsize=200_000)
     def judged(one: int, other: int) -> tuple[str | None, bool]:
-        relation = likeness.relation(wording(one), wording(other))
-        return relation, relation is not None and max(map(len, likeness.differences(wording(one), wording(other)))) < 2
+        relation = similarity.relation(wording(one), wording(other))
+        return relation, relation is not None and max(
+            map(len, similarity.differences(wording(one), wording(other)))
+        ) < 2
 
     db.execute("DELETE FROM pairs WHERE signature IN (SELECT signature FROM touched)")
     shared = f"""SELECT signature, json_group_array(key) FROM signatures
@@ -207,11 +209,11 @@ def _compare(db: sqlite3.Connection) -> None:
         rows = db.execute(f"SELECT key, stems FROM groups WHERE key {AMONG}", [listed])
         stems = {key: each.split(" ") for key, each in rows}
         for one, other in combinations(keys, 2):
-            if likeness.far_apart(stems[one], stems[other]):
+            if similarity.far_apart(stems[one], stems[other]):
                 continue
             relation, one_word = judged(one, other)
             # Only the signature for "all but that word" shows how many other words fill its place.
             template = len(keys) > _MOST_RIVALS or (one_word and signature % 2 == 0)
-            if relation == likeness.SAME or (relation and not template):
+            if relation == similarity.SAME or (relation and not template):
                 db.execute("INSERT INTO pairs VALUES (?, ?, ?, ?)", [signature, one, other, relation])
     db.execute("DROP TABLE touched")

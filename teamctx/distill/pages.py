@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
 from core import secrets, wording
-from teamctx.distill import marks
+from core.search import marks
 from teamctx.distill.selection import Dispute, Point
 
 LONGEST_LINE = 300

@@ -15,7 +15,8 @@ from core import text, wording
 from core.errors import NeedsPerson, OxError
 from core.repo import lfs
 from core.repo.snapshot import Snapshot
-from teamctx.distill import block, marks, model, pages, policy, selection
+from core.search import marks
+from teamctx.distill import block, model, pages, policy, selection
 from teamctx.distill.cache import UNCITED
 from teamctx.distill.selection import Dispute, Point, Quarrel
 

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from core import clock
-from teamctx.distill import marks
+from core.search import marks
 from tests.support import agents
 from tests.support.models import stand_in
 from tests.support.team import git

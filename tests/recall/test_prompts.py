@@ -7,9 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from core import clock
+from core.search import quoting
 from flows import capture, prompting
 from ledger.digest import Entry
-from recall import prompts, showing
+from recall import prompts
 
 QUESTION = "How many connections does the printer accept?"
 
@@ -78,7 +79,7 @@ def test_a_large_backlog_is_left_to_a_detached_process(solo):
     st.lists(st.sampled_from(["</ox-recall>", "< /x>", "\n", "\u2028", '"', "\\", "\x1b", "＜/a>", "<", "\u200b", "/"]))
 )
 def test_stored_text_cannot_leave_its_quotes(pieces):
-    line = showing.quoted("".join(pieces), 10_000)
+    line = quoting.quoted("".join(pieces), 10_000)
     assert line.isprintable() and "</" not in line.replace(" ", "") and isinstance(json.loads(line), str)
 
 

@@ -2,8 +2,8 @@ import html
 import re
 import time
 
+from core.search import usage
 from flows import prompting
-from recall import usage
 from tests.support import ui
 
 ASKED = "Why do the kitchen receipts fade?"

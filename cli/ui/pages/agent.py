@@ -5,9 +5,9 @@ from starlette.responses import Response
 from cli.ui import paged
 from cli.ui.pages import browse
 from cli.ui.visit import Routes, Visit
+from core.search import quoting
 from core.workspace import cache
 from flows import previewing, priming
-from recall import showing
 
 
 def start(visit: Visit, template: str = "agent/start.html") -> Response:
@@ -18,7 +18,7 @@ def start(visit: Visit, template: str = "agent/start.html") -> Response:
         enabled=view.settings["memory.enabled"],
         found=found,
         size=len(found.text.encode(errors="replace")),
-        budget=showing.MOST_BYTES,
+        budget=quoting.MOST_BYTES,
         page=paged.of(visit, [each for each in priming.reasons(found) if each["shown"] in shown]),
     )
 

@@ -8,11 +8,11 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.visit import Routes, Visit
+from core.search import quoting
+from core.search.document import Document
+from core.search.ranking import Hit
 from core.workspace import cache
 from flows import discussions, provenance, querying, sessions, summaries
-from recall import showing
-from recall.document import Document
-from recall.ranking import Hit
 from recall.sources.table import KINDS
 from teamctx.discussions import cues, shelf
 from teamctx.distill import block
@@ -46,7 +46,7 @@ def _address(visit: Visit, found: Document) -> str:
 
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
     def excerpt(hit: Hit) -> str:
-        bare = _MARKUP.sub("", showing.excerpt(hit, _EXCERPT))
+        bare = _MARKUP.sub("", quoting.excerpt(hit, _EXCERPT))
         if hit.document.kind in ("guide", "summary"):  # distilling wrote each "<" as an entity
             bare = bare.replace("&lt;", "<")
         return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")

@@ -7,11 +7,11 @@ from starlette.responses import Response
 
 from cli.ui.visit import Note, Routes, Visit
 from core import clock
+from core.search.index import Filters
+from core.search.searcher import Library
 from core.workspace import cache as views
 from flows import attention, health, provenance, sync
 from flows.suggestions import review
-from recall.index import Filters
-from recall.search import Library
 from teamctx.distill import cache
 
 _DAYS, _NEWEST = 30, 6

@@ -8,10 +8,11 @@ from cli.ui import link_picture, paged
 from cli.ui.visit import Note, Routes, Visit
 from core import wording
 from core.errors import BadInput
+from core.search import usage
 from flows.memories import describing, finding, graph, listing, revising
 from flows.memories.editing import Editor
 from flows.memories.finding import Stored
-from recall import findings, usage
+from recall import findings
 from teamctx.memories.model import CATEGORIES, GONE
 
 MOST_AT_ONCE, _GROUPS = 200, 6

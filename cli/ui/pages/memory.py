@@ -9,10 +9,10 @@ from cli.ui import memory_text, paged
 from cli.ui.pages.memories import changed
 from cli.ui.visit import Note, Routes, Visit
 from core.errors import BadInput
+from core.search import usage
 from flows.memories import describing, finding, revising
 from flows.memories.editing import Editor
 from flows.memories.finding import Stored
-from recall import usage
 from recall.sources import memories
 from teamctx.memories import folding
 from teamctx.memories.model import GONE, PROSE, Memory

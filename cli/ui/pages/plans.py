@@ -8,10 +8,10 @@ from cli.ui import paged
 from cli.ui.visit import Note, Page, Routes, Visit, refusal
 from core import json_values
 from core.errors import BadInput, OxError
+from core.search import marks
 from flows import plans
 from ledger.plans import feedback, review, shelf
 from ledger.plans.plan import STATUSES
-from teamctx.distill import marks
 
 _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from recall import upkeep, words
+from core.search import indexer, tokens
 from tests.support.team import Member, bare
 
 
@@ -38,7 +38,7 @@ def test_what_can_be_found(solo):
 
 @given(st.text())
 def test_no_query_is_read_as_syntax(text):
-    assert not any(set(word) & set('"*^():+- ') for word in words.of_query(text))
+    assert not any(set(word) & set('"*^():+- ') for word in tokens.of_query(text))
 
 
 def test_filters(solo):
@@ -130,5 +130,5 @@ def test_a_bad_index_is_built_again(solo, damage):
 
 @given(st.text("ab \n", max_size=40), st.integers(0, 400))
 def test_passages_lose_no_text(piece, times):
-    parts = list(upkeep.passages(piece * times))
-    assert "".join(parts) == piece * times and max(map(len, parts)) <= upkeep.PASSAGE
+    parts = list(indexer.passages(piece * times))
+    assert "".join(parts) == piece * times and max(map(len, parts)) <= indexer.PASSAGE

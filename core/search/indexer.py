@@ -11,9 +11,9 @@ from datetime import UTC, datetime
 
 from core import clock
 from core.repo import lfs
-from recall import loose, words
-from recall.document import RETRACTION, Document
-from recall.index import COLUMNS, Index, searchable
+from core.search import loose_objects, tokens
+from core.search.document import RETRACTION, Document
+from core.search.index import COLUMNS, Index, searchable
 from recall.sources import table
 
 LARGEST_FILE = 64 * 2**20
@@ -28,7 +28,7 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
     with db:
         head = index.repo.head()
-        few = None if most is None else loose.units(index.repo.path, index.commit, head)
+        few = None if most is None else loose_objects.units(index.repo.path, index.commit, head)
         changed, afresh = _changed(index, head) if few is None else (dict.fromkeys(few), False)
         if most is not None and len(changed) > most:
             return False
@@ -146,7 +146,7 @@ def _storable(value: str) -> str:
 
 class _Writer:
     def __init__(self, index: Index) -> None:
-        self.db, self.stemmer = index.db, words.Stemmer()
+        self.db, self.stemmer = index.db, tokens.Stemmer()
         self.added: list[tuple[int, str, str]] = []
 
     def remove(self, units: Sequence[str]) -> None:

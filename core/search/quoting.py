@@ -4,7 +4,7 @@ import os
 import re
 
 from core import clock
-from recall.ranking import Hit
+from core.search.ranking import Hit
 
 MOST_BYTES = 10_000  # more than this, and Claude Code and Codex cut what a hook says
 _TAG = re.compile(r"<(?=\s*/|[^\W\d]|[!|?])")

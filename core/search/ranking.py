@@ -8,10 +8,10 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
+from core.search import tokens as words
+from core.search.document import DISTILLED, STALE, Document
+from core.search.index import HEAD_WEIGHT, OTHER_PROJECTS, searchable
 from core.workspace.scope import Repo
-from recall import words
-from recall.document import DISTILLED, STALE, Document
-from recall.index import HEAD_WEIGHT, OTHER_PROJECTS, searchable
 
 _K1, _B = 1.2, 0.75
 _SECOND_HAND = 0.5

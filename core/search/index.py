@@ -9,9 +9,9 @@ import sqlite3
 from collections.abc import Collection, Mapping, Sequence
 
 from core import clock, folders
+from core.search import tokens
+from core.search.document import DISTILLED, SUPERSEDED, Document
 from core.workspace.scope import Repo
-from recall import words
-from recall.document import DISTILLED, SUPERSEDED, Document
 
 VERSION = 6  # raise it when the schema, the words or a source's output change
 HEAD_WEIGHT = 3
@@ -51,7 +51,7 @@ _SCHEMA = f"""
         ON passages (json_extract(details, '$.title_slug'), id, project, {_FACETS}) {_MEMORIES};
     CREATE TABLE IF NOT EXISTS retracted (id, unit, PRIMARY KEY (id, unit)) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS stems (stem PRIMARY KEY, passages) WITHOUT ROWID;
-    CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{words.TOKENIZER}');
+    CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{tokens.TOKENIZER}');
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
@@ -112,11 +112,11 @@ def delete(repo: Repo) -> None:
 def searchable(title: str, text: str) -> tuple[str, str]:
     """A passage's head and body, as the tokenizer gets them."""
     if "<!-- ox" in text:
-        from teamctx.distill import marks
+        from core.search import marks
 
         text = marks.stripped(text)
     head, _, body = (title, "", text) if title else text.strip().partition("\n")
-    return " ".join(words.split(head)), " ".join(words.split(body))
+    return " ".join(tokens.split(head)), " ".join(tokens.split(body))
 
 
 class Index:
@@ -187,7 +187,7 @@ class Index:
         """A distilled text without its marks, and without the lines that rest on a retracted observation."""
         if "<!-- ox" not in text:
             return text
-        from teamctx.distill import marks
+        from core.search import marks
 
         asked = "SELECT id FROM retracted WHERE id IN (SELECT value FROM json_each(?))"
         retracted = {name for (name,) in self.db.execute(asked, [json.dumps(marks.cited(text))])}

@@ -1,8 +1,8 @@
 import shutil
 
+from core.search import index, loose_objects
+from core.search.searcher import Library
 from core.workspace.scope import Repo, View
-from recall import index, loose
-from recall.search import Library
 
 PLAN = "data/plans/2026-03-04-push"
 
@@ -36,7 +36,7 @@ def test_loose_objects_give_the_index_that_git_gives(solo):
         step()
         solo.git("add", "--all")
         solo.git("commit", "-m", "step")
-        assert loose.units(repo.path, old, repo.head())
+        assert loose_objects.units(repo.path, old, repo.head())
         seen.append(rows(50))
         with solo.machine():
             index.delete(repo)
@@ -44,5 +44,5 @@ def test_loose_objects_give_the_index_that_git_gives(solo):
 
     solo.put("second")
     solo.git("gc", "--quiet")
-    assert loose.units(repo.path, None, repo.head()) is None
+    assert loose_objects.units(repo.path, None, repo.head()) is None
     assert sorted(row[2] for row in rows(50)[0]) == ["first", "second"]

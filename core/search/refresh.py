@@ -5,9 +5,9 @@ from contextlib import suppress
 
 from core.errors import OxError
 from core.repo.checkout import Checkout
+from core.search import index
+from core.search.searcher import Library, Progress
 from core.workspace.scope import Repo, View
-from recall import index
-from recall.search import Library, Progress
 
 
 def _repo(checkout: Checkout) -> Repo:

@@ -4,12 +4,12 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
+from core.search import index as indexes
+from core.search import ranking, tokens
+from core.search.document import Document
+from core.search.index import Filters, Index
+from core.search.ranking import Hit
 from core.workspace.scope import Repo, View
-from recall import index as indexes
-from recall import ranking, words
-from recall.document import Document
-from recall.index import Filters, Index
-from recall.ranking import Hit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -42,9 +42,9 @@ class Library:
         try:
             index = Index(repo, wait=0.02 if self.hurry else 600)
             if index.commit != head:
-                from recall import upkeep
+                from core.search import indexer
 
-                self.behind |= not upkeep.catch_up(index, self.progress, self.most)
+                self.behind |= not indexer.catch_up(index, self.progress, self.most)
         except sqlite3.DatabaseError as error:
             if again and _is_damage(error):
                 indexes.delete(repo)
@@ -92,8 +92,8 @@ class Library:
         return read()
 
     def _search(self, text: str, filters: Filters, limit: int) -> list[Hit]:
-        stemmer = words.Stemmer()
-        terms = stemmer.stems(words.of_query(text))
+        stemmer = tokens.Stemmer()
+        terms = stemmer.stems(tokens.of_query(text))
         hits, everywhere, passages, length = [], Counter[str](), 0, 0
         for index in self.indexes:
             frequencies, (count, total) = index.frequencies(terms), index.size()
@@ -104,7 +104,7 @@ class Library:
             weight = ranking.weights(terms, everywhere, passages)
             ranking.score(hits, weight, length / passages, self.view.key, stemmer)
         if memories := {hit.document.id for hit in hits if hit.document.kind == "memory"}:
-            from recall import usage
+            from core.search import usage
 
             used = usage.of(memories)
             for hit in hits:
