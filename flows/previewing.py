@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from core.search.ranking import Hit
 from core.search.searcher import Library
 from core.workspace.scope import View
-from recall import findings, prompts
+from recall import prompts
+from teamctx.memories import freshness
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,6 @@ def prompt(view: View, typed: str) -> Reply:
     with Library(view, most=0) as library:
         heard = prompts.pressing(prompts.fresh_murmurs(library, ()), typed, (), prompt=True)
         hits = prompts.answers(library, asked, set(map(prompts.name, heard))) if asked else []
-    findings.note(view, hits, counted=False)
+    freshness.note(view, hits, counted=False)
     said = prompts.spoken(view.key, hits, heard)
     return Reply(asked, hits + heard, said)

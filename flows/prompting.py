@@ -10,7 +10,8 @@ from core import folders
 from core.search.ranking import Hit
 from core.search.searcher import Library
 from core.workspace import background, cache
-from recall import findings, prompts
+from recall import prompts
+from teamctx.memories import freshness
 
 SECONDS = 0.1
 _FEW = 50  # records that a hook indexes itself
@@ -88,7 +89,7 @@ def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[s
     if asked:
         known = shown | set(map(prompts.name, found.heard))
         hits = [hit for hit in prompts.answers(library, asked, known) if not _is_from(hit, session)]
-        findings.note(view, hits)
+        freshness.note(view, hits)
         found.hits = hits
     found.behind = library.behind
 

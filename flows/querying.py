@@ -10,7 +10,7 @@ from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Library, Progress
 from core.workspace.scope import View
-from recall import findings
+from teamctx.memories import freshness
 
 MOST_RESULTS, LONGEST_QUERY = 1000, 10_000
 
@@ -64,5 +64,5 @@ def find(
         raise OxError(
             f"The search index cannot be used: {error}.", f"Check the space and rights in {folder}."
         ) from None
-    findings.note(view, best := ranking.distinct(hits, limit), counted=counted)
+    freshness.note(view, best := ranking.distinct(hits, limit), counted=counted)
     return best

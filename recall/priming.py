@@ -10,8 +10,9 @@ from core.repo import git, lfs
 from core.search import quoting
 from core.search.searcher import Library
 from core.workspace.scope import Repo
-from recall import findings, shortlist
+from recall import shortlist
 from recall.shortlist import Choice
+from teamctx.memories import freshness
 
 GUIDE_LINES = 200
 _LONGEST_LINE = 2000
@@ -42,7 +43,7 @@ class Primed(NamedTuple):
 
 def compose(library: Library, warning: str | None) -> Primed:
     """At most 10,000 bytes. `warning` is a line about the health of the sync."""
-    view, code = library.view, findings.code_of(library.view)
+    view, code = library.view, freshness.code_of(library.view)
     team = next(repo for repo in view.repos if repo.kind == "team")
     files, choices = _files(team), shortlist.choose(library, code)
     opening = [_HOW, *([f"Tell your user: {quoting.cut(quoting.inert(warning), 500)}"] if warning else [])]

@@ -12,7 +12,7 @@ from core.search.document import Document
 from core.search.index import Index
 from core.search.searcher import Library
 from core.workspace.scope import View
-from recall import findings
+from teamctx.memories import freshness
 from teamctx.memories.citations import Code
 
 MOST_PINNED, MOST_BYTES = 20, 8000
@@ -84,7 +84,7 @@ def lines(view: View, code: Code, choices: list[Choice]) -> Iterator[str]:
     for choice in listed[: int(view.settings["memory.list_lines"])]:
         (document,) = choice.home.select("number = ?", [choice.number])
         if "citations" in document.details:
-            findings.mark_doubts(code, [document])
+            freshness.mark_doubts(code, [document])
         yield _line(document, short=len(listed) > 40)
 
 

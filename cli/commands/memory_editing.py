@@ -12,8 +12,8 @@ from cli.commands.memory_options import Alternatives, Category, Cites, File, Nam
 from cli.options import Json
 from core import text as texts
 from core.errors import BadInput
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 
 _FOR_PEOPLE = "When agents see it"
 _BETWEEN = "<!-- ox: edited two ways at once. Make one text of these, and remove this line. -->"

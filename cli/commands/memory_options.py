@@ -12,9 +12,9 @@ from cli import writing
 from core import ids, text
 from core.errors import BadInput
 from core.workspace import workspace
-from flows.memories import finding
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
+from teamctx.memories import lookup
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES
 
 LARGEST_INPUT = 2**20  # bytes; the longest text fits in any encoding
@@ -38,7 +38,7 @@ def editor() -> Editor:
 
 def opened(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
     writer = editor()
-    return writer, finding.find(writer.here, name, deleted=deleted)
+    return writer, lookup.find(writer.here, name, deleted=deleted)
 
 
 def split(values: Iterable[str] | None) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from cli import diffs, output
 from cli.commands.memory_options import Name, done, opened
 from cli.options import Json
 from core import ids
-from flows.memories import describing, finding
+from teamctx.memories import lookup, render
 from teamctx.memories.model import Fields, Version
 
 _VERSION = "Its number or id in `ox memory history`."
@@ -26,11 +26,11 @@ def history(name: Name, as_json: Json = False) -> None:
     Example: `ox memory history 3f9a1c2e`
     """
     writer, stored = opened(name, deleted=True)
-    rows = describing.history(finding.versions(writer.here, stored.memory.id))
+    rows = render.history(lookup.versions(writer.here, stored.memory.id))
     if as_json:
         output.document({"id": stored.memory.id, "versions": rows})
     else:
-        output.result(describing.history_text(rows))
+        output.result(render.history_text(rows))
 
 
 def diff(
@@ -44,10 +44,10 @@ def diff(
     Example: `ox memory diff 3f9a1c2e 1 3`
     """
     writer, stored = opened(name, deleted=True)
-    versions = finding.versions(writer.here, stored.memory.id)
+    versions = lookup.versions(writer.here, stored.memory.id)
     previous = stored.memory.versions[-2].fields if len(stored.memory.versions) > 1 else Fields()
-    before = describing.comparable(_picked(versions, old).fields if old else previous)
-    after = describing.comparable(_picked(versions, new).fields if new else stored.memory.now)
+    before = render.comparable(_picked(versions, old).fields if old else previous)
+    after = render.comparable(_picked(versions, new).fields if new else stored.memory.now)
     if as_json:
         output.document({"id": stored.memory.id, "before": before, "after": after})
     elif before == after:
@@ -64,5 +64,5 @@ def revert(
     Example: `ox memory revert 3f9a1c2e 1`
     """
     writer, stored = opened(name, deleted=True)
-    wanted = _picked(finding.versions(writer.here, stored.memory.id), version)
+    wanted = _picked(lookup.versions(writer.here, stored.memory.id), version)
     done(writer, stored, writer.revert(stored, wanted), "Reverted", as_json)

@@ -10,9 +10,7 @@ from cli.commands.memory_options import Category, Name, Tags
 from cli.options import Json, Limit
 from core import dates, wording
 from core.search import usage
-from flows.memories import describing, finding
-from recall import findings
-from teamctx.memories import rules
+from teamctx.memories import freshness, lookup, render, rules
 
 
 def list_(
@@ -36,20 +34,20 @@ def list_(
     wanted = {field: rules.chosen(field, value) for field, value in asked.items() if value}
     tagged = {each.lstrip("#").casefold() for each in shared.split(tags)}
     reader = shared.editor()
-    every = finding.listed(reader.here, all_projects=all_projects)
+    every = lookup.listed(reader.here, all_projects=all_projects)
     found = [
         each
         for each in every
         if wanted.items() <= each.details.items() and tagged <= {tag.casefold() for tag in each.details.get("tags", ())}
     ]
-    findings.mark_doubts(reader.code, found)
+    freshness.mark_doubts(reader.code, found)
     needed = [field for field, on in (("pinned", pinned), ("needs_check", doubted), ("forked", forked)) if on]
-    rows = [row for row in map(describing.summary, found) if all(row[field] for field in needed)]
+    rows = [row for row in map(render.summary, found) if all(row[field] for field in needed)]
     rows = sorted(rows, key=lambda row: not row["pinned"])[: limit or None]
     if as_json:
         return output.document({"memories": rows})
     for row in rows:
-        output.result(describing.line(row))
+        output.result(render.line(row))
     if not every:
         output.message('There are no memories yet. Keep one with `ox remember "…"`.')
     elif hidden := len(every) - len(rows):
@@ -68,13 +66,13 @@ def show(
     Example: `ox memory show queue-in-postgres --at 2026-03-01`
     """
     reader, stored = shared.opened(name, deleted=bool(at))
-    memory = finding.as_of(reader.here, stored.memory.id, dates.bound(at, "--at", end=True)) if at else stored.memory
-    data = describing.whole(reader.here, memory)
+    memory = lookup.as_of(reader.here, stored.memory.id, dates.bound(at, "--at", end=True)) if at else stored.memory
+    data = render.whole(reader.here, memory)
     usage.count([memory.id], read=True)
     if as_json:
         output.document(data)
     else:
-        output.result(describing.text(data))
+        output.result(render.text(data))
 
 
 def related(name: Name, limit: Limit = 20, as_json: Json = False) -> None:
@@ -83,13 +81,13 @@ def related(name: Name, limit: Limit = 20, as_json: Json = False) -> None:
     Example: `ox memory related queue-in-postgres`
     """
     reader, stored = shared.opened(name)
-    found = finding.related(reader.here, stored.memory)[: limit or None]
-    findings.mark_doubts(reader.code, [each for each, _ in found])
-    rows = [describing.summary(each) | {"ties": ties} for each, ties in found]
+    found = lookup.related(reader.here, stored.memory)[: limit or None]
+    freshness.mark_doubts(reader.code, [each for each, _ in found])
+    rows = [render.summary(each) | {"ties": ties} for each, ties in found]
     if as_json:
         return output.document({"memories": rows})
     for row in rows:
-        output.result(f"{describing.line(row)}: {', '.join(row['ties'])}")
+        output.result(f"{render.line(row)}: {', '.join(row['ties'])}")
     if not rows:
         output.message("No other memory is related to it.")
     return None

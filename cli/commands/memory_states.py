@@ -9,7 +9,7 @@ from cli.commands.memory_options import Name, done, opened
 from cli.options import Json, Yes
 from core import ids
 from core.errors import NeedsPerson
-from flows.memories import finding
+from teamctx.memories import lookup
 
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; shown with the memory.")]
 
@@ -59,7 +59,7 @@ def stale(
     Example: `ox memory stale 3f9a1c2e --reason "We left Redis" --successor queue-in-postgres`
     """
     writer, stored = opened(name)
-    newer = finding.find(writer.here, successor) if successor else None
+    newer = lookup.find(writer.here, successor) if successor else None
     done(writer, stored, writer.mark_stale(stored, reason, newer), "Marked stale", as_json)
 
 

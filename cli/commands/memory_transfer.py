@@ -99,7 +99,7 @@ def export(
     ```
     """
     from core.workspace import workspace
-    from flows.memories import exporting
+    from flows.imports import export as exporting
     from teamctx.memories.model import GONE, SCOPES
 
     form = form.lower()

@@ -9,9 +9,8 @@ from core.errors import BadInput
 from core.search.document import SUPERSEDED, Document
 from core.workspace import workspace
 from core.workspace.scope import View
-from flows.memories import finding
-from flows.memories.finding import Stored
-from recall.sources import memories
+from teamctx.memories import lookup, rows
+from teamctx.memories.lookup import Stored
 
 
 @dataclass
@@ -26,9 +25,9 @@ class Call:
         return workspace.current()
 
     def find(self, typed: str) -> Stored:
-        stored = finding.find(self.here, typed)
+        stored = lookup.find(self.here, typed)
         self.subject, now = stored.memory.id, stored.memory.now
-        if is_hidden(memories.document(stored.memory)):
+        if is_hidden(rows.document(stored.memory)):
             how = "retired" if now.state == "retired" else "expired" if now.enabled else "switched off"
             raise BadInput(
                 f"The memory {ids.short(self.subject)} is {how}.",

@@ -10,9 +10,8 @@ from cli.mcp.call import CURRENT, Call, heads, is_hidden
 from core import ids
 from core.search import quoting, usage
 from flows import querying
-from flows.memories import finding
-from recall import findings
 from recall.sources.table import KINDS
+from teamctx.memories import freshness, lookup
 from teamctx.memories.model import GONE, Fields, Memory, Version
 
 Id = Annotated[str, Field(max_length=300, description="The memory's id, as a result or a list gave it, or its slug.")]
@@ -96,7 +95,7 @@ def _described(call: Call, memory: Memory) -> Iterator[str]:
     yield f"written: {_signed(memory.versions[0])}"
     if len(memory.versions) > 1:
         yield f"last changed: {_signed(memory.heads[-1])}"
-    yield from pages.field("needs check", "; ".join(findings.code_of(call.view).doubts(memory.now.citations)))
+    yield from pages.field("needs check", "; ".join(freshness.code_of(call.view).doubts(memory.now.citations)))
     if memory.forks:
         yield "It was edited two ways at once. Both stand until an update gives that field."
     for name, value in _content(memory.now).items():
@@ -106,8 +105,8 @@ def _described(call: Call, memory: Memory) -> Iterator[str]:
         for said, version in rivals.items():
             yield from pages.field(f"{name} of {_signed(version)}", said)
     linked = {
-        "links to": finding.links(call.here, memory).values(),
-        "linked from": finding.backlinks(call.here, memory),
+        "links to": lookup.links(call.here, memory).values(),
+        "linked from": lookup.backlinks(call.here, memory),
     }
     for name, others in linked.items():
         for other in [each for each in others if each and not is_hidden(each)][:_MOST_LINKS]:

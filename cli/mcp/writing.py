@@ -12,12 +12,12 @@ from cli.mcp.reading import Id, Path
 from core import ids
 from core.errors import BadInput
 from core.search import quoting
-from flows import murmuring, tool_calls
-from flows.memories import finding
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
+from flows import murmuring
 from ledger.murmurs import IMPORTANCES
 from teamctx import observations, put_input
+from teamctx.memories import lookup, quota
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, Fields
 
 _TEXT = Field(description="Markdown that makes sense without this conversation. [[id]] links to another memory.")
@@ -52,8 +52,8 @@ def memory_write(
     fields = editor.check(
         Fields(text, title, "", category, tuple(tags), rationale=rationale, alternatives=alternatives, citations=cited)
     )
-    twin = finding.near_duplicate(call.here, fields.text)
-    said = _saved(call, "Saved", tool_calls.within_allowance(call.here.key, lambda: editor.create(fields)))
+    twin = lookup.near_duplicate(call.here, fields.text)
+    said = _saved(call, "Saved", quota.within_allowance(call.here.key, lambda: editor.create(fields)))
     if twin:
         repeated = f"{quoting.inert(ids.short(twin.id))}, {quoting.quoted(twin.heading, 200)}"
         said += f"\nIt nearly repeats memory {repeated}. If they say the same, retire one."
@@ -157,7 +157,7 @@ def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> 
         after = edit(Editor(call.here, call.agent, limited=True), before)
         return after if heads(after) != heads(before) else None
 
-    stored = tool_calls.within_allowance(call.here.key, write, bool)
+    stored = quota.within_allowance(call.here.key, write, bool)
     return _saved(call, done, stored) if stored else "The memory says that already, so nothing was changed."
 
 

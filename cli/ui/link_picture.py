@@ -4,7 +4,7 @@ import unicodedata
 from dataclasses import dataclass
 from itertools import accumulate, count
 
-from flows.memories.graph import Graph, Node
+from teamctx.memories.links import Graph, Node
 
 MOST, MOST_BRANCHES, STEPS = 60, 24, 2
 WIDTH, HEIGHT = 256, 28  # of a box

@@ -10,7 +10,7 @@ from cli.ui import markdown, worddiff
 from cli.ui.visit import Visit
 from core.search.document import Document
 from flows.imports.links import LINK
-from flows.memories import describing, finding, revising
+from teamctx.memories import lookup, render, undo
 from teamctx.memories.model import Fields, Memory, Version
 
 _PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}
@@ -19,7 +19,7 @@ _NOT_TEXT = re.compile(r"(<code.*?</code>|<a .*?</a>|<[^>]*>)", re.DOTALL)
 
 def prose(visit: Visit, fields: Fields) -> list[tuple[str, Markup]]:
     """Each text that it has, with a heading."""
-    links = finding.links(visit.here, Memory("", (), (), fields, {}))
+    links = lookup.links(visit.here, Memory("", (), (), fields, {}))
     return [(label, _linked(visit, text, links)) for name, label in _PROSE.items() if (text := getattr(fields, name))]
 
 
@@ -38,15 +38,15 @@ def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Ma
 
 def sides(memory: Memory) -> list[tuple[Version, Markup]]:
     """What each concurrent edit says where they clash, with the words marked in which they differ."""
-    rivals = revising.rivals(memory)
-    texts = [describing.comparable(Fields(**{n: getattr(each, n) for n in memory.forks})).strip() for _, each in rivals]
+    rivals = undo.rivals(memory)
+    texts = [render.comparable(Fields(**{n: getattr(each, n) for n in memory.forks})).strip() for _, each in rivals]
     return [(version, worddiff.sides(texts[0], texts[at or 1])[bool(at)]) for at, (version, _) in enumerate(rivals)]
 
 
 def difference(before: Fields | None, after: Fields) -> Markup:
     """The text, and whichever other fields differ."""
     if before is None:
-        return Markup.escape(describing.comparable(after).strip())
+        return Markup.escape(render.comparable(after).strip())
     names = [name for name, value in vars(after).items() if name == "text" or value != getattr(before, name)]
     old, new = (Fields(**{name: getattr(each, name) for name in names}) for each in (before, after))
-    return worddiff.inline(describing.comparable(old).strip(), describing.comparable(new).strip())
+    return worddiff.inline(render.comparable(old).strip(), render.comparable(new).strip())

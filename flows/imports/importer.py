@@ -14,8 +14,7 @@ from core.repo import store
 from core.workspace.workspace import Workspace
 from flows.imports import links, versions
 from flows.imports.reading import Item, Reading, Remark
-from flows.memories import editing, finding
-from teamctx.memories import folding
+from teamctx.memories import editor, folding, lookup
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
 
 
@@ -59,7 +58,7 @@ class _Known:
     @classmethod
     def of(cls, here: Workspace) -> "_Known":
         known, ours = cls(), {"", here.key, *here.identities}
-        for stored in finding.every(here):
+        for stored in lookup.every(here):
             memory, kind = stored.memory, stored.checkout.kind
             known.by_id.setdefault(memory.id, {})[kind] = memory
             mine = [each.fields for each in memory.versions if each.fields.project in ours]
@@ -183,7 +182,7 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
 def _news(memory: Memory, twin: Memory) -> list[Version]:
     """The source's later versions, but only while nobody has changed the memory in ox."""
     have = {each.id for each in twin.versions}
-    if editing.kind_of(memory.now) != editing.kind_of(twin.now):
+    if editor.kind_of(memory.now) != editor.kind_of(twin.now):
         if memory.now.state == "moved":
             return list(memory.versions)
     elif twin.id == memory.id and twin.now.state not in GONE and have < {each.id for each in memory.versions}:
@@ -195,9 +194,9 @@ def _news(memory: Memory, twin: Memory) -> list[Version]:
 
 
 def apply(here: Workspace, planned: Plan) -> None:
-    for kind in finding.KINDS:
-        arrivals = [each for each in planned.arrivals if editing.kind_of(each.memory.now) == kind]
-        writes = [write for each in arrivals for write in editing.writes(each.memory.id, each.new)]
+    for kind in lookup.KINDS:
+        arrivals = [each for each in planned.arrivals if editor.kind_of(each.memory.now) == kind]
+        writes = [write for each in arrivals for write in editor.writes(each.memory.id, each.new)]
         if writes:
             message = f"import: {wording.count(len(arrivals), 'memory', 'memories')}\n"
             store.save(here.open(kind), writes, message, here.author)

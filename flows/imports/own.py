@@ -1,4 +1,4 @@
-"""ox's own exports, as `flows.memories.exporting` writes them."""
+"""ox's own exports, as `flows.imports.export` writes them."""
 
 import re
 from collections.abc import Mapping

@@ -8,11 +8,11 @@ from functools import cache
 from core import globs, wording
 from core.errors import BadInput
 from core.repo import git
-from flows.memories.editing import Editor
 from flows.suggestions import merging, repeats
 from flows.suggestions.request import Request, Survey, in_full
 from flows.suggestions.suggestion import Suggestion, change_of
 from teamctx.memories.citations import Code
+from teamctx.memories.editor import Editor
 from teamctx.memories.model import GONE, Citation, Memory, slug_of
 
 SOURCE = "clean-up"

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from core import ids
 from core.errors import BadInput
-from flows.memories.editing import Editor
 from flows.suggestions.suggestion import Change, change_of
+from teamctx.memories.editor import Editor
 from teamctx.memories.model import Memory
 
 

@@ -9,10 +9,10 @@ from typing import Any
 from core import secrets
 from core.errors import BadInput
 from core.models import runner
-from flows.memories.editing import Editor, new_id
 from flows.suggestions import merging
 from flows.suggestions.request import LONGEST_TEXT, MOST_SUGGESTIONS, Request
 from flows.suggestions.suggestion import Change, Suggestion, change_of
+from teamctx.memories.editor import Editor, new_id
 from teamctx.memories.model import Citation, Fields, Memory
 
 LARGEST = 64_000  # bytes

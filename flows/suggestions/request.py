@@ -10,8 +10,8 @@ from typing import TypeVar
 from core import secrets
 from core.search import tokens
 from core.workspace.workspace import Workspace
-from flows.memories import finding
 from flows.suggestions.allowance import Progress
+from teamctx.memories import lookup
 from teamctx.memories.model import CATEGORIES, Memory
 
 T = TypeVar("T")
@@ -68,7 +68,7 @@ class Survey:
 
     @cached_property
     def visible(self) -> list[Memory]:
-        return [each.memory for each in finding.every(self.here)]
+        return [each.memory for each in lookup.every(self.here)]
 
     @cached_property
     def own(self) -> list[Memory]:

@@ -12,12 +12,12 @@ from core.errors import BadInput, NeedsPerson
 from core.repo import store
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from flows.memories import describing, editing
-from flows.memories.editing import Editor
 from flows.suggestions import shelf
 from flows.suggestions.shelf import DECIDED, WAITING
 from flows.suggestions.suggestion import Change, Suggestion, heads_of
-from teamctx.memories import folding
+from teamctx.memories import editor as editing
+from teamctx.memories import folding, render
+from teamctx.memories.editor import Editor
 from teamctx.memories.model import NAMES, Fields, Memory, Version
 
 EDITABLE = ("text", "title", "category", "tags", "rationale")
@@ -40,8 +40,8 @@ class Waiting:
             {
                 "memory": each.memory,
                 "title": each.after.heading,
-                "before": describing.comparable(each.before) if each.before else None,
-                "after": describing.comparable(each.after),
+                "before": render.comparable(each.before) if each.before else None,
+                "after": render.comparable(each.after),
             }
             for each in one.changes
         ]

@@ -11,11 +11,11 @@ from core.errors import BadInput
 from core.models import runner
 from core.models.runner import Model
 from core.workspace.workspace import Workspace
-from flows.memories.editing import Editor
 from flows.suggestions import allowance, clean_up, from_docs, from_sessions, repeats, replies, review, shelf
 from flows.suggestions.allowance import Progress
 from flows.suggestions.request import Request, Survey
 from flows.suggestions.suggestion import Suggestion
+from teamctx.memories.editor import Editor
 
 WEEKLY = ("docs", clean_up.SOURCE)
 TURN_ON = "To turn them on: `ox config set suggestions.enabled true --project`."

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core import clock
-from flows.memories.editing import new_id
 from teamctx.memories import files
+from teamctx.memories.editor import new_id
 from teamctx.memories.model import Fields, Memory, Version
 
 

@@ -17,8 +17,8 @@ from cli.mcp import names, pages
 from cli.mcp.server import Server
 from core import folders, log
 from core.workspace import workspace
-from flows.memories import finding
-from flows.memories.editing import Editor
+from teamctx.memories import lookup
+from teamctx.memories.editor import Editor
 from teamctx.memories.model import Fields
 from tests.cli.test_memories import clash, show
 from tests.support.team import OX, bare
@@ -68,7 +68,7 @@ def remember(text, **fields):
 
 def edit(name, **changes):
     here = workspace.current()
-    Editor(here).change(finding.find(here, name), **changes)
+    Editor(here).change(lookup.find(here, name), **changes)
 
 
 def test_every_tool_works_over_stdio_and_reaches_a_teammate(ana, ben):
@@ -93,7 +93,7 @@ def test_every_tool_works_over_stdio_and_reaches_a_teammate(ana, ben):
     ana.sync()
     ben.sync()
     with ben.machine():
-        memory = finding.find(workspace.current(), name).memory
+        memory = lookup.find(workspace.current(), name).memory
     assert (memory.now.text, memory.versions[0].agent) == ("Jobs retry four times.", "Test-agent")
 
 
@@ -116,14 +116,14 @@ def test_two_servers_at_once_share_twenty_writes_and_a_restart_gains_none(ana):
     anyio.run(both)
     assert ["the limit" in each.content[0].text for each in results if each.is_error] == [True] * 6
     with ana.machine(), connected(Server(str(ana.project))) as agent:
-        assert len(finding.listed(workspace.current())) == 20 and len(log.tail("mcp", 99)) == 26
+        assert len(lookup.listed(workspace.current())) == 20 and len(log.tail("mcp", 99)) == 26
         assert "free in 60 min" in agent("memory_write", fails=True, text="One more")
         agent("observation_put", text="Observations are not counted.")
         (allowance,) = folders.state().glob("allowances/*.json")
         allowance.write_text(json.dumps({"writes": [time.time() - 3601, *[time.time()] * 19]}))
         agent("memory_write", fails=True, text=SECRET)
         agent("memory_update", fails=True, id="nothing", text="x")
-        assert "already" in agent("memory_update", id=finding.listed(workspace.current())[0].id, category="note")
+        assert "already" in agent("memory_update", id=lookup.listed(workspace.current())[0].id, category="note")
         agent.write("Neither a refusal nor a change of nothing was counted.")
         agent("memory_write", fails=True, text="But that was.")
 
@@ -161,7 +161,7 @@ def test_an_agent_keeps_to_its_project_and_leaves_peoples_settings_alone(agent):
     assert "pinned" in agent("memory_retire", fails=True, id=remember("Pinned.", pinned=True))
     for argument in ("pinned", "scope", "expires", "enabled"):
         assert "Only a person" in agent("memory_write", fails=True, text="Fact", **{argument: "team"})
-    assert len(finding.listed(workspace.current(), all_projects=True)) == 4
+    assert len(lookup.listed(workspace.current(), all_projects=True)) == 4
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,8 @@ from ruamel.yaml import YAML
 from cli import output
 from core.workspace import workspace
 from flows.imports import front, source
-from flows.memories import editing, finding
+from teamctx.memories import editor as editing
+from teamctx.memories import lookup
 from teamctx.memories.model import Fields
 from tests.cli.test_memories import exchange, listed, remember, show
 from tests.support.team import ROOT, git
@@ -25,7 +26,7 @@ def take(member, path, *flags, **options):
 
 def held(member):
     with member.machine():
-        return {each.memory.now.heading: each.memory for each in finding.every(workspace.current())}
+        return {each.memory.now.heading: each.memory for each in lookup.every(workspace.current())}
 
 
 def folder(path, files):
@@ -252,7 +253,7 @@ def test_markdown_has_safe_names_and_working_links_and_imports_again(ana, solo, 
     assert [notes[each]["ox_id"] for each in linked] == made
     assert (take(ana, vault)["imported"], take(solo, vault)["imported"]) == (0, 7)
     with solo.machine():
-        assert [each.id for each in finding.links(workspace.current(), held(solo)["Hub"]).values()] == made
+        assert [each.id for each in lookup.links(workspace.current(), held(solo)["Hub"]).values()] == made
 
 
 @pytest.mark.parametrize(

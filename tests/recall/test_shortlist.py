@@ -6,7 +6,7 @@ from uuid import uuid4
 from core import clock
 from core.repo import store
 from core.workspace import workspace
-from flows.memories import editing
+from teamctx.memories import editor
 from teamctx.memories.model import Fields, Version
 from tests.cli.test_memories import found, later, remember, show
 
@@ -17,7 +17,7 @@ def many(member, count, text="Fact", **fields):
         here, writes = workspace.current(), []
         for number in range(count):
             version = Version("v1", Fields(f"{text} {number}", project=here.key, **fields), at=clock.stamp())
-            writes += editing.writes(str(uuid4()), [version])
+            writes += editor.writes(str(uuid4()), [version])
         store.save(here.open("team"), writes, "Add memories\n", here.author)
 
 

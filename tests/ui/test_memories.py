@@ -6,7 +6,8 @@ import pytest
 
 from cli.ui import link_picture
 from core.workspace import workspace
-from flows.memories import finding, graph, listing
+from teamctx.memories import links as graph
+from teamctx.memories import listing, lookup
 from tests.support import ui
 
 
@@ -166,7 +167,7 @@ def test_links_lead_somewhere_and_are_drawn(ana, served):
     page = served.get("memories/graph")
     assert page.count("<rect") == 2 and "<hub>" not in page
     with ana.machine():
-        links = finding.links(here := workspace.current(), finding.by_id(here, spoke).memory)
+        links = lookup.links(here := workspace.current(), lookup.by_id(here, spoke).memory)
         assert graph._leads(graph.read(here).nodes, here.key) == {k: each and each.id for k, each in links.items()}
 
 

@@ -2,10 +2,10 @@ import re
 
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from flows.memories.editing import Editor, new_id
 from flows.suggestions import shelf
 from flows.suggestions.suggestion import Change, Suggestion, change_of
 from teamctx.memories import folding
+from teamctx.memories.editor import Editor, new_id
 from teamctx.memories.model import Fields
 from tests.support import ui
 

@@ -7,8 +7,8 @@ from cli.ui.pages import memories
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import OxError
-from flows import attention, provenance
-from flows.memories import describing
+from flows import provenance
+from teamctx.memories import attention, render
 
 # By their name in an address: the label, and what the list means.
 _TABS = {
@@ -40,7 +40,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         tab=tab,
         counts=counts,
         page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
-        memories=[(describing.summary(each), why) for each, why in attention.described(visit.here, page.rows)],
+        memories=[(render.summary(each), why) for each, why in attention.described(visit.here, page.rows)],
         actions=memories.ACTION_LABELS,
     )
 

@@ -10,9 +10,10 @@ from core import clock
 from core.search.index import Filters
 from core.search.searcher import Library
 from core.workspace import cache as views
-from flows import attention, health, provenance, sync
+from flows import health, provenance, sync
 from flows.suggestions import review
 from teamctx.distill import cache
+from teamctx.memories import attention
 
 _DAYS, _NEWEST = 30, 6
 _SERIES = {"Observations": ("observation",), "Memories": ("memory",), "Ledger": ("session", "plan", "murmur")}

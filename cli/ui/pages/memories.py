@@ -9,10 +9,10 @@ from cli.ui.visit import Note, Routes, Visit
 from core import wording
 from core.errors import BadInput
 from core.search import usage
-from flows.memories import describing, finding, graph, listing, revising
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
-from recall import findings
+from teamctx.memories import freshness, listing, lookup, render, undo
+from teamctx.memories import links as graph
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, GONE
 
 MOST_AT_ONCE, _GROUPS = 200, 6
@@ -28,7 +28,7 @@ def _moving(scope: str) -> _Act:
 
 
 def _stale(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    successor = finding.find(writer.here, typed) if (typed := visit.get("successor").strip()) else None
+    successor = lookup.find(writer.here, typed) if (typed := visit.get("successor").strip()) else None
     return writer.mark_stale(stored, visit.get("detail"), successor)
 
 
@@ -62,12 +62,12 @@ _ACTIONS: dict[str, tuple[str, str, _Act]] = {
 ACTION_LABELS = {name: label for name, (label, _, _) in _ACTIONS.items()}
 
 
-def changed(visit: Visit, address: str, said: str, changes: list[revising.Change], tone: str = "good") -> Response:
+def changed(visit: Visit, address: str, said: str, changes: list[undo.Change], tone: str = "good") -> Response:
     """Ends a form with a note that can take the changes back."""
     if any(each.before and each.before.checkout.kind != each.after.checkout.kind for each in changes):
         said += " The team's git history keeps whatever was once shared."
     here = visit.here
-    return visit.wrote(address, Note(said, tone, (lambda: revising.undo(Editor(here), changes)) if changes else None))
+    return visit.wrote(address, Note(said, tone, (lambda: undo.undo(Editor(here), changes)) if changes else None))
 
 
 def listed(visit: Visit) -> Response:
@@ -80,11 +80,11 @@ def listed(visit: Visit) -> Response:
         **{name: visit.get(name).strip() for name in ("scope", "category", "tag", "sort")},
     )
     found = listing.page(visit.here, wanted, paged.asked(visit))
-    findings.mark_doubts(Editor(visit.here).code, found.documents)
+    freshness.mark_doubts(Editor(visit.here).code, found.documents)
     return visit.page(
         "memories/list.html",
         found=found,
-        rows=[describing.summary(each) for each in found.documents],
+        rows=[render.summary(each) for each in found.documents],
         used=usage.of([each.id for each in found.documents]),
         narrowed=wanted != listing.Wanted(state="active", sort=wanted.sort),
         categories=CATEGORIES,
@@ -104,7 +104,7 @@ def bulk(visit: Visit) -> Response:
             raise BadInput("It is deleted, so restore it first.")
         return act(writer, stored, visit)
 
-    changes, refusals = revising.each_of(writer, names, one)
+    changes, refusals = undo.each_of(writer, names, one)
     said = said.format(wording.count(len(changes), "memory", "memories")) if changes else "Nothing changed."
     return changed(visit, back, f"{said} {wording.some(refusals)}".strip(), changes, "warn" if refusals else "good")
 

@@ -10,16 +10,14 @@ from cli.ui.pages.memories import changed
 from cli.ui.visit import Note, Routes, Visit
 from core.errors import BadInput
 from core.search import usage
-from flows.memories import describing, finding, revising
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
-from recall.sources import memories
-from teamctx.memories import folding
+from teamctx.memories import folding, lookup, render, rows, undo
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import GONE, PROSE, Memory
 
 
 def named(visit: Visit) -> Stored:
-    return finding.by_id(visit.here, visit.get("id")) or finding.find(visit.here, visit.get("id"), deleted=True)
+    return lookup.by_id(visit.here, visit.get("id")) or lookup.find(visit.here, visit.get("id"), deleted=True)
 
 
 def _readable(memory: Memory) -> Memory:
@@ -29,19 +27,19 @@ def _readable(memory: Memory) -> Memory:
 
 
 def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Response:
-    row, heads = describing.summary(memories.document(memory)), revising.heads(memory)
+    row, heads = render.summary(rows.document(memory)), undo.heads(memory)
     return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
 
 
 def show(visit: Visit) -> Response:
     memory = _readable(named(visit).memory)
     clashing: dict[str, Any] = dict.fromkeys(memory.forks.keys() & PROSE, "")  # shown side by side instead
-    successor = finding.by_id(visit.here, memory.now.successor) if memory.now.successor.strip("/") else None
+    successor = lookup.by_id(visit.here, memory.now.successor) if memory.now.successor.strip("/") else None
     return _page(
         visit,
         "memory",
         memory,
-        data=describing.whole(visit.here, memory),
+        data=render.whole(visit.here, memory),
         prose=memory_text.prose(visit, replace(memory.now, **clashing)),
         sides=memory_text.sides(memory),
         successor=successor and successor.memory,
@@ -51,9 +49,9 @@ def show(visit: Visit) -> Response:
 
 def history(visit: Visit) -> Response:
     memory = named(visit).memory
-    versions = finding.versions(visit.here, memory.id)
+    versions = lookup.versions(visit.here, memory.id)
     fields = {each.id: each.fields for each in versions}
-    page = paged.of(visit, describing.history(versions)[::-1], paged.CARDS)
+    page = paged.of(visit, render.history(versions)[::-1], paged.CARDS)
     for row in page.rows:
         after = fields[row["id"]]
         before = next((fields[each] for each in row["replaces"] if each in fields), None)
@@ -70,27 +68,25 @@ def history(visit: Visit) -> Response:
 
 def _as_shown(visit: Visit) -> Stored:
     stored = named(visit)
-    if sorted(visit.all("heads")) != revising.heads(stored.memory):
+    if sorted(visit.all("heads")) != undo.heads(stored.memory):
         raise BadInput("That memory has changed since the page was shown.", "Nothing was changed. Reload the page.")
     return stored
 
 
 def revert(visit: Visit) -> Response:
     stored = _as_shown(visit)
-    versions = {each.id: each for each in finding.versions(visit.here, stored.memory.id)}
+    versions = {each.id: each for each in lookup.versions(visit.here, stored.memory.id)}
     if not (version := versions.get(visit.get("version"))):
         raise BadInput("That memory has no such version.", "Choose one from its history.")
     after = Editor(visit.here).revert(stored, version)
-    changes = [] if after is stored or stored.memory.forks else [revising.Change(stored, after)]
+    changes = [] if after is stored or stored.memory.forks else [undo.Change(stored, after)]
     said = "It says that already." if after is stored else "Reverted."
     return changed(visit, visit.url("memories", stored.memory.id), said, changes)
 
 
 def keep(visit: Visit) -> Response:
     stored = _as_shown(visit)
-    if not (
-        kept := {version.id: fields for version, fields in revising.rivals(stored.memory)}.get(visit.get("version"))
-    ):
+    if not (kept := {version.id: fields for version, fields in undo.rivals(stored.memory)}.get(visit.get("version"))):
         raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")
     Editor(visit.here).change(stored, **vars(kept))
     return visit.wrote(visit.url("memories", stored.memory.id), Note("Settled. The other edit stays in the history."))

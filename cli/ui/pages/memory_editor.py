@@ -10,10 +10,9 @@ from cli.ui.pages.memories import changed
 from cli.ui.pages.memory import named
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core.errors import BadInput, OxError
-from flows.memories import finding, revising
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
-from teamctx.memories import rules
+from teamctx.memories import lookup, rules, undo
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, GONE, PROSE, Fields
 
 _TEXTS = ("text", "title", "category", "scope", "rationale", "alternatives", "shown", "expires")
@@ -63,7 +62,7 @@ def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxE
         "memories/editor.html",
         refusal(error) if error else None,
         memory=memory,
-        heads=revising.heads(memory) if memory else [],
+        heads=undo.heads(memory) if memory else [],
         sides=memory_text.sides(memory) if memory else [],
         typed=typed,
         prose=_prose(visit, typed),
@@ -97,12 +96,12 @@ def create(visit: Visit) -> Response:
         return _form(visit, None, _typed(visit), error)
     said = " ".join(filter(None, ("Remembered.", repeat)))
     address = visit.url("memories", stored.memory.id)
-    return changed(visit, address, said, [revising.Change(None, stored)], "warn" if repeat else "good")
+    return changed(visit, address, said, [undo.Change(None, stored)], "warn" if repeat else "good")
 
 
 def save(visit: Visit) -> Response:
     stored, writer, typed = named(visit), Editor(visit.here), _typed(visit)
-    if not (opened := revising.as_opened(stored, visit.all("heads"))):
+    if not (opened := undo.as_opened(stored, visit.all("heads"))):
         moved = BadInput("It was moved while you were editing. Nothing was saved.", "Check the scope, and save again.")
         return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, moved)
     if visit.get("preview"):
@@ -115,10 +114,10 @@ def save(visit: Visit) -> Response:
     address = visit.url("memories", stored.memory.id)
     if after is opened:
         return visit.then(address, Note("Nothing had changed."))
-    if (finding.by_id(visit.here, stored.memory.id) or after).memory.forks:
+    if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
         return visit.wrote(address, Note("Saved, but it had changed meanwhile. Both edits are kept below.", "warn"))
     merged = " It had changed meanwhile, and both edits are in it." * (opened.memory.heads != stored.memory.heads)
-    return changed(visit, address, f"Saved.{merged}", [] if settling else [revising.Change(opened, after)])
+    return changed(visit, address, f"Saved.{merged}", [] if settling else [undo.Change(opened, after)])
 
 
 ROUTES: Routes = (

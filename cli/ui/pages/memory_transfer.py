@@ -13,9 +13,9 @@ from cli.ui import paged
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, OxError
+from flows.imports import export as exporting
 from flows.imports import formats, importer, source
 from flows.imports.reading import Reading
-from flows.memories import exporting
 
 _KEPT_UPLOADS = 3
 _UPLOADS: dict[str, tuple[str, str, Reading]] = {}  # the file's name, its format and what it holds

@@ -32,7 +32,7 @@ def _select(here: Workspace, where: str = "1", values: Sequence[object] = ()) ->
 
 
 def listed(here: Workspace, *, all_projects: bool = False) -> list[Document]:
-    """Every memory that is not deleted, as the index has it, newest first. `recall.sources.memories` has the fields."""
+    """Every memory that is not deleted, as the index has it, newest first. `teamctx.memories.rows` has the fields."""
     found = _select(here) if all_projects else _select(here, "project IN ('', ?)", [here.key])
     return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
 

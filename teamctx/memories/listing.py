@@ -13,9 +13,8 @@ from core.search.index import HEAD_WEIGHT, Index
 from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from flows.memories import finding
-from recall.sources import memories
-from teamctx.memories import folding
+from teamctx.memories import folding, lookup
+from teamctx.memories import rows as memories
 from teamctx.memories.model import FOLDER
 
 SIZE = 25
@@ -162,7 +161,7 @@ def _deleted(here: Workspace, library: Library, wanted: Wanted) -> list[Document
     """The index lacks them, so they are read from git, and come as they last stood, the last deleted first."""
     indexed = {name for _, (name,) in library.rows(f"SELECT id FROM passages WHERE {_MEMORIES}", [])}
     found, said = [], words.of_query(wanted.words)
-    for snapshot in (Snapshot.of(here.checkout(kind)) for kind in finding.KINDS):
+    for snapshot in (Snapshot.of(here.checkout(kind)) for kind in lookup.KINDS):
         for name in set(snapshot.names(FOLDER)) - indexed:
             gone = folding.read(snapshot, name)
             if not (gone and gone.now.state == "deleted" and (last := folding.last_alive(gone))):

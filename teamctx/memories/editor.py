@@ -11,10 +11,9 @@ from core.errors import BadInput
 from core.repo import store
 from core.repo.pending import Write
 from core.workspace.workspace import Workspace
-from flows.memories import finding
-from flows.memories.finding import Stored
-from teamctx.memories import files, folding, rules
+from teamctx.memories import files, folding, lookup, rules
 from teamctx.memories.citations import Code
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import GONE, PEOPLE_ONLY, PROSE, Citation, Fields, Memory, Version, path_of, slug_of
 
 
@@ -167,7 +166,7 @@ class Editor:
 
     def remember(self, fields: Fields) -> tuple[Stored, str | None]:
         """Creates it, and returns a message too if it nearly repeats another."""
-        twin = finding.near_duplicate(self.here, self.check(fields).text)
+        twin = lookup.near_duplicate(self.here, self.check(fields).text)
         said = f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
         return self.create(fields), said
 

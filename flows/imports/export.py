@@ -13,8 +13,7 @@ from core import durable, ids
 from core.errors import BadInput, OxError
 from core.workspace.workspace import Workspace
 from flows.imports import links, own
-from flows.memories import finding
-from teamctx.memories import files
+from teamctx.memories import files, lookup
 from teamctx.memories.model import GONE, PROSE, SCOPES, Memory, slug_of
 
 FORMATS = ("json", "markdown")
@@ -26,7 +25,7 @@ def chosen(here: Workspace, scopes: Collection[str] = SCOPES) -> list[Memory]:
     """This project's, the team's and the personal ones, with those that were deleted or moved."""
     if unknown := [each for each in scopes if each not in SCOPES]:
         raise BadInput(f"{unknown[0][:40]!r} is no scope of a memory.", f"Choose from {', '.join(SCOPES)}.")
-    ours, every = ("", here.key, *here.identities), (each.memory for each in finding.every(here))
+    ours, every = ("", here.key, *here.identities), (each.memory for each in lookup.every(here))
     return [each for each in every if each.now.scope in scopes and each.now.project in ours]
 
 

@@ -9,7 +9,7 @@ from typing import Any
 from core import clock, ids
 from core.search.document import Document
 from core.workspace.workspace import Workspace
-from flows.memories import finding
+from teamctx.memories import lookup
 from teamctx.memories.citations import Code
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
 
@@ -35,7 +35,7 @@ def _writer(version: Version) -> Data:
 
 
 def summary(found: Document) -> Data:
-    """A row of a list. `needs_check` is filled once `recall.findings.mark_doubts` has seen the document."""
+    """A row of a list. `needs_check` is filled once `teamctx.memories.freshness.mark_doubts` has seen the document."""
     details = found.details
     return {
         "id": found.id,
@@ -71,11 +71,9 @@ def whole(here: Workspace, memory: Memory) -> Data:
         "needs_check": Code(here.root, here.key).doubts(memory.now.citations),
         "links": [
             {"link": link, "id": found and found.id, "title": found and found.details.get("heading")}
-            for link, found in finding.links(here, memory).items()
+            for link, found in lookup.links(here, memory).items()
         ],
-        "backlinks": [
-            {"id": each.id, "title": each.details.get("heading")} for each in finding.backlinks(here, memory)
-        ],
+        "backlinks": [{"id": each.id, "title": each.details.get("heading")} for each in lookup.backlinks(here, memory)],
     }
 
 

@@ -6,8 +6,7 @@ from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
 from core.workspace import workspace
-from flows.memories import editing
-from teamctx.memories import files, folding
+from teamctx.memories import editor, files, folding
 from teamctx.memories.model import Citation, Fields, Version
 
 ROOT = Version("0", Fields(text="base", title="T"))
@@ -69,7 +68,7 @@ def test_any_front_matter_reads_or_is_named(front):
 
 def test_only_a_persons_text_clears_the_unreviewed_mark(solo):
     with solo.machine():
-        person, agent = (editing.Editor(workspace.current(), name) for name in ("", "claude"))
+        person, agent = (editor.Editor(workspace.current(), name) for name in ("", "claude"))
         stored = agent.change(agent.create(Fields("Use UTC", unreviewed=True)), text="Use UTC always")
         assert (stored := person.change(stored, pinned=True)).memory.now.unreviewed
         assert not person.change(stored, text="Use UTC in logs").memory.now.unreviewed

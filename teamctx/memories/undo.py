@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 
 from core import ids, wording
 from core.errors import BadInput, OxError
-from flows.memories import finding
-from flows.memories.editing import Editor
-from flows.memories.finding import Stored
-from teamctx.memories import folding
+from teamctx.memories import folding, lookup
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
 
 
@@ -48,7 +47,7 @@ def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored
     changes, refusals = [], []
     for name in dict.fromkeys(names):
         try:
-            if not (before := name and "/" not in name and finding.by_id(writer.here, name)):
+            if not (before := name and "/" not in name and lookup.by_id(writer.here, name)):
                 raise BadInput("There is no such memory.")
             if (after := act(before)) is not before:
                 changes.append(Change(before, after))

@@ -10,7 +10,7 @@ from core.search.document import SUPERSEDED, Document
 from core.search.searcher import Library
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from recall import findings
+from teamctx.memories import freshness
 from teamctx.memories.citations import Code
 
 CONCERNS = ("check", "concurrent", "expired", "unseen", "unused")
@@ -34,7 +34,7 @@ def survey(here: Workspace) -> dict[str, list[Finding]]:
         hits = library.each(lambda index: index.select(f"{_OURS} AND (until != '' OR {_MARKED})", [here.key]))
         unused = sorted(row for _, row in library.rows(_UNUSED, [here.key, today, json.dumps(used)]))
     marked = [hit.document for hit in hits if hit.document.details["state"] != "retired"]
-    findings.mark_doubts(code := findings.code_of(view), marked)
+    freshness.mark_doubts(code := freshness.code_of(view), marked)
     for memory in sorted(marked, key=lambda each: (each.time, each.id)):
         for concern, why in _concerns(memory, code, today):
             found[concern].append(Finding(memory.id, why))
