@@ -9,7 +9,8 @@ from cli.commands import conversation_writing
 from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
 from core import wording
 from core.json_values import Record
-from flows import discussion_search, discussions
+from teamctx.discussions import read
+from teamctx.discussions import search as discussion_search
 
 app = typer.Typer(cls=Group)
 Closed = Annotated[bool, typer.Option("--include-superseded", help="Rejected and superseded atoms too.")]
@@ -62,7 +63,7 @@ def list_discussions(
     Example: `ox conversation list --since 30d --text`
     """
     respond(
-        lambda here: discussions.listed(here, limit, since),
+        lambda here: read.listed(here, limit, since),
         lambda data: map(_heading, data["conversations"]),
         form,
         text,
@@ -83,7 +84,7 @@ def show(name: Id, closed: Closed = False, form: Format = "json", text: Text = F
         yield from (f"{label}: {_flat(value)}" for label, value in rows.items() if value)
         yield from (f"\n{part}" for part in (data["summary"], "\n".join(_atoms(data))) if part)
 
-    respond(lambda here: discussions.show(here, name, closed), lines, form, text)
+    respond(lambda here: read.show(here, name, closed), lines, form, text)
 
 
 @app.command()
@@ -97,7 +98,7 @@ def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text =
         for each in data["topics"]:
             yield f"{each['id']}  {_flat(each['title'])} ({wording.count(each['atom_count'], 'atom')})"
 
-    respond(lambda here: discussions.topics(here, name, closed), lines, form, text)
+    respond(lambda here: read.topics(here, name, closed), lines, form, text)
 
 
 @app.command()
@@ -116,7 +117,7 @@ def topic(
     def lines(data: Record) -> Iterator[str]:
         return filter(None, (data["topic"]["title"], data["topic"]["summary"], *_atoms(data)))
 
-    respond(lambda here: discussions.topic(here, name, topic_id, closed), lines, form, text)
+    respond(lambda here: read.topic(here, name, topic_id, closed), lines, form, text)
 
 
 @app.command()
@@ -137,7 +138,7 @@ def transcript(
     def lines(data: Record) -> Iterator[str]:
         return (f"[{cue['cue']}] {_said(cue)}" for cue in data["cues"])
 
-    respond(lambda here: discussions.transcript(here, name, cues, start, end, full), lines, form, text)
+    respond(lambda here: read.transcript(here, name, cues, start, end, full), lines, form, text)
 
 
 @app.command()

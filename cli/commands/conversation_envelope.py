@@ -15,8 +15,8 @@ from core.json_values import Record, filled
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from flows import sync_state
-from flows.discussions import Answer
-from teamctx.discussions.shelf import Failure
+from teamctx.discussions.lookup import Failure
+from teamctx.discussions.read import Answer
 
 Id = Annotated[str, typer.Argument(metavar="ID", help="cnv_…, rec_…, its last 8 digits, or a citation.")]
 Format = Annotated[str, typer.Option("--format", metavar="json|text", help="How to print the answer.")]

@@ -10,7 +10,7 @@ from cli.commands.conversation_envelope import Format, Id, Text, respond
 from cli.commands.import_ import Date, Redact, Title
 from core import wording
 from core.json_values import Record
-from flows import discussion_writing as flow
+from teamctx.discussions import edit as flow
 
 app = typer.Typer()
 _KIND, _SIGNAL = "decision, learning or action_item.", "high, medium or low."

@@ -9,7 +9,7 @@ from ledger.plans import shelf
 from ledger.sessions import reading
 from merge import conflicts
 from teamctx import documents, observations, rulings
-from teamctx.discussions import shelf as discussions
+from teamctx.discussions import lookup as discussions
 from teamctx.memories import folding
 
 

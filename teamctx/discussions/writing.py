@@ -17,7 +17,7 @@ from core.json_values import Record
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from teamctx import fields
-from teamctx.discussions import cues, folding, shelf
+from teamctx.discussions import cues, folding, lookup
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import METADATA, TRANSCRIPT, Discussion
 
@@ -56,12 +56,12 @@ def new(said: Sequence[Cue], title: str, time: str, actor: str) -> tuple[Discuss
 
 def indexed(snapshot: Snapshot, discussion: Discussion) -> Write:
     """INDEX.json with this discussion's row, and every other row as it was."""
-    rows, row = shelf.index(snapshot), discussion.entry()
+    rows, row = lookup.index(snapshot), discussion.entry()
     if not row["has_distillation"]:
         del row["has_distillation"]  # one may come later, when this row can no longer say so
     at = next((at for at, each in enumerate(rows) if json_values.table(each).get("folder") == row["folder"]), len(rows))
     rows[at : at + 1] = [row]
-    return Write(shelf.INDEX, json_values.dump(rows), replaces=snapshot.read(shelf.INDEX))
+    return Write(lookup.INDEX, json_values.dump(rows), replaces=snapshot.read(lookup.INDEX))
 
 
 def appended(discussion: Discussion, log: str, lines: Iterable[Record]) -> Write:

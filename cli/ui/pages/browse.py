@@ -12,10 +12,10 @@ from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
 from core.workspace import cache
-from flows import discussions, provenance, querying, sessions, summaries
+from flows import provenance, querying, sessions
 from recall.sources.table import KINDS
-from teamctx.discussions import cues, shelf
-from teamctx.distill import block
+from teamctx.discussions import cues, lookup, read
+from teamctx.distill import block, summaries
 
 _RESULTS, _EXCERPT, _TURNS = 20, 300, 200
 _MARKUP = re.compile(r"(?<!\S)#{1,6} |\*\*")
@@ -73,17 +73,17 @@ def session(visit: Visit) -> Response:
 
 
 def discussion_list(visit: Visit) -> Response:
-    every = shelf.distinct(discussions.every(visit.here)) if visit.here.checkout("team").exists else []
+    every = lookup.distinct(read.every(visit.here)) if visit.here.checkout("team").exists else []
     return visit.page("browse/discussions.html", page=paged.of(visit, every))
 
 
 def discussion(visit: Visit) -> Response:
-    one = discussions.find(visit.here, visit.get("name"))
+    one = read.find(visit.here, visit.get("name"))
     topics = one.distillation.topics
     atoms: dict[str, list[object]] = {name: [] for name in (*topics, "")}
     for atom in one.distillation.shown(superseded=True):
         atoms[atom["topic_id"] if atom["topic_id"] in topics else ""].append(atom)
-    page = paged.of(visit, discussions.said(one, needed=False), _TURNS)
+    page = paged.of(visit, read.said(one, needed=False), _TURNS)
     return visit.page("browse/discussion.html", one=one, topics=topics, atoms=atoms, page=page, spelt=cues.spelt)
 
 

@@ -16,12 +16,11 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import discussions
-from flows.discussions import Answer
 from teamctx import documents, fields
-from teamctx.discussions import cues, extraction, folding, shelf, writing
+from teamctx.discussions import cues, extraction, folding, lookup, read, writing
 from teamctx.discussions.discussion import Discussion
-from teamctx.discussions.shelf import Failure
+from teamctx.discussions.lookup import Failure
+from teamctx.discussions.read import Answer
 
 LARGEST_TRANSCRIPT, LONGEST_TEXT, CALLS_PER_RUN = 5_000_000, 2000, 30
 _CHOICES = {"kind": folding.KINDS, "signal": folding.SIGNALS}
@@ -83,14 +82,14 @@ def import_transcript(
     title = fields.typed(title or path.stem[: fields.LONGEST_TITLE], "The title")
     one, writes = writing.new(said, title, _time(date), here.author.name)
     snapshot, warnings = _snapshot(here), list[str]()
-    if earlier := next((each for each in shelf.distinct(shelf.every(snapshot)) if each.digest == one.digest), None):
+    if earlier := next((each for each in lookup.distinct(lookup.every(snapshot)) if each.digest == one.digest), None):
         guidance = "This transcript was imported before, so nothing was written."
         return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
     _save(here, [*writes, writing.indexed(snapshot, one)], f"discussion: {title}")
     try:
         if extracting and (asker := cached.configured("distill.model", here.key, CALLS_PER_RUN)):
             warnings += _extract(here, one.id, asker, False, progress).warnings
-            one = discussions.find(here, one.id)
+            one = read.find(here, one.id)
             if one.distillation.episode:
                 _save(here, [writing.indexed(_snapshot(here), one)], f"discussion: index {title}")
     except OxError as error:
@@ -113,8 +112,8 @@ def extract(here: Workspace, name: str, force: bool = False, progress: Progress 
 
 def _extract(here: Workspace, name: str, asker: cached.Asker, force: bool, progress: Progress | None) -> Answer:
     """Each batch is saved as it passes, and one that fails does not undo the others."""
-    one = discussions.find(here, name)
-    before, batches = len(discussions.folded(one, needed=False).atoms), list(extraction.batches(discussions.said(one)))
+    one = read.find(here, name)
+    before, batches = len(read.folded(one, needed=False).atoms), list(extraction.batches(read.said(one)))
     done = [] if force else [line.get("batch") for _, line in json_values.lines(one.read(extraction.LOG)) if line]
     failures, dropped, run = [], [], str(uuid7())
     for number, batch in enumerate(batches, 1):
@@ -141,7 +140,7 @@ def _extract(here: Workspace, name: str, asker: cached.Asker, force: bool, progr
         }
         writes = [*writing.distilled(one, checked.lines), writing.appended(one, extraction.LOG, [mark])]
         _save(here, writes, f"discussion: extract cues {span} of {one.title}")
-        one = discussions.find(here, one.folder)
+        one = read.find(here, one.folder)
     warnings = [f"Dropped each atom that {why} ({dropped.count(why):,})." for why in dict.fromkeys(dropped)]
     if failures:
         warnings.append(
@@ -176,14 +175,14 @@ def add(
 ) -> Answer:
     """`topic` is a topic's id, or a title, which may be new. `cue` is where it was said."""
     stated = {key: _valid(key, value) for key, value in {"kind": kind, "signal": signal, "text": text}.items()}
-    topics = discussions.folded(one := discussions.find(here, name), needed=False).topics
+    topics = read.folded(one := read.find(here, name), needed=False).topics
     if topic.startswith("tp_") or (len(topic) >= 8 and any(each.endswith(topic) for each in topics)):
-        under = discussions.one_of(topics, topic, "topic")
+        under = read.one_of(topics, topic, "topic")
     else:
         under = writing.topic(one, _valid("title", topic or writing.DEFAULT_TOPIC))
     atom = {"id": f"at_{uuid7()}", "topic_id": under["id"], **stated, "source": {"uris": []}, "confidence": 1.0}
     if cue:
-        if not (spoken := next((each for each in discussions.said(one) if each.number == cue), None)):
+        if not (spoken := next((each for each in read.said(one) if each.number == cue), None)):
             raise Failure("invalid_selector", f"The transcript has no cue {cue}.", "See `ox conversation transcript`.")
         atom |= writing.source(one, spoken, spoken.text[:LONGEST_TEXT])
     _log(here, one, [writing.edit("add", here.author.name, atom=atom)], writing.distilled(one, [under]))
@@ -200,8 +199,8 @@ def edit(here: Workspace, name: str, target: str, **values: str | None) -> Answe
         or (noun == "atom" and given.keys() & {"title", "summary"})
     ):
         raise BadInput("Say what to change.", "An atom takes TEXT, --kind and --signal; a topic --title and --summary.")
-    found = discussions.folded(one := discussions.find(here, name))
-    record = discussions.one_of(found.topics if noun == "topic" else found.atoms, target, noun)
+    found = read.folded(one := read.find(here, name))
+    record = read.one_of(found.topics if noun == "topic" else found.atoms, target, noun)
     changes = [
         {f"{noun}_id": record["id"], "field": key, "value": new} for key, new in given.items() if new != record[key]
     ]
@@ -212,14 +211,14 @@ def edit(here: Workspace, name: str, target: str, **values: str | None) -> Answe
 
 
 def reject(here: Workspace, name: str, atom_id: str) -> Answer:
-    atom = discussions.one_of(discussions.folded(one := discussions.find(here, name)).atoms, atom_id, "atom")
+    atom = read.one_of(read.folded(one := read.find(here, name)).atoms, atom_id, "atom")
     if changed := atom["valid_to"] is None:
         _log(here, one, [writing.edit("reject", here.author.name, atom_id=atom["id"])])
     return Answer({"recording_id": one.id, "id": atom["id"], "changed": changed})
 
 
 def finalize(here: Workspace, name: str) -> Answer:
-    status = discussions.folded(one := discussions.find(here, name)).episode["status"]
+    status = read.folded(one := read.find(here, name)).episode["status"]
     if changed := status == "draft":
         mark = {"actor": here.author.name, "at": clock.stamp()}
         _save(here, [writing.appended(one, folding.FINALIZE, [mark])], f"discussion: finalize {one.title}")

@@ -7,8 +7,8 @@ from core.errors import BadInput
 from core.json_values import Record
 from core.search import tokens as terms
 from core.workspace.workspace import Workspace
-from flows.discussions import Answer, between, said
 from teamctx.discussions.discussion import Discussion
+from teamctx.discussions.read import Answer, between, said
 
 MOST_RESULTS, _MOST_MATCHES = 50, 5
 

@@ -8,11 +8,11 @@ from core import dates, text, wording
 from core.json_values import Record
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from teamctx.discussions import cues, shelf
+from teamctx.discussions import cues, lookup
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import TRANSCRIPT, Discussion
 from teamctx.discussions.folding import Distillation
-from teamctx.discussions.shelf import Failure
+from teamctx.discussions.lookup import Failure
 
 FIRST_CUES, _MOST_WARNINGS = 100, 20
 
@@ -29,11 +29,11 @@ def every(here: Workspace) -> list[Discussion]:
     if not checkout.exists:
         hint = "Run `ox init`, or import a transcript with `ox conversation import FILE`."
         raise Failure("no_team_context", "This project has no team context on this machine.", hint)
-    return shelf.every(Snapshot.of(checkout))
+    return lookup.every(Snapshot.of(checkout))
 
 
 def find(here: Workspace, name: str) -> Discussion:
-    return shelf.find(every(here), name)
+    return lookup.find(every(here), name)
 
 
 def folded(discussion: Discussion, *, needed: bool = True) -> Distillation:
@@ -73,7 +73,7 @@ def _about(discussion: Discussion, **data: object) -> Answer:
 def between(here: Workspace, since: str, until: str = "") -> list[Discussion]:
     first = dates.bound(since, "--since") if since else ""
     last = dates.bound(until, "--until", end=True) if until else None
-    return [each for each in shelf.distinct(every(here)) if first <= each.time <= (last or each.time)]
+    return [each for each in lookup.distinct(every(here)) if first <= each.time <= (last or each.time)]
 
 
 def listed(here: Workspace, limit: int = 20, since: str = "") -> Answer:
