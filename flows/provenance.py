@@ -12,7 +12,7 @@ from core.repo.snapshot import Snapshot
 from core.search import marks
 from core.search.similarity import Wording
 from core.workspace.workspace import Workspace
-from flows import sessions
+from ledger.sessions import lookup
 from teamctx import rulings
 from teamctx.distill import block, cache, selection
 from teamctx.distill.selection import Dispute, Fact
@@ -77,7 +77,7 @@ def _of_session(here: Workspace, db: sqlite3.Connection, typed: str) -> list[Fac
     """Those that name the session, and those that its recorded commands put."""
     names, put = {typed.strip()}, []
     with suppress(BadInput):
-        found = sessions.find(here, typed)
+        found = lookup.find(here, typed)
         names |= {found.session.id, found.session.name, found.session.native}
         commands = [each.text for each in found.entries() or () if each.type == "command" and "memory put" in each.text]
         around = selection.facts(db, "time >= ? AND project = ? AND session = ''", found.session.started, here.key)

@@ -10,7 +10,7 @@ from cli.options import Files, Json, Limit, Since, Until
 from core import clock
 from core.errors import BadInput
 from core.workspace import workspace
-from flows import murmuring
+from ledger.murmurs import actions
 
 
 class _SendsByDefault(TyperGroup):
@@ -59,10 +59,10 @@ def send(
     if said in ("list", "pause", "resume"):
         raise BadInput(f"`{said}` looks like a command, so it was not published.", "To list: `ox murmur list [FLAGS]`.")
     here = workspace.current()
-    note = murmuring.compose(
+    note = actions.compose(
         here, said, topic=topic, importance=importance, scope=_stored(scope), files=files or (), agent=agent
     )
-    murmuring.publish(here, note, sync=not writing.always_syncs())
+    actions.publish(here, note, sync=not writing.always_syncs())
     raise typer.Exit(writing.finish(here, note.scope, note.fields(), f"Murmur published: {note.id}", as_json))
 
 
@@ -82,7 +82,7 @@ def list_murmurs(
     Example: `ox murmur list schema --since 2d`
     """
     here = workspace.current()
-    found = murmuring.listed(here, since=since, until=until, topic=topic or about, scope=_stored(scope), agent=agent)
+    found = actions.listed(here, since=since, until=until, topic=topic or about, scope=_stored(scope), agent=agent)
     shown = found[: limit or None]
     if as_json:
         output.document({"murmurs": [each.fields() for each in shown], "total": len(found)})

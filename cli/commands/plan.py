@@ -13,8 +13,7 @@ from core import clock, json_values, wording
 from core.errors import BadInput
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from flows import plans
-from ledger.plans import records
+from ledger.plans import actions, records
 from ledger.plans.plan import STATUSES, Plan
 
 app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
@@ -36,9 +35,9 @@ def list_plans(
     if unknown := [each for each in wanted if each not in STATUSES]:
         raise BadInput(f"There is no status {unknown[0]!r}.", f"Choose from {', '.join(STATUSES)}.")
     here = workspace.current()
-    found = [plan for plan in plans.every(here) if not wanted or plan.status in wanted]
+    found = [plan for plan in actions.every(here) if not wanted or plan.status in wanted]
     if as_json:
-        output.document({"plans": [plans.fields(here, plan) for plan in found]})
+        output.document({"plans": [actions.fields(here, plan) for plan in found]})
         return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
@@ -50,7 +49,7 @@ def list_plans(
 
 
 def _warn(here: Workspace, plan: Plan) -> None:
-    for identifier in plans.conflicts(here, plan):
+    for identifier in actions.conflicts(here, plan):
         output.message(f"Another version of this plan waits: run `ox conflicts show {identifier}`.", "yellow")
     if plan.faults:
         output.message(f"warning: Skipped {wording.some(plan.faults)}.", "yellow")
@@ -63,9 +62,9 @@ def view(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan view push-print-jobs > plan.md`
     """
     here = workspace.current()
-    plan = plans.view(here, slug)
+    plan = actions.view(here, slug)
     if as_json:
-        output.document(plans.fields(here, plan) | {"text": plan.text})
+        output.document(actions.fields(here, plan) | {"text": plan.text})
     else:
         output.message(action.line(f"{plan.name}: {plan.standing}" + ("" if plan.text else "; it has no text")), "dim")
         output.raw(plan.text.encode())
@@ -79,8 +78,8 @@ def status(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan status push-print-jobs`
     """
     here = workspace.current()
-    plan = plans.find(here, slug)
-    fields = plans.fields(here, plan)
+    plan = actions.find(here, slug)
+    fields = actions.fields(here, plan)
     _warn(here, plan)
     if as_json:
         output.document(fields)
@@ -97,7 +96,7 @@ def status(slug: Slug, as_json: Json = False) -> None:
 
 def _move(slug: str, event: str, as_json: bool, **details: str) -> None:
     here = workspace.current()
-    done = plans.move(here, slug, event, **details)
+    done = actions.move(here, slug, event, **details)
     standing = f"being worked on ({done.plan.status})" if event == "worked" else done.plan.standing
     sentence = action.line(f"{done.plan.slug} is {'now' if done.changed else 'already'} {standing}")
     action.report(here, {"changed": done.changed, "status": done.plan.status}, None if as_json else sentence)

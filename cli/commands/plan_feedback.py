@@ -10,8 +10,7 @@ from cli.options import Json
 from core import wording
 from core.json_values import trimmed
 from core.workspace import workspace
-from flows import plans
-from ledger.plans import feedback, review
+from ledger.plans import actions, feedback, review
 
 app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The plan's slug, folder name or id.", show_default=False)]
@@ -23,9 +22,9 @@ def show(slug: Slug, as_json: Json = False) -> None:
 
     Example: `ox plan feedback show push-print-jobs`
     """
-    plan = plans.find(workspace.current(), slug)
+    plan = actions.find(workspace.current(), slug)
     if as_json:
-        output.document(plans.feedback_fields(plan))
+        output.document(actions.feedback_fields(plan))
         return
     folded = review.fold(plan)
     for item in sorted(folded.items, key=lambda item: not item.is_open):
@@ -58,7 +57,7 @@ def apply(
     """
     given = feedback.checked(feedback.parse_json(action.read(file, "--from"), "The feedback"))
     here = workspace.current()
-    done = plans.apply(here, slug, given)
+    done = actions.apply(here, slug, given)
     verb = "Added" if done.changed else "Already had"
     sentence = f"{verb} {wording.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchors": [item["anchor"] for item in given.items]}
@@ -79,7 +78,7 @@ def resolve(
     Example: `ox plan feedback resolve push-print-jobs h1c9e2a7 --note "Capped at five"`
     """
     here = workspace.current()
-    done = plans.resolve(here, slug, anchor, state, commit, note)
+    done = actions.resolve(here, slug, anchor, state, commit, note)
     state, left = state.strip().lower(), review.fold(done.plan).open
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchor": anchor, "state": state, "open_feedback": left}
     sentence = f"{anchor} is {'now' if done.changed else 'already'} {state}; {left:,} still open."

@@ -12,7 +12,7 @@ from cli.options import Json, Limit
 from core import clock, dates, ids, settings
 from core.errors import BadInput
 from core.workspace import workspace
-from flows import sessions
+from ledger.sessions import lookup
 
 app = typer.Typer(no_args_is_help=True)
 
@@ -25,7 +25,7 @@ def session() -> None:
     """
 
 
-def _facts(found: sessions.Found) -> str:
+def _facts(found: lookup.Found) -> str:
     each = found.session
     marks = [mark for mark in (each.status, found.checkout.kind) if mark not in ("ended", "ledger")]
     return " ".join(", ".join(filter(None, (clock.ago(each.started), each.author, each.agent, *marks))).split())
@@ -45,7 +45,7 @@ def list_sessions(
     if repo and not repo.is_dir():
         raise BadInput(f"{repo} is not a folder.", "Give --repo the folder of a project's code.")
     here = workspace.current(repo)
-    found = sessions.listed(here, "" if everything else dates.bound("7d", "The age"))
+    found = lookup.listed(here, "" if everything else dates.bound("7d", "The age"))
     shown = found[: limit or None]
     if as_json:
         output.document({"sessions": [each.fields() for each in shown], "total": len(found)})
@@ -71,7 +71,7 @@ def show(
 
     Example: `ox session show 3f9a1c2e --full`
     """
-    found = sessions.find(workspace.current(), typed)
+    found = lookup.find(workspace.current(), typed)
     each, entries = found.session, found.entries() if full or as_json else None
     if as_json:
         listed = None if entries is None else [asdict(entry) for entry in entries]

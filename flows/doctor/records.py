@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 from core.repo.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
-from ledger import murmurs
-from ledger.plans import shelf
+from ledger.murmurs import model
+from ledger.plans import lookup
 from ledger.sessions import reading
 from merge import conflicts
 from teamctx import documents, observations, rulings
@@ -36,8 +36,8 @@ RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     _conflicts,
     rulings.malformed,
     folding.malformed,
-    murmurs.malformed,
-    shelf.malformed,
+    model.malformed,
+    lookup.malformed,
     reading.malformed,
     discussions.malformed,
     documents.malformed,

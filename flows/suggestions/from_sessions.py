@@ -5,11 +5,11 @@ from datetime import UTC, datetime, timedelta
 
 from core import clock, durable, ids, json_values, secrets, wording
 from core.repo import git
-from flows import sessions
-from flows.sessions import Found
 from flows.suggestions.request import Request, Survey, fitting
 from ledger.digest import Entry
+from ledger.sessions import lookup
 from ledger.sessions.cleaning import shortened
+from ledger.sessions.lookup import Found
 
 QUIET, NEW_MESSAGES, RECENT = timedelta(minutes=20), 3, timedelta(14)
 _ROOM, _TITLES_ROOM, _LONGEST_ENTRY = 30_000, 4000, 3000  # characters
@@ -60,7 +60,7 @@ def _is_mine(survey: Survey, found: Found) -> bool:
 
 def _under_my_name(survey: Survey) -> list[Found]:
     user = survey.here.author.name.partition("@")[0]
-    return [it for it in sessions.listed(survey.here) if it.checkout.kind != "ledger" or it.session.author == user]
+    return [it for it in lookup.listed(survey.here) if it.checkout.kind != "ledger" or it.session.author == user]
 
 
 def _last_active(found: Found) -> datetime:

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from core import clock, json_values
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
-from ledger.plans import drafts, records, shelf
+from ledger.plans import drafts, lookup, records
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan
@@ -18,14 +18,14 @@ from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan
 def target(saved: Sequence[Plan], draft: Draft) -> Plan:
     """The open plan that a draft revises, or else a new one, which has no files yet."""
     stem = draft.slug or drafts.slug_of(draft.topic)
-    if (named := shelf.match(saved, stem)) and named.status in CLOSED:
+    if (named := lookup.match(saved, stem)) and named.status in CLOSED:
         stem = named.slug if drafts.SLUG.fullmatch(named.slug) else stem
     elif named and draft.slug:
         return named
     today = clock.stamp()[:10]
     for number in itertools.count(1):
         slug = stem if number == 1 else f"{stem}-{number}"
-        plan = shelf.match(saved, slug) or shelf.match(saved, f"{today}-{slug}")
+        plan = lookup.match(saved, slug) or lookup.match(saved, f"{today}-{slug}")
         if plan is None:
             break
         if plan.status not in CLOSED and (draft.slug or _same_topic(plan.topic, draft.topic)):

@@ -12,7 +12,8 @@ from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
 from core.workspace import cache
-from flows import provenance, querying, sessions
+from flows import provenance, querying
+from ledger.sessions import lookup as sessions
 from recall.sources.table import KINDS
 from teamctx.discussions import cues, lookup, read
 from teamctx.distill import block, summaries

@@ -9,29 +9,28 @@ from cli.ui.visit import Note, Page, Routes, Visit, refusal
 from core import json_values
 from core.errors import BadInput, OxError
 from core.search import marks
-from flows import plans
-from ledger.plans import feedback, review, shelf
+from ledger.plans import actions, feedback, lookup, review
 from ledger.plans.plan import STATUSES
 
 _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
 
 
 def listing(visit: Visit) -> Response:
-    chosen = [each for each in plans.every(visit.here) if visit.get("status") in ("", each.status)]
+    chosen = [each for each in actions.every(visit.here) if visit.get("status") in ("", each.status)]
     page = paged.of(visit, chosen)
-    rows = [plans.fields(visit.here, each) for each in page.rows]
+    rows = [actions.fields(visit.here, each) for each in page.rows]
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 
 def show(visit: Visit, note: Note | None = None) -> Response:
-    plan = shelf.pick(every := plans.every(visit.here), visit.get("name"))
+    plan = lookup.pick(every := actions.every(visit.here), visit.get("name"))
     return visit.page(
         "browse/plan.html",
         note,
         plan=plan,
-        about=plans.fields(visit.here, plan),
+        about=actions.fields(visit.here, plan),
         review=review.fold(plan),
-        conflicts=plans.conflicts(visit.here, plan),
+        conflicts=actions.conflicts(visit.here, plan),
         others=[each for each in every if each is not plan],
         marks=review.MARKS,
         states=review.STATES,
@@ -39,28 +38,28 @@ def show(visit: Visit, note: Note | None = None) -> Response:
     )
 
 
-def _move(visit: Visit) -> tuple[plans.Outcome, str]:
+def _move(visit: Visit) -> tuple[actions.Outcome, str]:
     if (status := visit.get("to")) not in _DETAILS:
         raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
     details = {name: visit.get(name) for name in _DETAILS[status]}
-    return plans.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
+    return actions.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
 
 
-def _give(visit: Visit) -> tuple[plans.Outcome, str]:
+def _give(visit: Visit) -> tuple[actions.Outcome, str]:
     label, said, mark = visit.get("label").strip() or "The whole plan", visit.get("remark").strip(), visit.get("mark")
     if not said and mark != "approve":
         raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
     # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.
     item = {"anchor": f"h{marks.checksum(label + said)}", "label": label, "status": mark, "note": said}
-    return plans.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
+    return actions.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
 
 
-def _resolve(visit: Visit) -> tuple[plans.Outcome, str]:
+def _resolve(visit: Visit) -> tuple[actions.Outcome, str]:
     given = (visit.get(name) for name in ("name", "anchor", "state", "commit", "answer"))
-    return plans.resolve(visit.here, *given), "The feedback is resolved."
+    return actions.resolve(visit.here, *given), "The feedback is resolved."
 
 
-def _acting(act: Callable[[Visit], tuple[plans.Outcome, str]]) -> Page:
+def _acting(act: Callable[[Visit], tuple[actions.Outcome, str]]) -> Page:
     def page(visit: Visit) -> Response:
         try:
             outcome, done = act(visit)

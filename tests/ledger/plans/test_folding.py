@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ledger.plans import drafts, plan, review
-from recall.sources import plans as source
+from ledger.plans import rows as source
 from tests.support.team import ROOT
 
 NAME = "2026-03-04-push-print-jobs"

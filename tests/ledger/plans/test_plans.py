@@ -6,8 +6,8 @@ import pytest
 
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from ledger.plans import shelf
-from tests.ledger.test_plans_folding import FILES, NAME
+from ledger.plans import lookup
+from tests.ledger.plans.test_folding import FILES, NAME
 
 SLUG = "push-print-jobs"
 PLAN = "# Push print jobs\n\nThe server pushes to each kiosk.\n\nEdit src/printing/queue.py.\n\nRetry forever.\n"
@@ -128,7 +128,7 @@ def test_damage_is_named_and_left_alone(ana):
     shown = plan(ana, "feedback", "show", SLUG)
     assert (len(shown["items"]), len(shown["corrupt_rounds"]), shown["complete"]) == (3, 1, False)
     with ana.machine():
-        assert len(list(shelf.malformed(Snapshot.of(workspace.current().checkout("ledger"))))) == 2
+        assert len(list(lookup.malformed(Snapshot.of(workspace.current().checkout("ledger"))))) == 2
 
 
 @pytest.mark.parametrize("arrives_first", [False, True])

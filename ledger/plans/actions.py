@@ -13,7 +13,7 @@ from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from ledger.plans import changes, copies, feedback, records, review, shelf
+from ledger.plans import changes, copies, feedback, lookup, records, review
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import TEXT, Plan
@@ -28,11 +28,11 @@ class Outcome:
 
 
 def every(here: Workspace) -> list[Plan]:
-    return shelf.every(Snapshot.of(here.checkout("ledger")))
+    return lookup.every(Snapshot.of(here.checkout("ledger")))
 
 
 def find(here: Workspace, typed: str) -> Plan:
-    return shelf.pick(every(here), typed)
+    return lookup.pick(every(here), typed)
 
 
 def view(here: Workspace, typed: str) -> Plan:
@@ -156,9 +156,9 @@ def move(here: Workspace, typed: str, event: str, session: str = "", **details: 
     """`event` is approved, worked, realized (`produced`), abandoned (`reason`) or superseded (`superseded_by`)."""
     said = filled(**{name: feedback.checked_text(value, f"`{name}`") for name, value in details.items()})
     with _changing(here) as saved:
-        plan = shelf.pick(saved, typed)
+        plan = lookup.pick(saved, typed)
         if event == "superseded":
-            successor = shelf.pick(saved, said.get("superseded_by", ""))
+            successor = lookup.pick(saved, said.get("superseded_by", ""))
             if successor.name == plan.name:
                 raise BadInput("A plan cannot supersede itself.", "Save its successor first, and name that with --by.")
             is_unique = Counter(each.slug for each in saved)[successor.slug] == 1
@@ -170,7 +170,7 @@ def apply(here: Workspace, typed: str, given: feedback.Round) -> Outcome:
     if not (typed or given.slug):
         raise BadInput("The feedback names no plan.", "Run `ox plan feedback apply SLUG`, or give it a `slug`.")
     with _changing(here) as saved:
-        plan = shelf.pick(saved, typed or given.slug)
+        plan = lookup.pick(saved, typed or given.slug)
         if given.slug.lower() not in ("", plan.slug.lower(), plan.name.lower(), plan.id.lower()):
             raise BadInput(f"The feedback is for {given.slug!r}, not {plan.slug}.", "Mend or remove its `slug`.")
         return _write(here, plan, feedback.applying(plan, given, here.author.name), "feedback on")
@@ -178,6 +178,6 @@ def apply(here: Workspace, typed: str, given: feedback.Round) -> Outcome:
 
 def resolve(here: Workspace, typed: str, anchor: str, state: str, commit: str = "", note: str = "") -> Outcome:
     with _changing(here) as saved:
-        plan = shelf.pick(saved, typed)
+        plan = lookup.pick(saved, typed)
         writes = feedback.resolving(plan, anchor, state, commit, note, here.author.name)
         return _write(here, plan, writes, "resolved feedback on")

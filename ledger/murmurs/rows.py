@@ -3,17 +3,17 @@
 from collections.abc import Iterator, Mapping
 
 from core.search.document import Document
-from ledger import murmurs
+from ledger.murmurs import model
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    murmur = murmurs.parse(unit, files[unit])
-    if isinstance(murmur, murmurs.Murmur):
+    murmur = model.parse(unit, files[unit])
+    if isinstance(murmur, model.Murmur):
         yield Document(
             id=murmur.id,
             kind="murmur",
             path=unit,
-            text=murmur.text if murmur.topic == murmurs.Murmur.topic else f"[{murmur.topic}] {murmur.text}",
+            text=murmur.text if murmur.topic == model.Murmur.topic else f"[{murmur.topic}] {murmur.text}",
             author=murmur.author,
             time=murmur.time,
             files=murmur.files,

@@ -13,8 +13,8 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.workspace import background
 from core.workspace.workspace import Workspace
-from ledger import murmurs
-from ledger.murmurs import Murmur
+from ledger.murmurs import model
+from ledger.murmurs.model import Murmur
 from ledger.sessions.cleaning import relative
 
 MOST_BYTES = {"text": 500, "topic": 100, "agent id": 200, "list of files": 4000}
@@ -42,8 +42,8 @@ def compose(
         time=clock.stamp(),
         text=given["content"].strip(),
         topic=(topic or given["topic"]).strip() or Murmur.topic,
-        importance=_one_of(murmurs.IMPORTANCES, importance or given["importance"] or Murmur.importance, "importance"),
-        scope=_one_of(murmurs.SCOPES, scope or Murmur.scope, "scope"),
+        importance=_one_of(model.IMPORTANCES, importance or given["importance"] or Murmur.importance, "importance"),
+        scope=_one_of(model.SCOPES, scope or Murmur.scope, "scope"),
         author=here.author.name,
         agent=agent.strip(),
         files=tuple(dict.fromkeys(_in_project(here, each) for each in named if each)),
@@ -119,8 +119,8 @@ def listed(
     start, end = since and dates.bound(since, "--since"), until and dates.bound(until, "--until", end=True)
     found = (
         replace(each, scope=kind)
-        for kind in ([_one_of(murmurs.SCOPES, scope, "scope")] if scope else murmurs.SCOPES)
-        for each in murmurs.between(Snapshot.of(here.checkout(kind)), start, end)
+        for kind in ([_one_of(model.SCOPES, scope, "scope")] if scope else model.SCOPES)
+        for each in model.between(Snapshot.of(here.checkout(kind)), start, end)
         if topic.strip().casefold() in ("", each.topic.casefold()) and agent in ("", each.agent)
     )
     return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
