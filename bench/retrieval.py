@@ -21,8 +21,8 @@ from core import settings
 from core.search.index import Filters
 from core.search.searcher import Library
 from core.workspace.scope import Repo, View
-from flows import querying
-from recall import prompts
+from recall import on_prompt
+from recall import query as querying
 
 TARGETS = {"locomo-turns": 0.52, "gitbugs-hadoop": 0.60}
 Group = dict[str, Any]
@@ -65,7 +65,7 @@ def recall_at_4(view: View, group: Group, scores: dict[str, list[float]]) -> Non
 def answered(view: View, queries: list[dict[str, Any]]) -> list[bool]:
     """A bug's title is no question, so those that the gate would stop are searched too."""
     with Library(view, most=0) as library:
-        return [bool(prompts.answers(library, prompts.question(q["text"]) or q["text"], ())) for q in queries]
+        return [bool(on_prompt.answers(library, on_prompt.question(q["text"]) or q["text"], ())) for q in queries]
 
 
 def main(folder: Path) -> None:

@@ -99,9 +99,9 @@ def _time_out(*_: object) -> None:
 
 def _start(folder: str) -> str:
     from core.workspace import background
-    from flows import priming
+    from recall import session_start
 
-    said = priming.text(folder)
+    said = session_start.text(folder)
     try:
         background.sync_soon(folder)
     except OSError as error:  # no reason to keep the memory from the agent
@@ -110,14 +110,14 @@ def _start(folder: str) -> str:
 
 
 def _recall(agent: Agent, call: Record, folder: str, moment: str, entered: float) -> str:
-    from flows import prompting
+    from recall import hook
 
     if moment == PROMPT:
-        return prompting.on_prompt(folder, agent.session(call), agent.prompt(call), entered)
+        return hook.on_prompt(folder, agent.session(call), agent.prompt(call), entered)
     given = call.get("tool_input")
     activity = "\n".join(_flat(each)[:_ACTIVITY] for each in (given, agent.tool_output(call)))
     files = [os.path.realpath(os.path.join(string(call, "cwd") or folder, each)) for each in agent.files(given)]
-    return prompting.on_tool(folder, agent.session(call), activity, files, entered)
+    return hook.on_tool(folder, agent.session(call), activity, files, entered)
 
 
 def _flat(value: object) -> str:

@@ -5,12 +5,12 @@ import os
 from cli import output
 from core import ids
 from core.workspace import cache
-from flows import priming
+from recall import session_start
 
 
 def run(as_json: bool = False, explain: bool = False) -> int:
-    found = priming.primed(cache.of_folder(os.getcwd()))
-    reasons, (whole, lines) = priming.reasons(found) if explain else [], found.guide
+    found = session_start.primed(cache.of_folder(os.getcwd()))
+    reasons, (whole, lines) = session_start.reasons(found) if explain else [], found.guide
     if as_json:
         why = {"memories": reasons, "memory_md": {"lines": lines, "shown": whole}} if explain else {}
         output.document({"text": found.text, **why})

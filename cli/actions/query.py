@@ -7,7 +7,7 @@ from cli import output
 from core.search import quoting
 from core.search.ranking import Hit
 from core.workspace import cache
-from flows import querying
+from recall import query
 
 
 def run(
@@ -23,9 +23,9 @@ def run(
     as_json: bool = False,
 ) -> int:
     view = cache.of_folder(os.getcwd())
-    filters = querying.filters(view, kinds, author, since, until, files, superseded)
+    filters = query.filters(view, kinds, author, since, until, files, superseded)
     with output.showing_progress():
-        hits = querying.find(view, text, filters, int(limit), output.progress)
+        hits = query.find(view, text, filters, int(limit), output.progress)
     if as_json:
         output.document({"local_results": [as_fields(hit) for hit in hits]})
         return 0

@@ -11,7 +11,8 @@ from cli.options import Json
 from core import dates, wording
 from core.search import marks
 from core.workspace import workspace
-from flows import distilling, provenance
+from flows import distilling
+from recall import trace
 from teamctx.distill.selection import Fact
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
@@ -89,7 +90,7 @@ def why(
 
     Example: `ox memory why "eight connections"`
     """
-    traces = provenance.why(workspace.current(), " ".join(text))
+    traces = trace.why(workspace.current(), " ".join(text))
     if as_json:
         lines = [
             {
@@ -130,9 +131,9 @@ def retract(
     """
     here = workspace.current()
     span = since and dates.bound(since, "--since"), until and dates.bound(until, "--until", end=True)
-    facts = provenance.chosen(here, ids or (), session, author, *span)
+    facts = trace.chosen(here, ids or (), session, author, *span)
     if not dry_run:
-        provenance.retract(here, facts, reason)
+        trace.retract(here, facts, reason)
     for fact in () if as_json else facts if dry_run else facts[:_MOST_LINES]:
         _show(fact)
     line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(facts), 'observation')}"
@@ -145,7 +146,7 @@ def disputes(as_json: Json = False) -> None:
 
     Example: `ox memory disputes`
     """
-    found = provenance.disputes(workspace.current())
+    found = trace.disputes(workspace.current())
     if as_json:
         sides = [[_fields(side.first) | {"ids": side.ids} for side in each] for each in found]
         output.document({"disputes": [{"sides": each} for each in sides]})
@@ -171,7 +172,7 @@ def settle(
     Example: `ox memory settle 9bad04.2`
     """
     here = workspace.current()
-    wrong = provenance.settle(here, identifier, both=both, reason=reason)
+    wrong = trace.settle(here, identifier, both=both, reason=reason)
     line = f"Settled; {'all sides stand' if both else 'retracted ' + wording.count(len(wrong), 'observation')}"
     report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
     raise typer.Exit(writing.finish(here, "team", report, line, as_json))

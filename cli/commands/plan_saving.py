@@ -17,10 +17,10 @@ from core.search import quoting
 from core.search.ranking import Hit
 from core.workspace import cache, workspace
 from core.workspace.workspace import Workspace
-from flows import prior_art
 from ledger.plans import actions, changes, drafts, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
+from recall import prior_art
 
 File = Annotated[str, typer.Option("--file", metavar="PATH", help="The plan, as Markdown or HTML; else stdin.")]
 _MERGES = {

@@ -12,8 +12,8 @@ from core import wording
 from core.search import index as indexes
 from core.search.searcher import Library
 from core.workspace import cache
-from flows.querying import MOST_RESULTS
-from recall.sources.table import KINDS
+from recall.query import MOST_RESULTS
+from recall.record_types import KINDS
 
 
 def query(

@@ -9,8 +9,8 @@ from cli.mcp import pages
 from cli.mcp.call import CURRENT, Call, heads, is_hidden
 from core import ids
 from core.search import quoting, usage
-from flows import querying
-from recall.sources.table import KINDS
+from recall import query as querying
+from recall.record_types import KINDS
 from teamctx.memories import freshness, lookup
 from teamctx.memories.model import GONE, Fields, Memory, Version
 

@@ -14,7 +14,7 @@ from core.repo import lfs
 from core.search import loose_objects, tokens
 from core.search.document import RETRACTION, Document
 from core.search.index import COLUMNS, Index, searchable
-from recall.sources import table
+from recall import record_types
 
 LARGEST_FILE = 64 * 2**20
 PASSAGE, MOST_PASSAGES = 2400, 500  # characters; a longer text is found by its first 500 passages
@@ -45,7 +45,7 @@ def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: 
             writer.remove(some)
             blobs = {unit: changed.pop(unit) for unit in some}
             for unit, files in _contents(index, head, blobs) if few is None else few.items():
-                for document in table.documents(unit, files) if files else ():
+                for document in record_types.documents(unit, files) if files else ():
                     writer.add(unit, _credited(index, head, document))
             writer.flush()
         db.execute("UPDATE reflects SET head = ?", [head])
@@ -72,7 +72,7 @@ def _changed(index: Index, head: str | None) -> tuple[dict[str, str | None], boo
         output, afresh = _git(index, *flags, _EMPTY_TREE, head or _EMPTY_TREE), True
     changed: dict[str, str | None] = {}
     for found in re.finditer(rb":\d+ (\d+) \w+ (\w+) \w+\0([^\0]*)\0", output):
-        if unit := table.unit_of(found[3].decode(errors="replace")):
+        if unit := record_types.unit_of(found[3].decode(errors="replace")):
             changed[unit] = found[2].decode() if found[1].startswith(b"100") else None
     return changed, afresh
 
@@ -86,7 +86,7 @@ def _contents(index: Index, head: str | None, units: dict[str, str | None]) -> I
         for at in range(0, len(folders), 200)
     )
     for found in re.finditer(rb"(\d+) \w+ (\w+)\t([^\0]*)\0", listed):
-        if found[1].startswith(b"100") and (unit := table.unit_of(path := found[3].decode(errors="replace"))):
+        if found[1].startswith(b"100") and (unit := record_types.unit_of(path := found[3].decode(errors="replace"))):
             wanted.append((unit, path, found[2].decode()))
     last, files = "", dict[str, bytes]()
     for (unit, path, _), data in zip(wanted, _blobs(index, [blob for _, _, blob in wanted]), strict=True):

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 
 from core.repo import lfs
-from recall.sources import table
+from recall import record_types
 
 _MOST_BYTES, _MOST_OBJECTS = 2**20, 300
 _ENTRY = re.compile(rb"(\d+) ([^\0]+)\0(.{20})", re.DOTALL)
@@ -26,9 +26,9 @@ def units(checkout: str, old: str | None, new: str | None) -> dict[str, dict[str
         before, after = objects.root(old), objects.root(new)
         found: dict[str, dict[str, bytes]] = {}
         for path, blob in objects.changes(before, after):
-            if (unit := table.unit_of(path)) and unit not in found:
+            if (unit := record_types.unit_of(path)) and unit not in found:
                 files = objects.below(after, unit) if unit.endswith("/") else [(path, blob)]
-                read = ((name, objects.read(each)) for name, each in files if each and table.unit_of(name))
+                read = ((name, objects.read(each)) for name, each in files if each and record_types.unit_of(name))
                 found[unit] = {name: data for name, data in read if not lfs.is_pointer(data)}
     except _LeftToGit:
         return None

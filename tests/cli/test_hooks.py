@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from cli.agents import table
-from flows import prompting
+from recall import hook as prompting
 from tests.support import agents
 from tests.support.team import ROOT, git
 

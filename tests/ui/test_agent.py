@@ -3,7 +3,7 @@ import re
 import time
 
 from core.search import usage
-from flows import prompting
+from recall import hook
 from tests.support import ui
 
 ASKED = "Why do the kitchen receipts fade?"
@@ -26,7 +26,7 @@ def test_it_shows_what_agents_are_told_and_counts_nothing(ana):
         assert kept in served.get("browse/search", q="receipts")
         with ana.machine():
             assert not usage.weights()
-            assert first == again == prompting.on_prompt(str(ana.project), "s-1", ASKED, time.monotonic() + 60)
+            assert first == again == hook.on_prompt(str(ana.project), "s-1", ASKED, time.monotonic() + 60)
         assert "grill" in first and "Moving the printer" in first
         ana.ox("config", "set", "memory.enabled", "false")
         assert "shown nothing" in served.get("agent") and "grill" not in served.post("agent/prompt", prompt=ASKED)

@@ -7,11 +7,11 @@ from cli.ui.pages import browse
 from cli.ui.visit import Routes, Visit
 from core.search import quoting
 from core.workspace import cache
-from flows import previewing, priming
+from recall import preview, session_start
 
 
 def start(visit: Visit, template: str = "agent/start.html") -> Response:
-    found = priming.primed(view := cache.of_workspace(visit.here))
+    found = session_start.primed(view := cache.of_workspace(visit.here))
     shown = {"shown": (True,), "left": (False,)}.get(visit.get("only"), (True, False))
     return visit.page(
         template,
@@ -19,7 +19,7 @@ def start(visit: Visit, template: str = "agent/start.html") -> Response:
         found=found,
         size=len(found.text.encode(errors="replace")),
         budget=quoting.MOST_BYTES,
-        page=paged.of(visit, [each for each in priming.reasons(found) if each["shown"] in shown]),
+        page=paged.of(visit, [each for each in session_start.reasons(found) if each["shown"] in shown]),
     )
 
 
@@ -30,7 +30,7 @@ def memories(visit: Visit) -> Response:
 def prompt(visit: Visit) -> Response:
     """It changes nothing, but is posted all the same, to keep prompts out of the browser's history."""
     view, typed = cache.of_workspace(visit.here), visit.get("prompt")
-    reply = previewing.prompt(view, typed) if typed.strip() else None
+    reply = preview.prompt(view, typed) if typed.strip() else None
     results = browse.results(visit, reply.hits if reply else [])
     return visit.page("agent/prompt.html", enabled=view.settings["memory.enabled"], reply=reply, results=results)
 

@@ -7,7 +7,7 @@ from cli.ui.pages import memories
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import OxError
-from flows import provenance
+from recall import trace
 from teamctx.memories import attention, render
 
 # By their name in an address: the label, and what the list means.
@@ -29,7 +29,7 @@ _TABS = {
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
-    found, disputes = attention.survey(visit.here), provenance.disputes(visit.here)
+    found, disputes = attention.survey(visit.here), trace.disputes(visit.here)
     counts = {name: len(found.get(name, disputes)) for name in _TABS}
     tab = visit.get("tab") if visit.get("tab") in _TABS else next((name for name in _TABS if counts[name]), "check")
     page = paged.of(visit, found.get(tab, []))
@@ -48,7 +48,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
 def settle(visit: Visit) -> Response:
     both = visit.get("both")
     try:
-        wrong = provenance.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
+        wrong = trace.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))
     outcome = "All sides stand" if both else f"Retracted {wording.count(len(wrong), 'observation')}"

@@ -12,9 +12,9 @@ from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
 from core.workspace import cache
-from flows import provenance, querying
 from ledger.sessions import lookup as sessions
-from recall.sources.table import KINDS
+from recall import query, trace
+from recall.record_types import KINDS
 from teamctx.discussions import cues, lookup, read
 from teamctx.distill import block, summaries
 
@@ -57,9 +57,9 @@ def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
 
 def search(visit: Visit) -> Response:
     view, text = cache.of_workspace(visit.here), visit.get("q").strip()
-    wanted = querying.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    limit = min(paged.asked(visit) * _RESULTS + 1, querying.MOST_RESULTS)
-    hits = querying.find(view, text, wanted, limit, counted=False) if text else []
+    wanted = query.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
+    limit = min(paged.asked(visit) * _RESULTS + 1, query.MOST_RESULTS)
+    hits = query.find(view, text, wanted, limit, counted=False) if text else []
     page = paged.of(visit, hits, _RESULTS)
     return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
 
@@ -103,7 +103,7 @@ def sources(visit: Visit) -> Response:
     """Of one distilled line, or one observation by itself."""
     line = None if visit.get("id") else summaries.line(visit.here, visit.get("path"), visit.get("line"))
     ids = line.ids if line else [visit.get("id")]
-    facts, retracted = provenance.sources(visit.here, ids)
+    facts, retracted = trace.sources(visit.here, ids)
     recorded = [each.session for each in sessions.listed(visit.here)]
     return visit.page(
         "browse/sources.html",

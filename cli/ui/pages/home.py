@@ -10,8 +10,9 @@ from core import clock
 from core.search.index import Filters
 from core.search.searcher import Library
 from core.workspace import cache as views
-from flows import health, provenance, sync
+from flows import health, sync
 from flows.suggestions import review
+from recall import trace
 from teamctx.distill import cache
 from teamctx.memories import attention
 
@@ -56,7 +57,7 @@ def home(visit: Visit) -> Response:
     waiting = {
         "suggestions": len(review.waiting(here)),
         "memories": len({each.id for name in ("check", "concurrent") for each in concerns[name]}),
-        "disputes": len(provenance.disputes(here)) if small or cache.location(checkouts[0]).exists() else 0,
+        "disputes": len(trace.disputes(here)) if small or cache.location(checkouts[0]).exists() else 0,
     }
     return visit.page(
         "home.html", waiting=waiting, states=states, bars=bars, most=most, series=list(_SERIES), newest=newest

@@ -6,8 +6,8 @@ import pytest
 from core import clock
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from flows import prompting
 from ledger.murmurs import model
+from recall import hook
 
 
 def listed(member, *flags):
@@ -24,9 +24,9 @@ def test_a_murmur_reaches_a_teammates_list_search_and_agent(ana, ben, monkeypatc
     assert (stored["importance"], stored["principal_id"], stored["scope"]) == ("critical", "Ana", "ledger")
     assert "Ana [printing, critical]: Reworking the worker" in ben.ox("murmur", "list").out
     assert [hit["id"] for hit in ben.ox("query", "printing", "--json").json["local_results"]] == [name]
-    monkeypatch.setattr(prompting, "SECONDS", 60)
+    monkeypatch.setattr(hook, "SECONDS", 60)
     with ben.machine():
-        assert "Reworking the worker" in prompting.on_prompt(str(ben.project), "s1", "go on", time.monotonic())
+        assert "Reworking the worker" in hook.on_prompt(str(ben.project), "s1", "go on", time.monotonic())
 
 
 def test_filters_and_json_input(ana):

@@ -31,7 +31,7 @@ def filters(
     """Lists may be separated by commas, and times spelled as people type them."""
     wanted = [kind.lower() for kind in _listed(kinds)]
     if wanted:
-        from recall.sources.table import KINDS
+        from recall.record_types import KINDS
 
         if unknown := next((kind for kind in wanted if kind not in KINDS), None):
             raise BadInput(f"There is no kind {unknown!r}.", f"Choose from {', '.join(KINDS)}.")

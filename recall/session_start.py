@@ -8,10 +8,10 @@ from core.repo.checkout import Checkout
 from core.search.searcher import Library
 from core.workspace import background, cache
 from core.workspace.scope import View
-from flows import prompting, sync_state
-from recall import priming
-from recall.priming import Primed
-from recall.shortlist import Choice
+from flows import sync_state
+from recall import compose, hook
+from recall.compose import Primed
+from recall.select import Choice
 
 _INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
 
@@ -20,7 +20,7 @@ def text(folder: str) -> str:
     """Empty where memory is switched off."""
     found = primed(cache.of_folder(folder))
     if background.due("tidy", "", 86400):
-        prompting.forget_old_sessions()
+        hook.forget_old_sessions()
     return found.text
 
 
@@ -31,7 +31,7 @@ def primed(view: View) -> Primed:
     with Library(view, most=_INDEXES) as library:
         if library.behind:
             background.index_soon(view.root)
-        return priming.compose(library, f"{troubles}. `ox status` has the details." if troubles else None)
+        return compose.compose(library, f"{troubles}. `ox status` has the details." if troubles else None)
 
 
 def reasons(found: Primed) -> list[dict[str, object]]:

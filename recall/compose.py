@@ -10,8 +10,8 @@ from core.repo import git, lfs
 from core.search import quoting
 from core.search.searcher import Library
 from core.workspace.scope import Repo
-from recall import shortlist
-from recall.shortlist import Choice
+from recall import select
+from recall.select import Choice
 from teamctx.memories import freshness
 
 GUIDE_LINES = 200
@@ -45,7 +45,7 @@ def compose(library: Library, warning: str | None) -> Primed:
     """At most 10,000 bytes. `warning` is a line about the health of the sync."""
     view, code = library.view, freshness.code_of(library.view)
     team = next(repo for repo in view.repos if repo.kind == "team")
-    files, choices = _files(team), shortlist.choose(library, code)
+    files, choices = _files(team), select.choose(library, code)
     opening = [_HOW, *([f"Tell your user: {quoting.cut(quoting.inert(warning), 500)}"] if warning else [])]
     closing = _pointers(team, files)
     room = quoting.MOST_BYTES - size([quoting.block("memory", opening + closing)])
@@ -57,8 +57,8 @@ def compose(library: Library, warning: str | None) -> Primed:
     wanted = sum(bool(each.group) for each in choices)
     room -= (size(title) + _NOTE if page else 0) + (size(_LIST) + _NOTE if wanted else 0)
     # Each may have half the room, and whatever the other does not need.
-    share = min(max(room // 2, room - size(guide)), shortlist.MOST_BYTES - size(_LIST) - _NOTE)
-    listed = _fitting(shortlist.lines(view, code, choices), share)
+    share = min(max(room // 2, room - size(guide)), select.MOST_BYTES - size(_LIST) - _NOTE)
+    listed = _fitting(select.lines(view, code, choices), share)
     guide = _fitting(guide, room - size(listed))
 
     whole, count = sum(line == full for line, full in zip(guide, quoted, strict=False)), len(listed)

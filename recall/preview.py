@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from core.search.ranking import Hit
 from core.search.searcher import Library
 from core.workspace.scope import View
-from recall import prompts
+from recall import on_prompt
 from teamctx.memories import freshness
 
 
@@ -20,11 +20,11 @@ def prompt(view: View, typed: str) -> Reply:
     """What the prompt hook would say in a session that has been shown nothing yet."""
     if not view.settings["memory.enabled"]:
         return Reply(None, [], "")
-    asked = prompts.question(typed)
+    asked = on_prompt.question(typed)
     Library(view).close()  # catches up, so that the one below may search in the hook's hurried way
     with Library(view, most=0) as library:
-        heard = prompts.pressing(prompts.fresh_murmurs(library, ()), typed, (), prompt=True)
-        hits = prompts.answers(library, asked, set(map(prompts.name, heard))) if asked else []
+        heard = on_prompt.pressing(on_prompt.fresh_murmurs(library, ()), typed, (), prompt=True)
+        hits = on_prompt.answers(library, asked, set(map(on_prompt.name, heard))) if asked else []
     freshness.note(view, hits, counted=False)
-    said = prompts.spoken(view.key, hits, heard)
+    said = on_prompt.spoken(view.key, hits, heard)
     return Reply(asked, hits + heard, said)

@@ -8,21 +8,21 @@ from hypothesis import strategies as st
 
 from core import clock
 from core.search import quoting
-from flows import capture, prompting
+from flows import capture
 from ledger.digest import Entry
-from recall import prompts
+from recall import hook, on_prompt
 
 QUESTION = "How many connections does the printer accept?"
 
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(prompting, "SECONDS", 60)
+    monkeypatch.setattr(hook, "SECONDS", 60)
 
 
 def ask(member, prompt=QUESTION, session="s", entered=None):
     with member.machine():
-        return prompting.on_prompt(str(member.project), session, prompt, entered or time.monotonic())
+        return hook.on_prompt(str(member.project), session, prompt, entered or time.monotonic())
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def ask(member, prompt=QUESTION, session="s", entered=None):
     ],
 )
 def test_the_gate(prompt, passes):
-    assert (prompts.question(prompt) is not None) == passes
+    assert (on_prompt.question(prompt) is not None) == passes
 
 
 def test_a_store_of_one_record_answers_once_a_session(solo):
@@ -106,14 +106,14 @@ def test_priming_stays_in_its_budget_and_can_be_switched_off(solo):
 
 def test_of_two_hooks_at_once_only_one_says_a_murmur(solo, monkeypatch):
     solo.ox("murmur", "Reworking the worker")
-    pressing, other = prompts.pressing, []
+    pressing, other = on_prompt.pressing, []
 
     def overtaken(*arguments):
-        monkeypatch.setattr(prompts, "pressing", pressing)
+        monkeypatch.setattr(on_prompt, "pressing", pressing)
         other.append(ask(solo, "go on"))
         return pressing(*arguments)
 
-    monkeypatch.setattr(prompts, "pressing", overtaken)
+    monkeypatch.setattr(on_prompt, "pressing", overtaken)
     assert ask(solo, "go on") == "" and "Reworking the worker" in other[0]
 
 

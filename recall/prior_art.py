@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from core.search.index import Filters
 from core.search.ranking import Hit
 from core.workspace.scope import View
-from flows import querying
 from ledger.plans.plan import CLOSED
-from recall.prompts import FRESH_HOURS
+from recall import query as querying
+from recall.on_prompt import FRESH_HOURS
 
 MOST_HITS, MOST_FILES = 8, 50
 _CANDIDATES, _OPENING = 30, 600

@@ -10,7 +10,7 @@ from core import folders
 from core.search.ranking import Hit
 from core.search.searcher import Library
 from core.workspace import background, cache
-from recall import prompts
+from recall import on_prompt as prompts
 from teamctx.memories import freshness
 
 SECONDS = 0.1
