@@ -148,7 +148,7 @@ def capture(agent: Agent, folder: str, session: str, path: str, ended: bool) -> 
 
     from cli.agents.transcript import Transcript
     from core.workspace import background
-    from flows.capture import save
+    from flows.capture.recorder import save
 
     try:
         agent.read(path, session, read := Transcript())

@@ -8,7 +8,7 @@ from core.repo.checkout import Checkout
 from core.search.searcher import Library
 from core.workspace import background, cache
 from core.workspace.scope import View
-from flows import sync_state
+from flows.sync import state as sync_state
 from recall import compose, hook
 from recall.compose import Primed
 from recall.select import Choice

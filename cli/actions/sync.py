@@ -3,8 +3,8 @@
 from cli import output
 from core import wording
 from core.workspace import cache, workspace
-from flows import sync
-from flows.sync import Mode, Report
+from flows.sync import runner
+from flows.sync.runner import Mode, Report
 
 _MOST_LINES = 10
 
@@ -24,7 +24,7 @@ def run(
     for checkout, users in workspace.repositories(everything):
         with output.showing_progress():
             output.progress(f"{checkout.kind}: syncing")
-            reports.append(report := sync.run(checkout, users, mode(unattended, no_park, dry_run)))
+            reports.append(report := runner.run(checkout, users, mode(unattended, no_park, dry_run)))
         name = f"{checkout.kind} {checkout.remote or users[0].key}" if everything else checkout.kind
         if not as_json:
             output.result(f"{name}: {report.summary}")
@@ -33,9 +33,9 @@ def run(
             cache.prepare(str(users[0].root))
         went_through = report.outcome not in ("failed", "aborted") and not (report.result.skipped or dry_run)
         if unattended and went_through and checkout.kind == "team" and checkout.exists:
-            from flows import distilling
+            from flows.sync import distill
 
-            distilling.by_timer(users[0], mode(unattended, no_park))
+            distill.by_timer(users[0], mode(unattended, no_park))
     if as_json:
         output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:
@@ -55,7 +55,7 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
     if checkout.remote is None:
         return f"This project has no {kind} remote: run `ox init --{kind} URL`, or set OX_{kind.upper()}_URL."
     with output.showing_progress():
-        report = sync.run(checkout, [here], mode())
+        report = runner.run(checkout, [here], mode())
     result = report.result
     if not result.error:
         _warn(report)

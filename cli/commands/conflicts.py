@@ -15,8 +15,8 @@ from core.errors import BadInput
 from core.repo import hand_edits
 from core.repo.identity import Author
 from core.workspace import workspace
-from flows import conflicts as flow
-from flows.conflicts import Found
+from flows.sync import conflicts as flow
+from flows.sync.conflicts import Found
 from merge import choices, losses, resolve
 from merge.losses import Loss
 

@@ -14,7 +14,7 @@ from core.errors import BadInput
 from core.json_values import Record, filled
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from flows import sync_state
+from flows.sync import state
 from teamctx.discussions.lookup import Failure
 from teamctx.discussions.read import Answer
 
@@ -87,7 +87,7 @@ def respond(
         if os.environ.get("OX_DEBUG"):
             raise
         raise _failed(error, as_text, started) from None
-    synced = sync_state.read(here.checkout("team")).last_sync
+    synced = state.read(here.checkout("team")).last_sync
     more = {"guidance": answer.guidance, "warnings": list(answer.warnings), "last_sync": synced}
     report, shown = _envelope(started, {"data": answer.data}, **more), "\n".join(lines(answer.data))
     for warning in answer.warnings:

@@ -11,8 +11,8 @@ from cli.commands import status
 from cli.options import Json, Yes
 from core import wording
 from core.workspace import cache, project
-from flows import health
-from flows import init as flow
+from flows.setup import init as flow
+from flows.sync import health
 
 
 def init(

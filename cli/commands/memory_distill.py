@@ -11,7 +11,7 @@ from cli.options import Json
 from core import dates, wording
 from core.search import marks
 from core.workspace import workspace
-from flows import distilling
+from flows.sync import distill as distilling
 from recall import trace
 from teamctx.distill.selection import Fact
 

@@ -10,7 +10,7 @@ import typer
 from cli import output
 from cli.options import Json
 from core import text
-from flows import trial
+from flows.sync import merge_file as trial
 from merge import lines
 from merge.ladder import Step
 from merge.versions import Refused, Versions

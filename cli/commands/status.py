@@ -8,9 +8,9 @@ from cli import output
 from cli.options import Everything, Json
 from core import clock, wording
 from core.workspace import workspace
-from flows import health
-from flows.health import Health
-from flows.suggestions import shelf
+from flows.suggestions import storage
+from flows.sync import health
+from flows.sync.health import Health
 
 _MOST_LINES = 10
 
@@ -46,7 +46,7 @@ def document(states: list[Health], everything: bool = False) -> dict[str, object
 
 
 def _suggestions(everything: bool) -> int:
-    return sum(len(shelf.names(here)) for here in (shelf.projects() if everything else [workspace.current()]))
+    return sum(len(storage.names(here)) for here in (storage.projects() if everything else [workspace.current()]))
 
 
 def _as_json(state: Health) -> dict[str, object]:

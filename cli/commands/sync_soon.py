@@ -1,9 +1,9 @@
 """`ox sync-soon`: the process behind a detached sync. It is hidden, as only ox itself runs it."""
 
 from core.workspace import workspace
-from flows import trailing
+from flows.sync import debounce
 
 
 def sync_soon() -> None:
     """Run the syncs that hooks and murmurs have asked for, if any."""
-    trailing.serve(workspace.current())
+    debounce.serve(workspace.current())

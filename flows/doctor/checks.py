@@ -13,9 +13,9 @@ from core import folders, locks
 from core.errors import BadInput, OxError
 from core.repo import transport
 from core.workspace import workspace
-from flows import health, sync
 from flows.doctor import damage, decisions, machine, records, remote, salvage, unfinished
 from flows.doctor.findings import Finding, Needs, Site
+from flows.sync import health, runner
 
 Check = Callable[[], Iterable[Finding]]
 
@@ -64,7 +64,7 @@ class Orders:
     set_aside: str | None = None
 
 
-def run(everything: bool, orders: Orders, mode: sync.Mode, more: Iterable[tuple[str, Check]] = ()) -> list[Finding]:
+def run(everything: bool, orders: Orders, mode: runner.Mode, more: Iterable[tuple[str, Check]] = ()) -> list[Finding]:
     """`more` are checks of the machine that belong to a layer above this one."""
     if orders.restore and orders.discard:
         raise BadInput("--restore and --discard are opposites.", "Choose one. Nothing was changed.")

@@ -10,8 +10,8 @@ from core import durable, wording
 from core.errors import OxError
 from core.repo import blockers, create, git, swap, transport
 from core.repo.checkout import Checkout
-from flows.doctor import objects
 from flows.doctor.findings import Finding, Needs, Site, alone
+from flows.sync import repair
 
 # An oddity in the team's history, such as a bad date, is no damage: a new clone would have it too.
 _HARMLESS = re.compile(rb"(?m)^(notice:|warning|error in \w+ [0-9a-f]{40}: \w+:).*\n")
@@ -45,7 +45,7 @@ def _fault(checkout: Checkout) -> str | None:
 
 def _repair(site: Site) -> str:
     with suppress(OxError, OSError):
-        objects.mend(site.checkout, site.users[0].git, site.network)
+        repair.mend(site.checkout, site.users[0].git, site.network)
     return _make_again(site) if _fault(site.checkout) else "Rebuilt the damaged files in place."
 
 

@@ -10,7 +10,7 @@ from core.repo import transport
 from core.repo.checkout import Checkout
 from core.repo.git import Network
 from core.workspace.workspace import Workspace
-from flows import sync
+from flows.sync import runner as sync
 
 _WAIT = 180  # seconds, for a sync or a write to end
 

@@ -21,10 +21,10 @@ from core.repo.checkout import BASE_REF, DAMAGED, Checkout
 from core.repo.history import Commit, Entry
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
-from flows import health, kinds
 from flows.doctor import offers
 from flows.doctor.findings import Finding, Needs, Site
 from flows.doctor.offers import Offer
+from flows.sync import health, rules
 from merge import rewrites
 from merge.policy import OWN_FOLDER
 
@@ -66,7 +66,7 @@ def _salvage(site: Site, folder: Path) -> str:
 def _lay_out(checkout: Checkout, offer: Offer) -> bool:
     """A file that no commit is known to hold stays a hand edit, so that litter and ignored files stay unpublished."""
     write, tree = offer.write, worktree.WorkTree(checkout)
-    loose = offer.source.message == offers.BY_HAND and not kinds.RULES[checkout.kind].is_record(write.path)
+    loose = offer.source.message == offers.BY_HAND and not rules.RULES[checkout.kind].is_record(write.path)
     if not loose or offer.doubtful or write.data is None or write.replaces is not None or tree.mode(write.path):
         return False
     tree.write(write.path, write.data, history.FILE, flush=True)
@@ -158,7 +158,7 @@ def _changed(fork: Snapshot, old: Checkout, reader: Checkout, commits: list[Comm
             if (data := entry and _read(reader, entry)) is not None or entry is None:
                 last[path] = data, commit
     tree, by_hand = worktree.WorkTree(old), offers.by_hand(fork.checkout)
-    is_record, published = kinds.RULES[old.kind].is_record, dict(fork.walk())
+    is_record, published = rules.RULES[old.kind].is_record, dict(fork.walk())
     for path in _files(old):
         entry = tree.entry(path)
         if entry in (None, worktree.OTHER) or (path not in last and entry == published.get(path)):

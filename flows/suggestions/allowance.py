@@ -6,7 +6,7 @@ from typing import Any
 
 from core import clock, durable
 from core.workspace.workspace import Workspace
-from flows.suggestions import shelf
+from flows.suggestions import storage
 
 CALLS_PER_DAY = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = 15, 24 * 60  # minutes
@@ -15,15 +15,15 @@ _MOST_ENTRIES = 20_000
 
 
 def calls_left() -> int:
-    used = durable.read_state(shelf.root() / "calls.json").get(clock.stamp()[:10], 0)
+    used = durable.read_state(storage.root() / "calls.json").get(clock.stamp()[:10], 0)
     return max(CALLS_PER_DAY - used, 0) if type(used) is int else CALLS_PER_DAY
 
 
 def take_call() -> bool:
     """Counts a call before it is made, so that one that hangs or is killed counts too."""
-    with shelf.locked(shelf.root(), "calls"):
+    with storage.locked(storage.root(), "calls"):
         if left := calls_left():
-            durable.write_json(shelf.root() / "calls.json", {clock.stamp()[:10]: CALLS_PER_DAY - left + 1})
+            durable.write_json(storage.root() / "calls.json", {clock.stamp()[:10]: CALLS_PER_DAY - left + 1})
     return bool(left)
 
 
@@ -44,12 +44,12 @@ class Progress:
         def table(rows: Any) -> dict[str, str]:
             return {key: it for key, it in rows.items() if isinstance(it, str)} if isinstance(rows, dict) else {}
 
-        stored = durable.read_state(shelf.folder(here) / "progress.json")
+        stored = durable.read_state(storage.folder(here) / "progress.json")
         return cls(**{name: table(stored.get(name)) for name in cls.__annotations__})
 
     def save(self, here: Workspace) -> None:
         newest = {name: dict(list(rows.items())[-_MOST_ENTRIES:]) for name, rows in asdict(self).items()}
-        durable.write_json(shelf.folder(here) / "progress.json", newest)
+        durable.write_json(storage.folder(here) / "progress.json", newest)
 
     def is_due(self, source: str) -> bool:
         return not clock.stamp() < self.due.get(source, "") <= clock.stamp(clock.now() + _WEEK)

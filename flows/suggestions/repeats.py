@@ -6,7 +6,7 @@ from functools import cached_property
 
 from core.search import similarity
 from core.search.similarity import Wording
-from flows.suggestions import review, shelf
+from flows.suggestions import review, storage
 from flows.suggestions.request import Survey
 from flows.suggestions.suggestion import Suggestion
 from teamctx.memories.model import Memory
@@ -59,7 +59,7 @@ class Earlier:
         self._apart: dict[str, set[str]] = defaultdict(set)  # a memory: the rejected merges that it was in
         self.busy: set[str] = set()  # memories with a change that waits
         self.outdated: dict[frozenset[str], Suggestion] = {}
-        for each in shelf.every(survey.here, shelf.DECIDED):
+        for each in storage.every(survey.here, storage.DECIDED):
             # An approved change may be due again. An approved memory is not, however it was edited since.
             if each.state == "rejected" or not each.targets:
                 self.add(each)
@@ -71,7 +71,7 @@ class Earlier:
 
     def add(self, one: Suggestion) -> None:
         self._by_targets[one.targets].append(one)
-        if one.state == shelf.WAITING:
+        if one.state == storage.WAITING:
             self.busy |= one.targets
         elif one.action == "merge":
             for each in one.targets:

@@ -12,8 +12,8 @@ from core.errors import BadInput, NeedsPerson
 from core.repo import store
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from flows.suggestions import shelf
-from flows.suggestions.shelf import DECIDED, WAITING
+from flows.suggestions import storage
+from flows.suggestions.storage import DECIDED, WAITING
 from flows.suggestions.suggestion import Change, Suggestion, heads_of
 from teamctx.memories import editor as editing
 from teamctx.memories import folding, render
@@ -61,55 +61,57 @@ class Waiting:
 def waiting(here: Workspace) -> list[Waiting]:
     """Oldest first."""
     team = Snapshot.of(here.checkout("team"))
-    return [Waiting(here, each, _is_out_of_date(each, _memories(team, each))) for each in shelf.every(here)]
+    return [Waiting(here, each, _is_out_of_date(each, _memories(team, each))) for each in storage.every(here)]
 
 
 def everywhere() -> list[Waiting]:
     """Those of every project on this machine. Pass each one's own `here` to the functions below."""
-    return [each for here in shelf.projects() for each in waiting(here)]
+    return [each for here in storage.projects() for each in waiting(here)]
 
 
 def find(here: Workspace, typed: str) -> Suggestion:
     """By its id or either end of it, whether it waits or is decided."""
-    known = {*shelf.names(here), *shelf.names(here, DECIDED)}
+    known = {*storage.names(here), *storage.names(here, DECIDED)}
     name = ids.pick(known, typed, str, "suggestion", "ox suggestions list")
     return _read(here, name)
 
 
 def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
     """Rewords one, which goes on waiting. `name` is a whole id, and `edits` are of EDITABLE fields."""
-    with shelf.locked(shelf.folder(here)):
+    with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state != WAITING:
             raise _decided(one)
-        shelf.put(here, edited := _edited(here, one, edits))
+        storage.put(here, edited := _edited(here, one, edits))
     return edited
 
 
 def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, *, reviewed: bool = True) -> str:
     """Writes all its changes in one commit, and returns the id of the memory. A second time writes nothing."""
-    with shelf.locked(shelf.folder(here)):
+    with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state == "rejected" or (edits and one.state != WAITING):
             raise _decided(one)
         if one.state == WAITING:
             _write(here, _edited(here, one, edits) if edits else one, reviewed)
-        shelf.decide(here, one, "approved")
+        storage.decide(here, one, "approved")
     return one.changes[0].memory
 
 
 def reject(here: Workspace, name: str) -> None:
-    with shelf.locked(shelf.folder(here)):
+    with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state == WAITING and _is_written(one, _memories(Snapshot.of(here.checkout("team")), one)):
-            shelf.decide(here, one := replace(one, state="approved"), "approved")
+            storage.decide(here, one := replace(one, state="approved"), "approved")
         if one.state == "approved":
             raise _decided(one)
-        shelf.decide(here, one, "rejected")
+        storage.decide(here, one, "rejected")
 
 
 def _read(here: Workspace, name: str) -> Suggestion:
-    if name.replace("-", "").isalnum() and (one := shelf.read(here, DECIDED, name) or shelf.read(here, WAITING, name)):
+    if name.replace("-", "").isalnum() and (
+        one := storage.read(here, DECIDED, name) or storage.read(here, WAITING, name)
+    ):
         return one
     raise BadInput(f"There is no suggestion {name!r} that can be read.", "`ox suggestions list` shows them.")
 

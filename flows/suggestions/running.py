@@ -11,7 +11,7 @@ from core.errors import BadInput
 from core.models import runner
 from core.models.runner import Model
 from core.workspace.workspace import Workspace
-from flows.suggestions import allowance, clean_up, from_docs, from_sessions, repeats, replies, review, shelf
+from flows.suggestions import allowance, clean_up, from_docs, from_sessions, repeats, replies, review, storage
 from flows.suggestions.allowance import Progress
 from flows.suggestions.request import Request, Survey
 from flows.suggestions.suggestion import Suggestion
@@ -43,7 +43,7 @@ class Report:
 
 def run(here: Workspace, options: Options) -> Report:
     # Approvals take another lock, so that nobody waits for a model.
-    with nullcontext() if options.dry_run else shelf.locked(shelf.folder(here), "run", 0):
+    with nullcontext() if options.dry_run else storage.locked(storage.folder(here), "run", 0):
         return _Run(here, options).all()
 
 
@@ -58,8 +58,8 @@ class _Run:
     def all(self) -> Report:
         options, progress = self.options, self.progress
         if not options.dry_run:
-            shelf.note_place(self.here)
-            shelf.sweep(self.here)
+            storage.note_place(self.here)
+            storage.sweep(self.here)
         if clean_up.SOURCE in options.sources:
             for each in clean_up.findings(self.survey, self.earlier):
                 self._shelve(each)
@@ -157,10 +157,10 @@ class _Run:
             return
         self.earlier.add(one)
         if not self.options.dry_run:
-            with shelf.locked(shelf.folder(self.here)):
-                shelf.put(self.here, one)
+            with storage.locked(storage.folder(self.here)):
+                storage.put(self.here, one)
                 if (stale := self.earlier.outdated.get(one.targets)) and stale.action == one.action:
-                    shelf.drop(self.here, stale.id)
+                    storage.drop(self.here, stale.id)
             # Only additions: a planted instruction must not rewrite or retire what people wrote, unseen.
             if one.action == "add" and not settings.flag("suggestions.review", self.here.key):
                 review.approve(self.here, one.id, reviewed=False)

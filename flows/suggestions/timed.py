@@ -8,7 +8,7 @@ from core import clock, locks, log, settings, wording
 from core.errors import OxError
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from flows.suggestions import shelf
+from flows.suggestions import storage
 
 SECONDS = 120  # to start calls in. A timer starts no sync while this one runs.
 
@@ -18,7 +18,7 @@ def after_sync(everything: bool) -> None:
     with suppress(OxError, OSError):
         if "suggestions" in settings.content():  # most machines stop here
             until = time.monotonic() + SECONDS
-            for here in shelf.projects() if everything else [workspace.current()]:
+            for here in storage.projects() if everything else [workspace.current()]:
                 log.append("sync", [f"suggestions {here.key}: {line}" for line in _lines(here, until)])
 
 
@@ -40,14 +40,14 @@ def _run_due(here: Workspace, until: float) -> list[str]:
         return []
     progress = Progress.of(here)
     weekly = list(filter(progress.is_due, running.WEEKLY if settings.flag("suggestions.weekly", here.key) else ()))
-    moved = bool(weekly) and not shelf.project_at(here.root, shelf.folder(here))  # the files may be another's now
+    moved = bool(weekly) and not storage.project_at(here.root, storage.folder(here))  # the files may be another's now
     report = running.run(here, running.Options(["session", *([] if moved else weekly)], unattended=True, until=until))
     if moved:
         report.skipped.append(("docs and clean-up", f"It is no longer in {here.root}. Run `ox init` where it is."))
     skips = {digest(line := f"skipped {what}: {why}"): line for what, why in report.skipped}
     # A skip is logged once, and not every few minutes.
     if new := [key for key in skips if key not in progress.noted]:
-        with shelf.locked(shelf.folder(here), "run"):
+        with storage.locked(storage.folder(here), "run"):
             progress = Progress.of(here)
             progress.noted.update(dict.fromkeys(new, clock.stamp()))
             progress.save(here)

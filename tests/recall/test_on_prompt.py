@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core import clock
 from core.search import quoting
-from flows import capture
+from flows.capture import recorder
 from ledger.digest import Entry
 from recall import hook, on_prompt
 
@@ -125,7 +125,7 @@ def test_a_murmur_answers_a_prompt_that_names_no_session(solo):
 def test_a_session_and_its_pointer_are_one_hit_and_grow_old_together(ana, monkeypatch):
     ana.ox("config", "set", "sessions.record", "shared")
     with ana.machine():
-        capture.save(ana.project, "codex", "first", [Entry(type="user", text=QUESTION)], ended=True)
+        recorder.save(ana.project, "codex", "first", [Entry(type="user", text=QUESTION)], ended=True)
     (hit,) = ana.ox("query", "printer connections", "--json").json["local_results"]
     assert hit["doc_type"] == "session" and len(hit["duplicates"]) == 1
     assert ask(ana).count("\n- (") == 1 and ask(ana, session="first") == ""

@@ -1,7 +1,7 @@
 import html
 import re
 
-from flows import capture
+from flows.capture import recorder
 from ledger.digest import Entry
 from tests.support import ui
 
@@ -43,7 +43,7 @@ def test_lines_lead_to_sources_and_results_to_pages(ana, tmp_path):
     ana.ox("config", "set", "sessions.record", "shared")
     with ana.machine():
         talk = [Entry("user", "Why is the printer slow?"), Entry("command", "cat <log>", exit_code=1)]
-        capture.save(ana.project, "claude-code", "s-1", talk)
+        recorder.save(ana.project, "claude-code", "s-1", talk)
     ana.ox("memory", "put", "The printer needs <b>wide</b> rolls", env={"OX_SESSION_ID": "s-1"})
     ana.ox("memory", "distill")
     save(ana, "# Replace the printer\n")

@@ -2,7 +2,7 @@ import re
 
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from flows.suggestions import shelf
+from flows.suggestions import storage
 from flows.suggestions.suggestion import Change, Suggestion, change_of
 from teamctx.memories import folding
 from teamctx.memories.editor import Editor, new_id
@@ -18,8 +18,8 @@ def suggest(member, text, memory=None, cwd=None, **about):
         else:
             change = Change(new_id(), Editor(here).check(Fields(text=text)))
         one = Suggestion("clean-up" if memory else "session", "edit" if memory else "add", (change,), **about)
-        shelf.put(here, one)
-        shelf.note_place(here)
+        storage.put(here, one)
+        storage.note_place(here)
     return one.id
 
 

@@ -13,8 +13,8 @@ from cli.ui.visit import Note, Routes, Visit, refusal
 from core import text
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import history
-from flows import conflicts as flow
-from flows.conflicts import Found
+from flows.sync import conflicts as flow
+from flows.sync.conflicts import Found
 from merge import choices, lines, resolve
 from merge.versions import Versions
 

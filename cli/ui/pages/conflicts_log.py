@@ -8,7 +8,7 @@ from cli.ui import hunks, paged
 from cli.ui.pages.conflicts import version_id
 from cli.ui.visit import Note, Routes, Visit, refusal
 from core.errors import BadInput, NeedsPerson
-from flows import conflicts as flow
+from flows.sync import conflicts as flow
 from merge import losses, resolve
 
 

@@ -10,8 +10,8 @@ from core import clock
 from core.search.index import Filters
 from core.search.searcher import Library
 from core.workspace import cache as views
-from flows import health, sync
 from flows.suggestions import review
+from flows.sync import health, runner
 from recall import trace
 from teamctx.distill import cache
 from teamctx.memories import attention
@@ -65,7 +65,7 @@ def home(visit: Visit) -> Response:
 
 
 def sync_now(visit: Visit) -> Response:
-    reports = [sync.run(checkout, [visit.here], sync.Mode()) for checkout in visit.here.checkouts()]
+    reports = [runner.run(checkout, [visit.here], runner.Mode()) for checkout in visit.here.checkouts()]
     text = " ".join(f"{each.checkout.kind.title()}: {each.summary}." for each in reports)
     outcomes = {each.outcome for each in reports}
     tone = "bad" if "failed" in outcomes else "warn" if outcomes & {"parked", "aborted"} else "good"

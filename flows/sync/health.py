@@ -10,7 +10,8 @@ from core import clock, wording
 from core.errors import OxError
 from core.repo import blockers, hand_edits, history, pending, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
-from flows import kinds, sync_state
+from flows.sync import rules
+from flows.sync import state as sync_state
 from merge import conflicts, rewrites
 from merge.conflicts import Conflict
 from teamctx import manifest
@@ -61,7 +62,7 @@ def _examined(health: Health) -> Health:
     head, work = checkout.head(), blockers.unfinished_work(checkout)
     edits = hand_edits.Edits()
     if not work and not swap.interrupted(checkout):
-        edits = hand_edits.find(checkout, kinds.RULES[checkout.kind].is_record, locked=False)
+        edits = hand_edits.find(checkout, rules.RULES[checkout.kind].is_record, locked=False)
     upstream = checkout.resolve(checkout.tracking_ref) if checkout.remote else None
     base = checkout.resolve(BASE_REF)
     return replace(

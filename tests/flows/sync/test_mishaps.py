@@ -8,7 +8,7 @@ import pytest
 
 from core.repo import hand_edits
 from core.repo.checkout import Checkout
-from tests.flows.test_doctor import TeamWithoutLedger, fix, kinds
+from tests.flows.doctor.test_doctor import TeamWithoutLedger, fix, kinds
 from tests.support.team import bare, git
 
 

@@ -8,7 +8,7 @@ from core.repo import worktree
 from core.repo.checkout import BASE_REF
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from flows import kinds, model_merge
+from flows.sync import llm_tier, rules
 from merge import ladder
 from merge.ladder import Decision, Step
 from merge.versions import Merged, Refused, Versions
@@ -29,10 +29,10 @@ def decide(versions: Versions, kind: str, linked: bool) -> Decision:
         return Decision((Step("clean", Merged(changed)),))
     checkout = workspace.current().checkout(kind)
     remote = Snapshot(checkout, checkout.resolve(BASE_REF) or checkout.head()) if checkout.exists else None
-    model = model_merge.tier()
+    model = llm_tier.tier()
     if model and linked:
         model = _refuse_link
-    return ladder.climb(versions, replace(kinds.RULES[kind].policy(remote), model=model))
+    return ladder.climb(versions, replace(rules.RULES[kind].policy(remote), model=model))
 
 
 def _refuse_link(_versions: Versions) -> Refused:

@@ -1,6 +1,6 @@
 import pytest
 
-from flows import model_merge
+from flows.sync import llm_tier
 from tests.support.models import answering, stand_in
 
 PLAN = "data/plans/2026-03-04-print/plan.md"
@@ -58,11 +58,11 @@ def test_a_failed_call_is_tried_again_by_a_person_and_not_by_each_tick(team, ana
 
 def test_calls_are_capped(ana, ben, model):
     for member in (ana, ben):
-        for number in range(model_merge.CALLS_PER_SYNC + 1):
+        for number in range(llm_tier.CALLS_PER_SYNC + 1):
             member.write(f"notes/{number}.md", f"{member.name}\n", "ledger")
     ana.sync()
     report = ben.sync(kind="ledger", env=on(model), status=3)
-    assert len(model.prompts) == len(report["resolved"]) == model_merge.CALLS_PER_SYNC
+    assert len(model.prompts) == len(report["resolved"]) == llm_tier.CALLS_PER_SYNC
     assert "model calls" in report["conflicts"][0]["reason"]
 
 

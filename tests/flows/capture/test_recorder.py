@@ -8,7 +8,7 @@ import pytest
 from core import locks
 from core.repo import store
 from core.workspace import workspace
-from flows import capture
+from flows.capture import recorder
 from ledger.digest import Entry
 from ledger.sessions import cleaning
 from tests.support.team import ROOT, git
@@ -28,7 +28,7 @@ def record(member, mode):
 
 def save(member, entries=TALK, session="s-1", **options):
     with member.machine():
-        capture.save(member.project, "claude-code", session, entries, **options)
+        recorder.save(member.project, "claude-code", session, entries, **options)
 
 
 def sessions(member):

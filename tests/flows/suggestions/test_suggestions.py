@@ -10,8 +10,9 @@ import pytest
 
 from core import clock
 from core.workspace import background, workspace
-from flows import capture, trailing
-from flows.suggestions import allowance, review, shelf, timed
+from flows.capture import recorder
+from flows.suggestions import allowance, review, storage, timed
+from flows.sync import debounce
 from ledger.digest import Entry
 from tests.support import agents
 from tests.support.models import answering, stand_in
@@ -45,7 +46,7 @@ def session(member, name="one", messages=3, agent="claude-code", minutes=60, tex
     times = [clock.stamp(start + timedelta(seconds=number)) for number in range(messages)]
     with member.machine():
         entries = [Entry("user", f"{name} message {number}: {text}", time) for number, time in enumerate(times)]
-        capture.save(member.project, agent, name, entries)
+        recorder.save(member.project, agent, name, entries)
 
 
 def run(member, *flags, status=0):
@@ -202,7 +203,7 @@ def test_the_timer_backs_off_from_a_hung_model_and_its_sync_is_unchanged(ana, la
     with ana.machine({"OX_BACKGROUND": "1"}):
         here = workspace.current()
         background.SyncRequests([str(each.path) for each in here.checkouts()]).add()
-        trailing.serve(here, 0)
+        debounce.serve(here, 0)
     ana.sync()
     assert not model.prompts
     assert ana.ox("sync", "--unattended", "--all") == plain
@@ -332,7 +333,7 @@ def test_review_at_a_terminal_and_a_damaged_file(ana):
     session(ana)
     run(ana)
     with ana.machine():
-        (shelf.folder(workspace.current()) / "waiting/broken.json").write_text('{"changes": [1]}')
+        (storage.folder(workspace.current()) / "waiting/broken.json").write_text('{"changes": [1]}')
     screen, terminal = pty.openpty()
     env = {"EDITOR": "echo Edited. >"}
     process = ana.spawn("suggestions", "review", stdin=terminal, stderr=terminal, env=env)

@@ -11,7 +11,7 @@ from core.repo.checkout import BASE_REF, Checkout
 from core.repo.pending import Write
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from flows import kinds
+from flows.sync import rules
 from teamctx import observations
 from teamctx.memories.model import FOLDER as MEMORIES
 
@@ -44,7 +44,7 @@ def waiting(here: Workspace, kind: str, *, commit: bool = True) -> list[Load]:
 def _load(here: Workspace, source: Checkout, commit: bool) -> Load | None:
     if commit:
         with store.writing(source):
-            hand_edits.commit(source, hand_edits.find(source, kinds.RULES[source.kind].is_record))
+            hand_edits.commit(source, hand_edits.find(source, rules.RULES[source.kind].is_record))
     tip = source.head()
 
     def content(path: str, entry: history.Entry | None) -> bytes | None:

@@ -12,7 +12,9 @@ from core.repo.checkout import Checkout
 from core.repo.git import Network
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import carry, health, kinds, model_merge, sync_state
+from flows.sync import adopt_local, health, llm_tier
+from flows.sync import rules as kinds
+from flows.sync import state as sync_state
 from merge import engine
 
 _SILENCE_AT_A_TERMINAL = 180  # long enough to find and type a password
@@ -104,12 +106,12 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         network=mode.network(here.key),
         park=not mode.no_park and settings.flag("sync.park", here.key),
         sign=settings.flag("commit.sign", here.key),
-        model=model_merge.tier(mode.unattended, mode.dry_run),
+        model=llm_tier.tier(mode.unattended, mode.dry_run),
         wait=0 if mode.unattended else engine.Options.wait,
     )
     if mode.dry_run:
         return _preview(checkout, users, options)
-    carried = sum(carry.over(each, checkout.kind) for each in users)
+    carried = sum(adopt_local.over(each, checkout.kind) for each in users)
     if not (checkout.exists or checkout.remote):
         return Report(checkout)
     here.open(checkout.kind)
@@ -127,7 +129,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     warnings += [problem.message for problem in health.unsalvaged(checkout)]
     if result.resolved or result.conflicts:
         warnings += [problem.message for problem in health.manifest_faults(checkout)]
-    if checkout.kind == "ledger" and (fault := model_merge.fault(mode.unattended)):
+    if checkout.kind == "ledger" and (fault := llm_tier.fault(mode.unattended)):
         warnings.append(fault)
     return Report(checkout, result, carried, warnings)
 
@@ -141,10 +143,10 @@ def _sync_and_mend(checkout: Checkout, here: Workspace, options: engine.Options)
         first = engine.Result(error=_known(error))
     if not first.error or isinstance(first.error, Busy):
         return first
-    from flows.doctor import objects
+    from flows.sync import repair
 
     try:
-        if not objects.mend(checkout, here.git, options.network):
+        if not repair.mend(checkout, here.git, options.network):
             return first
     except (OxError, OSError):
         return first
@@ -162,7 +164,7 @@ def _preview(checkout: Checkout, users: list[Workspace], options: engine.Options
     from core.repo import create
 
     rules = kinds.RULES[checkout.kind]
-    carried = sum(load.records for each in users for load in carry.waiting(each, checkout.kind, commit=False))
+    carried = sum(load.records for each in users for load in adopt_local.waiting(each, checkout.kind, commit=False))
     settled = checkout.exists and not swap.interrupted(checkout)
     edits = hand_edits.find(checkout, rules.is_record, locked=False) if settled else hand_edits.Edits()
     with create.scratch(checkout, users[0].git) as copy:

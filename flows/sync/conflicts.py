@@ -9,7 +9,7 @@ from core.repo.checkout import Checkout
 from core.repo.identity import Author
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from flows.kinds import RULES
+from flows.sync.rules import RULES
 from merge import audit, conflicts, losses
 from merge.conflicts import Folder
 from merge.losses import Loss

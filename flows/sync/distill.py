@@ -19,8 +19,8 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows import sync
-from flows.sync import Mode
+from flows.sync import runner as sync
+from flows.sync.runner import Mode
 from merge import engine
 from teamctx import rulings
 from teamctx.distill import block, cache, model, policy

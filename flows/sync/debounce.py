@@ -5,7 +5,7 @@ import time
 
 from core.workspace import background
 from core.workspace.workspace import Workspace
-from flows import sync
+from flows.sync import runner
 
 QUIET_SECONDS = 10.0  # from the start of one sync to the start of the next
 
@@ -22,7 +22,7 @@ def serve(here: Workspace, quiet: float = QUIET_SECONDS) -> None:
             while not background.due("sync", requests.key, quiet):
                 time.sleep(quiet / 20)
             requests.take()
-            results = [sync.run(each, [here], sync.Mode(unattended=True)).result for each in here.checkouts()]
+            results = [runner.run(each, [here], runner.Mode(unattended=True)).result for each in here.checkouts()]
             # The sync that was in the way may have begun before the write.
             if any(result.skipped and not result.error for result in results):
                 requests.add()

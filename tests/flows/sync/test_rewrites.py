@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from tests.flows.test_doctor import TeamWithoutLedger, kinds
-from tests.flows.test_git_traps import hook
+from tests.flows.doctor.test_doctor import TeamWithoutLedger, kinds
+from tests.flows.sync.test_git_traps import hook
 from tests.support.team import git
 
 SECRET = "the vault opens to swordfish"

@@ -3,7 +3,7 @@ import time
 
 from core import locks, log
 from core.workspace import background, workspace
-from flows import trailing
+from flows.sync import debounce
 from tests.support.team import git
 
 ON = {"OX_BACKGROUND": "1"}
@@ -48,7 +48,7 @@ def test_requests_in_the_quiet_period_share_one_trailing_sync(team, ana):
         with requests.claim():
             for _ in range(5):
                 background.sync_soon(str(ana.project))
-        trailing.serve(here, quiet=0.5)
+        debounce.serve(here, quiet=0.5)
         assert len(log.tail("sync", 99)) == len(here.checkouts()) and not requests.waiting()
     assert "late" in pushed(team)
 
@@ -58,7 +58,7 @@ def test_a_request_outlasts_another_sync(team, ana):
     with ana.machine():
         here = workspace.current()
         requests_of(here).add()
-        server = threading.Thread(target=trailing.serve, args=(here, 0.2))
+        server = threading.Thread(target=debounce.serve, args=(here, 0.2))
         with locks.held(here.checkout("ledger").own / "sync.lock", 1):
             server.start()
             until(lambda: "another sync is running" in "".join(log.tail("sync", 99)))

@@ -12,8 +12,8 @@ from core.workspace import bindings, project, project_file, workspace
 from core.workspace.bindings import Binding
 from core.workspace.project_file import ProjectFile
 from core.workspace.workspace import KINDS, Workspace
-from flows import carry, health, kinds
-from flows.sync import Mode
+from flows.sync import adopt_local, health, rules
+from flows.sync.runner import Mode
 from merge import engine
 
 
@@ -41,10 +41,10 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
     with bindings.editing() as known:
         known[:] = [each for each in known if each.home != binding.home] + [binding]
     old = workspace.of_binding(before).checkouts() if before else []
-    carried = {kind: carry.over(here, kind) for kind in KINDS}
+    carried = {kind: adopt_local.over(here, kind) for kind in KINDS}
     settled = {checkout.path for checkout in here.checkouts()}
     for checkout in old:
-        if checkout.path not in settled and (moved := carry.after_move(here, checkout)) is not None:
+        if checkout.path not in settled and (moved := adopt_local.after_move(here, checkout)) is not None:
             carried[checkout.kind] += moved
             settled.add(checkout.path)
     return Bound(here, carried, wrote, _unpushed(old, settled))
@@ -90,7 +90,7 @@ def _ask_about_the_file(
         remote, had = getattr(here.binding, kind), getattr(before, kind, None)
         if remote is None or getattr(given, kind) or _same(remote, had):
             continue
-        if records := sum(load.records for load in carry.waiting(here, kind)):
+        if records := sum(load.records for load in adopt_local.waiting(here, kind)):
             steps.append(f"send {wording.count(records, 'record')} from this machine to {remote}")
         elif had:
             steps.append(f"move the {kind} from {had} to {remote}")
@@ -110,7 +110,7 @@ def _clone(here: Workspace, mode: Mode) -> None:
             if not checkout.remote:
                 continue
             if not (checkout.exists and checkout.resolve(BASE_REF)):
-                error = engine.sync(made, kinds.RULES[made.kind], engine.Options(network)).error
+                error = engine.sync(made, rules.RULES[made.kind], engine.Options(network)).error
                 if error:
                     raise _nothing_bound(error)
             elif checkout.url() == checkout.remote.url:
