@@ -3,7 +3,7 @@
 import os
 import sys
 
-from cli import fast
+from cli.fast import dispatch
 from core.errors import OxError
 
 
@@ -11,7 +11,7 @@ def run(arguments: list[str]) -> int:
     if len(arguments) > 1 and arguments[0] == "--json":
         arguments = [*arguments[1:], "--json"]
     try:
-        status = fast.run(arguments)
+        status = dispatch.run(arguments)
         if status is None:
             from cli import app
 

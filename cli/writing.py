@@ -46,7 +46,7 @@ def finish(
     """`kind` is the repository that was written to, and `share` adds SageOx's field. Returns the exit status."""
     failure, shared = None, kind != "personal"
     if pushing := shared and (sync or always_syncs()):
-        from cli.actions import sync as sync_action
+        from cli.fast import sync as sync_action
 
         failure = sync_action.publish(here, kind)
         report = {**report, "pushed": failure is None}

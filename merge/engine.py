@@ -17,7 +17,7 @@ from core.repo import blockers, gc, hand_edits, history, snapshot, store, swap, 
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 from core.repo.snapshot import Snapshot
-from merge import conflicts, parking, rewrites, vetting
+from merge import conflicts, parking, push_checks, rewrites
 from merge import plan as planning
 from merge.audit import Resolved
 from merge.conflicts import Conflict
@@ -98,7 +98,7 @@ class _Sync:
         blockers.remove_stale(checkout, blockers.lock_files(checkout))
         with store.writing(checkout):
             self._commit_hand_edits()
-        vetting.keep_dropped_records(checkout, self.rules.is_record)
+        push_checks.keep_dropped_records(checkout, self.rules.is_record)
         for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
             self._absorb(ref, edit)
         if checkout.remote:
@@ -196,7 +196,7 @@ class _Sync:
         return rebased
 
     def _barrier(self, span: Span) -> planning.Barrier | None:
-        purged, unfit = rewrites.barrier(span), vetting.objections(span)
+        purged, unfit = rewrites.barrier(span), push_checks.objections(span)
         if not unfit:
             return purged
         self.result.held |= {path: f"{why}, so it was taken out of your commits" for (path, _), why in unfit.items()}

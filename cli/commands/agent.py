@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from cli import hooks, output
-from cli.actions import prime as priming
 from cli.agents import table, wiring
 from cli.agents.agent import Agent
 from cli.agents.wiring import Wiring
+from cli.fast import prime as priming
 from cli.mcp.names import READS
 from cli.options import Json
 from core import log, programs, settings

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import sync
 from cli.agents import wiring
+from cli.fast import sync
 from cli.options import Everything, Json
 from flows.doctor import checks
 from flows.doctor.findings import Needs

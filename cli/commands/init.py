@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import sync
 from cli.commands import status
+from cli.fast import sync
 from cli.options import Json, Yes
 from core import wording
 from core.workspace import cache, project

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import query as action
+from cli.fast import query as action
 from cli.options import Files, Json, Since, Until
 from core import wording
 from core.search import index as indexes

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands import memory_options as shared
-from cli.commands.memory_options import Alternatives, Category, Cites, File, Rationale, Tags, Title
+from cli.commands.memory import options as shared
+from cli.commands.memory.options import Alternatives, Category, Cites, File, Rationale, Tags, Title
 from cli.options import Json
 from core.errors import BadInput
 from teamctx.memories.model import CATEGORIES, Fields

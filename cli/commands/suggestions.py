@@ -7,9 +7,9 @@ from typing import Annotated, Any
 import typer
 
 from cli import diffs, editor, output, writing
-from cli.commands import memory_options as shared
 from cli.commands import suggestions_run
-from cli.commands.memory_options import Category, File, Tags, Title
+from cli.commands.memory import options as shared
+from cli.commands.memory.options import Category, File, Tags, Title
 from cli.options import Everything, Json
 from core import clock, ids, wording
 from core import text as texts

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.actions import sync as action
+from cli.fast import sync as action
 from cli.options import Everything, Json
 
 

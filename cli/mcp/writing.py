@@ -170,7 +170,7 @@ def _saved(call: Call, done: str, stored: Stored) -> str:
 def _shared(call: Call, kind: str, said: str) -> str:
     """Pushes if OX_SYNC asks for it. A failed push is no error, or the agent would write it again."""
     if writing.always_syncs():
-        from cli.actions import sync
+        from cli.fast import sync
 
         if failure := sync.publish(call.here, kind):
             said += f"\nIt is kept here but not pushed, so do not write it again: {quoting.quoted(failure, 500)}"

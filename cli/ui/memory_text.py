@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from cli.ui import markdown, worddiff
-from cli.ui.visit import Visit
+from cli.ui.request import Visit
 from core.search.document import Document
 from flows.imports.links import LINK
 from teamctx.memories import lookup, render, undo

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from cli.ui.visit import Visit
+from cli.ui.request import Visit
 
 SIZE, CARDS = 50, 25  # rows on a page, and where each is a card of its own
 T = TypeVar("T")

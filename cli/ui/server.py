@@ -18,7 +18,7 @@ from cli import main
 from cli.ui import guard
 from cli.ui.guard import Guard, Keys
 from cli.ui.pages import home
-from cli.ui.visit import Page, Site, Visit, name_of
+from cli.ui.request import Page, Site, Visit, name_of
 from core.errors import BadInput, OxError
 from core.workspace import workspace
 

@@ -18,7 +18,7 @@ from flows.doctor import offers, unfinished
 from flows.doctor.findings import Finding, Needs, Site, alone
 from flows.doctor.offers import Offer
 from merge import plan as planning
-from merge import rewrites, vetting
+from merge import push_checks, rewrites
 from merge.replay import replay
 
 
@@ -96,7 +96,7 @@ def set_aside(site: Site, typed: str) -> Iterator[Finding]:
             return
         fork = history.fork_point(checkout, head, pushed)
         span = planning.Span(checkout, fork, fork, head)
-        unfit = vetting.objections(span)  # once replayed, a person's commits pass for ox's own
+        unfit = push_checks.objections(span)  # once replayed, a person's commits pass for ox's own
         plan = planning.make(span, None, lambda path, entry: path in refused or (path, entry) in unfit)
         copies = [_keep(checkout, path, entry) for path, entry in refused.items()]
         for path in plan.held.keys() - refused.keys():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from core import secrets
-from merge import answers, lines, syntax
+from merge import lines, llm_checks, syntax
 from merge.versions import Refused, Verdict, Versions
 
 LARGEST = 50 * 1024
@@ -24,9 +24,9 @@ def merge(versions: Versions, ask: Ask) -> Verdict:
     answer = question if isinstance(question, Refused) else ask(versions.path, question)
     if isinstance(answer, Refused):
         return answer
-    verdict = answers.judge(versions, answer.encode(errors="replace"))
+    verdict = llm_checks.judge(versions, answer.encode(errors="replace"))
     if isinstance(verdict, Refused) and (inner := _unfenced(answer)) is not None:
-        verdict = answers.judge(versions, inner.encode(errors="replace"))
+        verdict = llm_checks.judge(versions, inner.encode(errors="replace"))
     return verdict
 
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from core import text
 from core.errors import BadInput
-from merge import answers, choices, conflicts, lines
+from merge import choices, conflicts, lines, llm_checks
 from merge.versions import Merged, Refused, Versions
 from teamctx import manifest, observations, policy, put_input
 
@@ -85,7 +85,7 @@ def test_any_answer_of_a_model_is_judged(versions, data):
     marked = lines.marked(versions, with_base=False) or b""
     both = b"".join(line for line in lines.split(marked) if not line.startswith((b"<<<<", b"====", b">>>>")))
     answer = data.draw(damaged(both) | damaged(marked) | st.binary())
-    verdict = answers.judge(versions, answer)
+    verdict = llm_checks.judge(versions, answer)
     assert verdict.reason if isinstance(verdict, Refused) else verdict.content.split() or not both.split()
 
 

@@ -8,7 +8,7 @@ from core.repo import store
 from core.workspace import workspace
 from teamctx.memories import editor
 from teamctx.memories.model import Fields, Version
-from tests.cli.test_memories import found, later, remember, show
+from tests.cli.commands.test_memory import found, later, remember, show
 
 
 def many(member, count, text="Fact", **fields):

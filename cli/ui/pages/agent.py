@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.pages import browse
-from cli.ui.visit import Routes, Visit
+from cli.ui.request import Routes, Visit
 from core.search import quoting
 from core.workspace import cache
 from recall import preview, session_start

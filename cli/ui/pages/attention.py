@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.pages import memories
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import OxError
 from recall import trace

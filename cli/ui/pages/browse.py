@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from starlette.responses import Response
 
 from cli.ui import paged
-from cli.ui.visit import Routes, Visit
+from cli.ui.request import Routes, Visit
 from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit

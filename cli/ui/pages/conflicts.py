@@ -9,7 +9,7 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from cli.ui import hunks, paged
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core import text
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import history

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from cli.ui import hunks, paged
 from cli.ui.pages.conflicts import version_id
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core.errors import BadInput, NeedsPerson
 from flows.sync import conflicts as flow
 from merge import losses, resolve

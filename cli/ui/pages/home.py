@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from starlette.responses import Response
 
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.request import Note, Routes, Visit
 from core import clock
 from core.search.index import Filters
 from core.search.searcher import Library

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from cli.ui import link_picture, paged
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.request import Note, Routes, Visit
 from core import wording
 from core.errors import BadInput
 from core.search import usage

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from cli.ui import memory_text, paged
 from cli.ui.pages.memories import changed
-from cli.ui.visit import Note, Routes, Visit
+from cli.ui.request import Note, Routes, Visit
 from core.errors import BadInput
 from core.search import usage
 from teamctx.memories import folding, lookup, render, rows, undo

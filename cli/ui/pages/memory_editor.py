@@ -8,7 +8,7 @@ from starlette.responses import Response
 from cli.ui import memory_text
 from cli.ui.pages.memories import changed
 from cli.ui.pages.memory import named
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core.errors import BadInput, OxError
 from teamctx.memories import lookup, rules, undo
 from teamctx.memories.editor import Editor

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from starlette.responses import Response
 
 from cli.ui import paged
-from cli.ui.visit import Note, Page, Routes, Visit, refusal
+from cli.ui.request import Note, Page, Routes, Visit, refusal
 from core import json_values
 from core.errors import BadInput, OxError
 from core.search import marks

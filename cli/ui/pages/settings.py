@@ -5,7 +5,7 @@ from itertools import groupby
 
 from starlette.responses import Response
 
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core import settings, settings_edit
 from core.errors import BadInput, OxError
 from core.settings import Setting

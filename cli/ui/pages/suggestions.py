@@ -6,7 +6,7 @@ from typing import Any
 from starlette.responses import Response
 
 from cli.ui import paged, worddiff
-from cli.ui.visit import Note, Routes, Visit, refusal
+from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
 from core.workspace import background

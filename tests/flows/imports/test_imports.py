@@ -13,7 +13,7 @@ from flows.imports import front, source
 from teamctx.memories import editor as editing
 from teamctx.memories import lookup
 from teamctx.memories.model import Fields
-from tests.cli.test_memories import exchange, listed, remember, show
+from tests.cli.commands.test_memory import exchange, listed, remember, show
 from tests.support.team import ROOT, git
 
 FIXTURES = ROOT / "fixtures/imports"

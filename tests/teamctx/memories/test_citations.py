@@ -6,7 +6,7 @@ import pytest
 
 from teamctx.memories.citations import Code
 from teamctx.memories.model import Citation
-from tests.cli.test_memories import listed, remember, show
+from tests.cli.commands.test_memory import listed, remember, show
 from tests.support.team import git
 
 SOURCE = "import os\n\ndef retry():\n    return 3\n\nEND = 1\n"

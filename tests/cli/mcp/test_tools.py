@@ -20,7 +20,7 @@ from core.workspace import workspace
 from teamctx.memories import lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.model import Fields
-from tests.cli.test_memories import clash, show
+from tests.cli.commands.test_memory import clash, show
 from tests.support.team import OX, bare
 
 SECRET = "ghp_" + "Zx9Qm2Lk7Vb4Nw8Rt5Yh3Jd6Fs1Gc0Pa9Ue2"

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import memory_distill, memory_editing, memory_past, memory_reading, memory_states, memory_transfer
+from cli.commands.memory import distillation, editing, reading, states, transfer, versions
 from cli.options import Json
 
 app = typer.Typer(no_args_is_help=True)
@@ -41,38 +41,38 @@ def put(
     ox memory put --file findings.jsonl --sync
     ```
     """
-    from cli.actions import put as action
+    from cli.fast import put as action
 
     raise typer.Exit(action.run(text, file, sync, as_json))
 
 
 _PANELS = {
     "Read": (
-        memory_reading.list_,
-        memory_reading.show,
-        memory_reading.related,
-        memory_past.history,
-        memory_past.diff,
+        reading.list_,
+        reading.show,
+        reading.related,
+        versions.history,
+        versions.diff,
     ),
     "Change": (
-        memory_editing.edit,
-        memory_past.revert,
-        memory_states.pin,
-        memory_states.unpin,
-        memory_states.move,
-        memory_states.stale,
-        memory_states.retire,
-        memory_states.restore,
-        memory_states.delete,
+        editing.edit,
+        versions.revert,
+        states.pin,
+        states.unpin,
+        states.move,
+        states.stale,
+        states.retire,
+        states.restore,
+        states.delete,
     ),
     "Distil": (
-        memory_distill.distill,
-        memory_distill.why,
-        memory_distill.retract,
-        memory_distill.disputes,
-        memory_distill.settle,
+        distillation.distill,
+        distillation.why,
+        distillation.retract,
+        distillation.disputes,
+        distillation.settle,
     ),
-    "Transfer": (memory_transfer.import_, memory_transfer.export),
+    "Transfer": (transfer.import_, transfer.export),
 }
 for _panel, _commands in _PANELS.items():
     for _command in _commands:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.conversation_envelope import Format, Id, Text, respond
+from cli.commands.conversation.envelope import Format, Id, Text, respond
 from cli.commands.import_ import Date, Redact, Title
 from core import wording
 from core.json_values import Record

@@ -5,9 +5,9 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import plans as action
-from cli.commands import plan_feedback, plan_saving
-from cli.commands.plan_feedback import Slug
+from cli.commands.plan import common as action
+from cli.commands.plan import reviews, saving
+from cli.commands.plan.reviews import Slug
 from cli.options import Json
 from core import clock, json_values, wording
 from core.errors import BadInput
@@ -17,9 +17,9 @@ from ledger.plans import actions, records
 from ledger.plans.plan import STATUSES, Plan
 
 app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
-app.command()(plan_saving.save)
-app.command()(plan_saving.enrich)
-app.add_typer(plan_feedback.app, name="feedback")
+app.command()(saving.save)
+app.command()(saving.enrich)
+app.add_typer(reviews.app, name="feedback")
 Session = Annotated[str, typer.Option(metavar="NAME", help="The session's folder name or id.")]
 
 

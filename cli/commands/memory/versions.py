@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import diffs, output
-from cli.commands.memory_options import Name, done, opened
+from cli.commands.memory.options import Name, done, opened
 from cli.options import Json
 from core import ids
 from teamctx.memories import lookup, render

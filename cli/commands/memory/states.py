@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.memory_options import Name, done, opened
+from cli.commands.memory.options import Name, done, opened
 from cli.options import Json, Yes
 from core import ids
 from core.errors import NeedsPerson

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from merge import answers
+from merge import llm_checks
 from merge.tiers import llm
 from merge.versions import Merged, Refused, Versions
 
@@ -10,7 +10,7 @@ from merge.versions import Merged, Refused, Versions
 def failed_check(path, base, remote, local, answer):
     """The number of the check that refuses, or None. `|` ends a line."""
     base, remote, local, answer = (each.replace("|", "\n").encode() + b"\n" for each in (base, remote, local, answer))
-    verdict = answers.judge(Versions(path, base, remote, local), answer)
+    verdict = llm_checks.judge(Versions(path, base, remote, local), answer)
     return None if verdict == Merged(answer) else int(verdict.reason.split("check ")[1][0])
 
 
@@ -82,18 +82,18 @@ def test_the_checks(case):
 def test_lines_of_a_block_scalar_merge():
     base = b"run: |\n  make\n"
     answer = base + b"  lint\n  test\n"
-    assert answers.judge(Versions("a.yml", base, base + b"  lint\n", base + b"  test\n"), answer) == Merged(answer)
+    assert llm_checks.judge(Versions("a.yml", base, base + b"  lint\n", base + b"  test\n"), answer) == Merged(answer)
 
 
 def test_the_file_keeps_its_mark_and_line_ends():
     versions = Versions("a.md", *(b"\xef\xbb\xbft\r\n" + end for end in (b"", b"r\r\n", b"l\r\n")))
-    assert answers.judge(versions, b"t\nr\nl") == Merged(b"\xef\xbb\xbft\r\nr\r\nl\r\n")
+    assert llm_checks.judge(versions, b"t\nr\nl") == Merged(b"\xef\xbb\xbft\r\nr\r\nl\r\n")
 
 
 def test_what_a_model_tidied_is_put_back():
     base = b"break  \nparagraph\r\n\n---\nt\n"
     versions = Versions("a.md", base, base + b"r  \n", base + b"l\n")
-    assert answers.judge(versions, b"break\n\nparagraph\n---\nt\nr\n\nl\n") == Merged(base + b"r  \n\nl\n")
+    assert llm_checks.judge(versions, b"break\n\nparagraph\n---\nt\nr\n\nl\n") == Merged(base + b"r  \n\nl\n")
 
 
 @st.composite

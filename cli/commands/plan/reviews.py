@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import plans as action
+from cli.commands.plan import common as action
 from cli.options import Json
 from core import wording
 from core.json_values import trimmed

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.actions import plans as action
-from cli.actions.query import as_fields
+from cli.commands.plan import common as action
+from cli.fast.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
 from core.json_values import Record

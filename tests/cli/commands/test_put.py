@@ -3,8 +3,8 @@ import pty
 
 import pytest
 
-from cli import app, fast
-from cli.actions import put
+from cli import app
+from cli.fast import dispatch, put
 from teamctx import observations
 from tests.support.team import ROOT, git
 
@@ -108,7 +108,7 @@ def test_the_fast_path_and_typer_agree(monkeypatch, rest):
         return 1
 
     monkeypatch.setattr(put, "run", note)
-    assert fast.run(["memory", "put", *rest]) == app.run(["memory", "put", *rest]) == 1
+    assert dispatch.run(["memory", "put", *rest]) == app.run(["memory", "put", *rest]) == 1
     assert calls[0] == calls[1]
 
 

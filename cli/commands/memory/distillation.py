@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import diffs, output, writing
-from cli.actions import sync
+from cli.fast import sync
 from cli.options import Json
 from core import dates, wording
 from core.search import marks

@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli.commands import conversation_writing
-from cli.commands.conversation_envelope import Format, Group, Id, Text, respond
+from cli.commands.conversation import writing
+from cli.commands.conversation.envelope import Format, Group, Id, Text, respond
 from core import wording
 from core.json_values import Record
 from teamctx.discussions import read
@@ -181,4 +181,4 @@ def search(
     )
 
 
-app.add_typer(conversation_writing.app)
+app.add_typer(writing.app)

@@ -10,7 +10,7 @@ import pytest
 from cli.agents import table
 from cli.mcp.names import READS, WRITES
 from core import log
-from tests.cli.test_agent_install import files, settings, state
+from tests.cli.agents.test_install import files, settings, state
 from tests.support import agents
 from tests.support.providers import Mcp
 

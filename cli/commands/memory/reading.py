@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands import memory_options as shared
-from cli.commands.memory_options import Category, Name, Tags
+from cli.commands.memory import options as shared
+from cli.commands.memory.options import Category, Name, Tags
 from cli.options import Json, Limit
 from core import dates, wording
 from core.search import usage

@@ -7,8 +7,8 @@ from typing import Annotated, Any
 import typer
 
 from cli import editor
-from cli.commands import memory_options as shared
-from cli.commands.memory_options import Alternatives, Category, Cites, File, Name, Rationale, Tags, Title
+from cli.commands.memory import options as shared
+from cli.commands.memory.options import Alternatives, Category, Cites, File, Name, Rationale, Tags, Title
 from cli.options import Json
 from core import text as texts
 from core.errors import BadInput
