@@ -22,6 +22,10 @@ _SOURCES = {
     "discussions": r"(discussions/[^/]+/)(?:metadata\.json|summary\.(?:json|md)|distillation/\w+\.jsonl)",
     "documents": r"(data/docs/(?:[^/]+/)+)(?:metadata\.json|extracted\.md)",
 }
+_MODULES = {name: f"teamctx.{name}" for name in ("observations", "rulings", "documents")}
+_MODULES |= {name: f"teamctx.{name}.rows" for name in ("memories", "discussions")}
+_MODULES |= {name: f"ledger.{name}.rows" for name in ("murmurs", "plans", "sessions")}
+_MODULES["pages"] = "teamctx.distill.rows"
 KINDS = (
     "observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session",
     "discussion", "atom", "document",
@@ -42,4 +46,4 @@ def unit_of(path: str) -> str | None:
 def documents(unit: str, files: Mapping[str, bytes]) -> list[Document]:
     """`files` are by their whole path. A source's own `documents` skips what is malformed, and never raises."""
     found = _match(next(iter(files)))
-    return list(import_module(f"recall.sources.{found[0]}").documents(unit, files)) if found else []
+    return list(import_module(_MODULES[found[0]]).documents(unit, files)) if found else []

@@ -1,0 +1,1 @@
+import core  # noqa: F401 (it keeps released names working)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from core.json_values import Record
 from core.repo import lfs
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot, blob
+from core.search.document import Document
 from teamctx import fields
 
 FOLDER, METADATA, TEXT = "data/docs", "metadata.json", "extracted.md"
@@ -115,3 +116,18 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
 
 def malformed(snapshot: Snapshot) -> Iterator[str]:
     return (f"{folder}/{METADATA}: it describes no document" for folder, metadata in _every(snapshot) if not metadata)
+
+
+def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    name, extracted = unit.split("/")[-2], f"{unit}extracted.md"
+    metadata = json_values.table(json_values.load(files.get(f"{unit}metadata.json")))
+    title = json_values.trimmed(metadata.get("title")) or name
+    yield Document(
+        id=unit.removeprefix("data/docs/").rstrip("/"),
+        kind="document",
+        path=extracted if extracted in files else f"{unit}metadata.json",
+        title=title,
+        text=text.leniently(files.get(extracted, b"")).strip() or title,
+        author=json_values.trimmed(metadata.get("imported_by")),
+        time=json_values.time(metadata.get("created_at")),
+    )

@@ -8,11 +8,12 @@ import json
 import os
 import re
 import time
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from core import clock, json_values
+from core.search.document import Document
 
 if TYPE_CHECKING:
     from core.repo.checkout import Checkout
@@ -158,3 +159,19 @@ def _fields(line: bytes) -> dict[str, Any] | None:
     except (ValueError, RecursionError):
         return None
     return fields if isinstance(fields, dict) else None
+
+
+def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    for each in parse(unit, files[unit])[0]:
+        # What a shared session's end leaves. A fact that was learnt in a session is a record of its own.
+        is_pointer = each.source_type == "session" and each.text == f"Session: {each.source_title}"
+        yield Document(
+            id=each.id,
+            kind="observation",
+            path=unit,
+            text="\n".join(filter(None, (each.text, each.summary, each.rationale))),
+            author=each.who,
+            time=each.time,
+            project=each.project,
+            details={"points_to": each.source_ref} if is_pointer else None,
+        )

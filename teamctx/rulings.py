@@ -4,10 +4,11 @@ An observation is never rewritten, so a ruling is a new file that names the ids 
 """
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from core import clock, text
+from core.search.document import RETRACTION, Document
 
 if TYPE_CHECKING:
     from core.repo.checkout import Checkout
@@ -50,3 +51,8 @@ def record(checkout: "Checkout", ruling: Ruling, author: "Author") -> None:
     data = json.dumps({name: value for name, value in fields.items() if value}, indent=2).encode() + b"\n"
     verb = "retract" if ruling.retracts else "settle"
     store.save(checkout, [Write(f"{FOLDER}/{uuid7()}.json", data)], f"{verb}: observations\n", author)
+
+
+def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
+    for name in (parse(files[unit]) or Ruling()).retracts:
+        yield Document(id=name, kind=RETRACTION, path=unit, text="")

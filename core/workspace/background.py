@@ -58,7 +58,7 @@ def sync_soon(folder: str) -> None:
 
 
 class SyncRequests:
-    """The wish for a sync of some checkouts, which one process at a time serves. `flows.sync.debounce` is that process."""
+    """The wish for a sync of some checkouts, which one process at a time serves. See `flows.sync.debounce`."""
 
     def __init__(self, checkouts: list[str]) -> None:
         self.key = "\0".join(checkouts)
