@@ -1,11 +1,27 @@
-"""Ids as people type them."""
+"""Makes ids, and reads them as people type them."""
 
+import os
+import time
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from core.errors import BadInput
 
 T = TypeVar("T")
+_last_tick = 0
+
+
+def new() -> str:
+    """A UUIDv7 (RFC 9562) that sorts after all that this process made before.
+
+    Importing `uuid6` for it would take a fifth of a put's time.
+    """
+    global _last_tick
+    _last_tick = max(time.time_ns() * 4096 // 10**6, _last_tick + 1)
+    milliseconds, fraction = divmod(_last_tick, 4096)
+    variant_and_random = 1 << 63 | int.from_bytes(os.urandom(8)) >> 2
+    digits = f"{milliseconds:012x}7{fraction:03x}{variant_and_random:016x}"
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
 def short(identifier: str) -> str:

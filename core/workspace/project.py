@@ -25,17 +25,24 @@ class Project:
         return (self.origin, *self.places) if self.origin else self.places
 
 
-def find(start: Path | None = None) -> Project:
+def find_root(start: Path | None = None) -> Path:
+    """The nearest folder at or above `start` that has a `.git`, else one that has a `.ox.toml`, else `start`."""
     try:
         start = (start or Path.cwd()).resolve()
     except FileNotFoundError:
         raise BadInput("The working folder no longer exists.", "Change to the project's folder.") from None
-    above = (start, *start.parents)
-    root = next((folder for folder in above if (folder / ".git").exists()), None)
-    if root is None:
-        root = next((folder for folder in above if (folder / FILE).is_file()), start)
-        return Project(root, None, (_place("folder", root),), identity.read(root))
+    for mark in (".git", FILE):
+        for folder in (start, *start.parents):
+            if (folder / mark).exists():
+                return folder
+    return start
+
+
+def find(start: Path | None = None) -> Project:
+    root = find_root(start)
     settings = identity.read(root)
+    if not (root / ".git").exists():
+        return Project(root, None, (_place("folder", root),), settings)
     origin = _origin(settings.origin, root) if settings.origin else None
     return Project(root, origin, (_place("local", git_folder(root)), _place("folder", root)), settings)
 
