@@ -9,7 +9,7 @@ from cli import output
 from cli.options import Json
 from core import log
 from core.wording import count
-from flows.timer import control, job, loop, model
+from flows.timer import control, interval, job, loop, model
 
 app = typer.Typer(no_args_is_help=True, help="Sync in the background.\n\nExample: `ox timer install`")
 
@@ -23,14 +23,6 @@ Every = Annotated[
         help="The time between syncs. By default 5, or what the team's manifest asks for.",
     ),
 ]
-
-
-def _minutes(every: int | None) -> int:
-    if every:
-        return every
-    from core.workspace import workspace
-
-    return min(max(workspace.sync_interval_minutes(), 1), job.LONGEST_MINUTES)
 
 
 def _about_model(value: str) -> str:
@@ -85,7 +77,7 @@ def install(
 
     Example: `ox timer install --every 10`
     """
-    minutes = _minutes(every)
+    minutes = interval.choose(every)
     plan = (control.plan if only_print else control.install)(minutes, scheduler)
     if plan.job.minutes != minutes:
         output.message(f"{plan.scheduler} cannot keep {minutes} minutes evenly; using {plan.job.minutes}.")
@@ -138,5 +130,5 @@ def daemon(
     Example: `ox daemon --every 2`
     """
     if not once:
-        output.message(f"Syncing every {count(_minutes(every), 'minute')}. Ctrl-C or SIGTERM stops it.")
-    raise typer.Exit(loop.run(lambda: _minutes(every), once))
+        output.message(f"Syncing every {count(interval.choose(every), 'minute')}. Ctrl-C or SIGTERM stops it.")
+    raise typer.Exit(loop.run(lambda: interval.choose(every), once))
