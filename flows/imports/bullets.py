@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from core import text
 from core.errors import BadInput
-from flows.imports import front, markdown
+from flows.imports import front_matter, markdown
 from flows.imports.reading import Item, Reading
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version
@@ -45,7 +45,7 @@ def read(source: Source) -> Reading:
         content = text.decode(source.data(name), name)
         if content.count("\n") > MOST:
             raise BadInput(f"{name} has more than {MOST:,} lines.", "Import it in parts.")
-        page, export = front.parse(content), markdown.MEMORISE_EXPORT.match(content)
+        page, export = front_matter.parse(content), markdown.MEMORISE_EXPORT.match(content)
         project = export[1].strip() if export else ""
         private = page.private or project.lower() == "global"
         above = content[: content.rfind(page.body)].count("\n")

@@ -12,7 +12,7 @@ from typing import Any
 from core import durable, ids
 from core.errors import BadInput, OxError
 from core.workspace.workspace import Workspace
-from flows.imports import links, own
+from flows.imports import links, ox_export
 from teamctx.memories import files, lookup
 from teamctx.memories.model import GONE, PROSE, SCOPES, Memory, slug_of
 
@@ -40,7 +40,7 @@ def as_json(memories: Sequence[Memory]) -> bytes:
         for memory in memories
     ]
     personal = any(each.now.scope == "personal" for each in memories)
-    document = {own.MARK: own.SCHEMA, "includes_personal": personal, "memories": listed}
+    document = {ox_export.MARK: ox_export.SCHEMA, "includes_personal": personal, "memories": listed}
     return json.dumps(document, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"
 
 
@@ -53,7 +53,7 @@ def as_markdown(memories: Sequence[Memory]) -> dict[str, bytes]:
     for memory in living:
         now = memory.now
         prose: dict[str, Any] = {name: memory.said(name) for name in PROSE}
-        extra = {**now.extra, own.ID: memory.id, "aliases": [now.heading]}
+        extra = {**now.extra, ox_export.ID: memory.id, "aliases": [now.heading]}
         fields = links.rewritten(replace(now, extra=extra, **prose), lead)
         version = replace(memory.heads[-1], fields=fields, replaces=())
         notes[f"{'personal/' if now.scope == 'personal' else ''}{names[memory.id]}.md"] = files.encode(version)

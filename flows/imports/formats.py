@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from core.errors import BadInput
-from flows.imports import bullets, claude, documents, markdown, memorise, wadachi
+from flows.imports import bullets, claude, json_file, markdown, memorise, wadachi
 from flows.imports.reading import Reading, Remark
 from flows.imports.source import Source
 
@@ -16,7 +16,7 @@ class Format(Protocol):
 
 # The most particular first.
 FORMATS: dict[str, Format] = {
-    "json": documents,
+    "json": json_file,
     "wadachi": wadachi,
     "memorise": memorise,
     "claude": claude,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from core.errors import BadInput
-from flows.imports import front, own
+from flows.imports import front_matter, ox_export
 from flows.imports.reading import Item, Reading, Remark
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, STATES, Fields, Version
@@ -26,7 +26,7 @@ def recognises(source: Source) -> bool:
     if _is_list(source.name, content):
         return False
     has_bullets = re.search(r"(?m)^(?:[-*+•]|\d+[.)]|\[[^\]\n]+\] -)\s", content)
-    return bool(front.parse(content).values) or (
+    return bool(front_matter.parse(content).values) or (
         content.startswith("#") and not has_bullets and "\n" in content.strip()
     )
 
@@ -51,10 +51,10 @@ def read(source: Source) -> Reading:
 def item(reading: Reading, name: str, content: str, listed_as: str = "") -> Item:
     if _is_list(name, content):
         raise BadInput("It is an index or an export. To import the notes in it, name the file itself.")
-    page, path = front.parse(content), PurePosixPath(name)
+    page, path = front_matter.parse(content), PurePosixPath(name)
     names = (str(path.with_suffix("")), path.stem)
-    if page.word(own.ID):
-        return replace(own.note(name, content), names=names)
+    if page.word(ox_export.ID):
+        return replace(ox_export.note(name, content), names=names)
     page = replace(page, values={**page.inner("metadata").values, **page.values})
     heading = re.match(r"# +(\S.*)", page.body)
     named = page.word("name")
@@ -67,11 +67,11 @@ def item(reading: Reading, name: str, content: str, listed_as: str = "") -> Item
         category=reading.category(
             name, page.word("category"), kind if kind in CATEGORIES else _TYPES.get(kind, "note")
         ),
-        tags=front.words(page.values.get("tags")),
+        tags=front_matter.words(page.values.get("tags")),
         scope="personal" if page.private or kind == "user" else "project",
         state=status if status in STATES[:3] else "retired" if status == "archived" else "active",
     )
     if unknown := sorted(page.values.keys() - _KNOWN):
         reading.lost.append(Remark(name, f"ox has no field for {', '.join(unknown[:10])}."))
     version = Version("0", fields, at=reading.time(name, page.word(*_DATES)))
-    return Item(name, (version,), names=(*names, named, *front.words(page.values.get("aliases")), fields.title))
+    return Item(name, (version,), names=(*names, named, *front_matter.words(page.values.get("aliases")), fields.title))

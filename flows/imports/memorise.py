@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import Any
 
 from core.errors import BadInput
-from flows.imports import front
-from flows.imports.front import Page
+from flows.imports import front_matter
+from flows.imports.front_matter import Page
 from flows.imports.reading import Item, Reading, Remark, reason_of
 from flows.imports.source import Source
 from teamctx.memories import files
@@ -30,7 +30,7 @@ def read(source: Source) -> Reading:
     for name in source.notes:
         with reading.skipping(name):
             if found := _FILE.fullmatch(name):
-                page = front.parse(source.note(name))
+                page = front_matter.parse(source.note(name))
                 pages[(page.word("id") or found[1]).upper()] = name, page
             elif re.match(r"(?:[^/]+/)?(?:global|repos)/", name):
                 raise BadInput("It is not named by an id, as Memorise's files are.")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from core import clock
 from core.errors import BadInput
-from flows.imports import front, links
+from flows.imports import front_matter, links
 from flows.imports.reading import Item, Reading, Remark
 from flows.imports.source import Source, plain
 from teamctx.memories.model import Fields, Version
@@ -30,7 +30,10 @@ def _base(source: Source) -> str | None:
     for name in source.notes:
         for base in ("", name.partition("/")[0] + "/"):
             with suppress(BadInput):
-                if _MEMORY.fullmatch(name, len(base)) and front.parse(source.note(name)).word("type") == "memory":
+                if (
+                    _MEMORY.fullmatch(name, len(base))
+                    and front_matter.parse(source.note(name)).word("type") == "memory"
+                ):
                     return base
     return None
 
@@ -100,7 +103,7 @@ def _row(cursor: sqlite3.Cursor, values: tuple[object, ...]) -> Row:
 
 
 def _memory(reading: Reading, path: str, row: Row, belief: Row, contents: list[str], times: list[str]) -> Item:
-    pages = [front.parse(each.replace("\r\n", "\n"), verbatim=["title"]) for each in contents]
+    pages = [front_matter.parse(each.replace("\r\n", "\n"), verbatim=["title"]) for each in contents]
     stated = {key: row[key] for key in ("title", "tags", "category") if row[key]}
     pages[-1] = replace(pages[-1], values={**pages[-1].values, **stated})
     folder = _MEMORY.fullmatch(path)
@@ -113,7 +116,7 @@ def _memory(reading: Reading, path: str, row: Row, belief: Row, contents: list[s
                 text=_PROSE_LINK.sub(lambda it: f"{it[1]}[[{it[2]}|{it[2]}]]" if it[1] else it[0], page.body),
                 title=page.word("title") or pages[-1].word("title"),
                 category=reading.category(path, page.word("category")),
-                tags=front.words(page.values.get("tags")),
+                tags=front_matter.words(page.values.get("tags")),
                 scope="project" if project else "personal",
             ),
             (str(number - 1),) if number else (),
@@ -129,7 +132,7 @@ def _memory(reading: Reading, path: str, row: Row, belief: Row, contents: list[s
         successor=belief["superseded_by"] and f"#{belief['superseded_by']}",
         expires=belief["valid_until"],
     )
-    if belief["confidence"] not in ("", "0.7") or front.words(belief["sources"]):
+    if belief["confidence"] not in ("", "0.7") or front_matter.words(belief["sources"]):
         reading.lost.append(Remark(path, "ox keeps no confidence and no list of sources."))
     names = (f"#{row['id']}", path.removesuffix(".md"), stem, status.title)
     return Item(path, (*versions[:-1], replace(versions[-1], fields=status)), _identity(stem, created), project, names)

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML
 
 from cli import output
 from core.workspace import workspace
-from flows.imports import front, source
+from flows.imports import front_matter, source
 from teamctx.memories import editor as editing
 from teamctx.memories import lookup
 from teamctx.memories.model import Fields
@@ -190,7 +190,7 @@ def test_claude_reads_alike_however_it_was_saved(ana, tmp_path, encoding):
     "head", ["Type: 'User' # me\n---", "metadata: {type: user}\n---", "a: b\n\nodd line\ntype: user\n---", "type: user"]
 )
 def test_no_fault_in_front_matter_makes_a_note_public(head):
-    assert front.parse(f"---\n{head}\n\nText").private
+    assert front_matter.parse(f"---\n{head}\n\nText").private
 
 
 def test_the_user_chooses_among_projects(ana, tmp_path, monkeypatch):

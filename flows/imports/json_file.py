@@ -5,7 +5,7 @@ import re
 
 from core import text
 from core.errors import BadInput
-from flows.imports import memorise, own
+from flows.imports import memorise, ox_export
 from flows.imports.reading import Reading
 from flows.imports.source import Source
 
@@ -27,8 +27,8 @@ def read(source: Source) -> Reading:
     except (ValueError, RecursionError) as error:
         why = error if isinstance(error, ValueError) else "it is nested too deeply"
         raise BadInput(f"{source.name} is not valid JSON: {why}.", "Export it again, or mend it.") from None
-    if isinstance(document, dict) and own.MARK in document:
-        return own.read_export(document)
+    if isinstance(document, dict) and ox_export.MARK in document:
+        return ox_export.read_export(document)
     if isinstance(document, list) or (isinstance(document, dict) and "memorise" in document):
         return memorise.read_export(document)
     raise BadInput(f"{source.name} is neither ox's export nor Memorise's.", 'An array of {"body": TEXT} works too.')
