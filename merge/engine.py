@@ -8,6 +8,7 @@ One sync runs per checkout at a time, under a lock that writes never take.
 
 import random
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -131,7 +132,7 @@ class _Sync:
     def _exchange(self) -> None:
         checkout, network = self.checkout, self.options.network
         rejection, refused_at = None, None
-        for attempt in range(TRIES):
+        for _ in push_attempts():
             tip = fetch(checkout, network)
             if rejection and not rejection.race and tip == refused_at:
                 raise rejection  # nobody was quicker, so the remote means it
@@ -143,8 +144,6 @@ class _Sync:
             except transport.PushRejected as error:
                 rejection, refused_at = error, tip
                 self.result.rejected += 1
-                if error.race:
-                    time.sleep(random.uniform(0, min(0.05 * 2**attempt, 1.5)))
             else:
                 self.result.pushed = history.count(checkout, ours, [tip])
                 return
@@ -243,6 +242,16 @@ class _Sync:
 def _replayed(span: Span, plan: Plan) -> _Rebased:
     parked = parking.park(span, plan)
     return _Rebased(replay(span, plan), plan, parked)
+
+
+def push_attempts() -> Iterator[int]:
+    """Yields once for each try at a push, up to `TRIES` times.
+
+    Between tries it waits a random and growing time, so that teammates who push at once do not collide again.
+    """
+    for attempt in range(TRIES):
+        yield attempt
+        time.sleep(random.uniform(0, min(0.05 * 2**attempt, 1.5)))
 
 
 def fetch(checkout: Checkout, network: Network) -> str | None:
