@@ -10,7 +10,7 @@ from cli.options import Files, Json, Limit, Since, Until
 from core import clock
 from core.errors import BadInput
 from core.workspace import workspace
-from ledger.murmurs import actions
+from ledger.murmurs import send as actions
 
 
 class _SendsByDefault(TyperGroup):

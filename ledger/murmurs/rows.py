@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from core.search.document import Document
-from ledger.murmurs import model
+from ledger.murmurs import murmur as model
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:

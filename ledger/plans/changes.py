@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from core import clock, json_values
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
-from ledger.plans import drafts, lookup, records
+from ledger.plans import drafts, lookup, times
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan
@@ -43,7 +43,7 @@ def _same_topic(one: str, other: str) -> bool:
 
 def _identifier(plan: Plan, project: str) -> str:
     """A UUIDv7 that follows from the folder, so that two people who start one plan write one id on every line."""
-    day = max(0, int(records.time({"day": plan.name[:10]}, "day").timestamp())) * 1000
+    day = max(0, int(times.time({"day": plan.name[:10]}, "day").timestamp())) * 1000
     data = bytearray(day.to_bytes(6) + hashlib.sha256(json_values.dump([project, plan.name])).digest()[:10])
     data[6], data[8] = data[6] & 0x0F | 0x70, data[8] & 0x3F | 0x80
     return f"pln_{uuid.UUID(bytes=bytes(data))}"
@@ -52,15 +52,15 @@ def _identifier(plan: Plan, project: str) -> str:
 def logged(plan: Plan, project: str, event: Record, meta: Record) -> list[Write]:
     """Appends the event, and brings meta.json in line. A field of `meta` that is None is removed."""
     identifier, now = plan.id or _identifier(plan, project), clock.now()
-    lines = [{"ts": records.exact(now), "plan_id": identifier, **event}]
+    lines = [{"ts": times.exact(now), "plan_id": identifier, **event}]
     if plan.files and not plan.events:
         # The log outranks meta.json from its first line on, so an older plan's status has to move into it.
         first = filled(event="created", status=plan.status, author=next(iter(plan.authors), ""))
-        lines.insert(0, {"ts": records.shown(plan.created) or clock.stamp(now), "plan_id": identifier, **first})
+        lines.insert(0, {"ts": times.shown(plan.created) or clock.stamp(now), "plan_id": identifier, **first})
     writes = [Write(plan.path(EVENTS), b"".join(json_values.dump(line, None) for line in lines), append=True)]
     if plan.meta is None:
         return writes  # a person may still mend it
-    created = records.shown(plan.created) if plan.files else clock.stamp(now)
+    created = times.shown(plan.created) if plan.files else clock.stamp(now)
     required = filled(schema_version="v1", topic=plan.topic, slug=plan.slug, created_at=created)
     fields = (plan.meta or required) | meta | {"status": event.get("status", plan.status)}
     fields = {name: value for name, value in fields.items() if value is not None or name not in meta}

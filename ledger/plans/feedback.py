@@ -10,7 +10,7 @@ from core import clock, dates, json_values, secrets, wording
 from core.errors import BadInput
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
-from ledger.plans import drafts, records
+from ledger.plans import drafts, times
 from ledger.plans import review as reviews
 from ledger.plans.plan import Plan
 from ledger.plans.review import ITEM_FIELDS, MARKS, STATES, Review
@@ -83,8 +83,8 @@ def _digest(data: bytes) -> str:
 
 def _next_moment(review: Review) -> datetime:
     """After all that was seen, so that a teammate's fast clock cannot undo what answers it."""
-    seen = [records.time(each, "created_at") for _, each in review.rounds]
-    seen += [records.time(each, "at") for _, each in review.resolutions]
+    seen = [times.time(each, "created_at") for _, each in review.rounds]
+    seen += [times.time(each, "at") for _, each in review.resolutions]
     return max([clock.now(), *(each + timedelta(microseconds=1) for each in seen if each.year < datetime.max.year)])
 
 
@@ -92,7 +92,7 @@ def _filed(plan: Plan, prefix: str, request: Record, time: str, moment: datetime
     from uuid6 import uuid7
 
     identifier = identifier or str(uuid7())
-    stamps = {time: records.exact(moment), "request_sha256": _digest(json_values.dump(request))}
+    stamps = {time: times.exact(moment), "request_sha256": _digest(json_values.dump(request))}
     data = json_values.dump({"id": identifier} | request | stamps)
     name = f"{moment:%Y%m%d-%H%M%S.%f}000-{identifier}.{_digest(data)[:16]}.json"
     return Write(plan.path(f"feedback/{prefix}{name}"), data)

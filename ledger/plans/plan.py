@@ -12,8 +12,8 @@ from datetime import datetime
 from core import json_values, text
 from core.json_values import Record, trimmed
 from core.repo import lfs
-from ledger.plans import records
-from ledger.plans.records import NEVER
+from ledger.plans import times
+from ledger.plans.times import NEVER
 
 FOLDER = "data/plans"
 TEXT, META, EVENTS = "plan.md", "meta.json", "events.jsonl"
@@ -88,11 +88,11 @@ class Plan:
     def created(self) -> datetime:
         first = next((event for event in self.events if event["event"] == "created"), {})
         stamps = ({"ts": stamp} for stamp in (first.get("ts"), self.noted("created_at"), self.name[:10]))
-        return next((moment for each in stamps if (moment := records.time(each, "ts")) != NEVER), NEVER)
+        return next((moment for each in stamps if (moment := times.time(each, "ts")) != NEVER), NEVER)
 
     @property
     def updated(self) -> datetime:
-        latest = max((records.time(event, "ts") for event in self.events), default=NEVER)
+        latest = max((times.time(event, "ts") for event in self.events), default=NEVER)
         return self.created if latest == NEVER else latest
 
     @property
@@ -106,13 +106,13 @@ class Plan:
 
 
 def _session(events: list[Record]) -> Record:
-    times = [records.time(event, "ts") for event in events]
+    times = [times.time(event, "ts") for event in events]
     known = ("session_name", "session_id", "author")
     return {
         **{name: value for name in known for event in events if (value := trimmed(event, name))},
         "kinds": list(dict.fromkeys(event["event"] for event in events)),
-        "first_at": records.shown(min(times)),
-        "last_at": records.shown(max(times)),
+        "first_at": times.shown(min(times)),
+        "last_at": times.shown(max(times)),
     }
 
 

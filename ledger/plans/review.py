@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from core import json_values
 from core.json_values import Record, trimmed
-from ledger.plans import records
+from ledger.plans import times
 from ledger.plans.plan import Plan
 
 MARKS = ("approve", "request-change", "flag", "comment")
@@ -55,12 +55,12 @@ def fold(plan: Plan) -> Review:
     latest = {trimmed(record, "anchor"): record for _, record in review.resolutions}
     items = {}
     for path, record in review.rounds:
-        raised = records.time(record, "created_at")
+        raised = times.time(record, "created_at")
         for each in filter(_is_anchored, record["items"]):
             mark = {name: trimmed(each, name) for name in ITEM_FIELDS}
             mark["reviewer"] = mark["reviewer"] or trimmed(record, "reviewer")
             resolution = latest.get(mark["anchor"])
-            settled = resolution if resolution and records.time(resolution, "at") >= raised else None
+            settled = resolution if resolution and times.time(resolution, "at") >= raised else None
             items[mark["anchor"], mark["reviewer"]] = Item(mark, path, raised, settled)
     review.items.extend(items.values())
     return review
@@ -100,7 +100,7 @@ def _resolutions(review: Review, plan: Plan) -> Iterator[Filed]:
 def _once(review: Review, filed: list[Filed], time: str) -> Iterator[Filed]:
     """Oldest first. A retried request counts once, when it was first made."""
     requests: dict[str, str] = {}
-    for path, record in sorted(filed, key=lambda each: (records.time(each[1], time), each[0])):
+    for path, record in sorted(filed, key=lambda each: (times.time(each[1], time), each[0])):
         identifier, request = trimmed(record, "id"), trimmed(record, "request_sha256")
         if not identifier or identifier not in requests:
             requests[identifier] = request

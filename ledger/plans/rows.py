@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from core import json_values
 from core.search.document import SUPERSEDED, Document
 from ledger.plans import plan as plans
-from ledger.plans import records, review
+from ledger.plans import review, times
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
@@ -20,7 +20,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         title=topic,
         text=plan.text,
         author=", ".join(plan.authors),
-        time=records.shown(plan.updated),
+        time=times.shown(plan.updated),
         state=state,
         note=standing,
         details=details,
@@ -35,7 +35,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             path=item.path,
             text="\n".join(filter(None, (mark["label"], mark["note"], mark["quote"], answer, f"On: {topic}"))),
             author=mark["reviewer"],
-            time=records.shown(item.raised),
+            time=times.shown(item.raised),
             state=state,
             note=f"{mark['status']}, {item.state}" + (f"; its plan is {standing}" if state else ""),
             details=details,

@@ -13,7 +13,7 @@ from core import clock, json_values, wording
 from core.errors import BadInput
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from ledger.plans import actions, records
+from ledger.plans import edit, times
 from ledger.plans.plan import STATUSES, Plan
 
 app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
@@ -35,13 +35,13 @@ def list_plans(
     if unknown := [each for each in wanted if each not in STATUSES]:
         raise BadInput(f"There is no status {unknown[0]!r}.", f"Choose from {', '.join(STATUSES)}.")
     here = workspace.current()
-    found = [plan for plan in actions.every(here) if not wanted or plan.status in wanted]
+    found = [plan for plan in edit.every(here) if not wanted or plan.status in wanted]
     if as_json:
-        output.document({"plans": [actions.fields(here, plan) for plan in found]})
+        output.document({"plans": [edit.fields(here, plan) for plan in found]})
         return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
-        facts = (wording.some(plan.authors), clock.ago(records.shown(plan.updated)))
+        facts = (wording.some(plan.authors), clock.ago(times.shown(plan.updated)))
         about = action.line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
         output.result(f"{action.line(plan.name):{width}}  {action.line(plan.status):10}  {about}")
     if not found:
@@ -49,7 +49,7 @@ def list_plans(
 
 
 def _warn(here: Workspace, plan: Plan) -> None:
-    for identifier in actions.conflicts(here, plan):
+    for identifier in edit.conflicts(here, plan):
         output.message(f"Another version of this plan waits: run `ox conflicts show {identifier}`.", "yellow")
     if plan.faults:
         output.message(f"warning: Skipped {wording.some(plan.faults)}.", "yellow")
@@ -62,9 +62,9 @@ def view(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan view push-print-jobs > plan.md`
     """
     here = workspace.current()
-    plan = actions.view(here, slug)
+    plan = edit.view(here, slug)
     if as_json:
-        output.document(actions.fields(here, plan) | {"text": plan.text})
+        output.document(edit.fields(here, plan) | {"text": plan.text})
     else:
         output.message(action.line(f"{plan.name}: {plan.standing}" + ("" if plan.text else "; it has no text")), "dim")
         output.raw(plan.text.encode())
@@ -78,8 +78,8 @@ def status(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan status push-print-jobs`
     """
     here = workspace.current()
-    plan = actions.find(here, slug)
-    fields = actions.fields(here, plan)
+    plan = edit.find(here, slug)
+    fields = edit.fields(here, plan)
     _warn(here, plan)
     if as_json:
         output.document(fields)
@@ -91,12 +91,12 @@ def status(slug: Slug, as_json: Json = False) -> None:
     for event in plan.events:
         told = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
         facts = ", ".join(filter(None, (json_values.trimmed(event, name) for name in told)))
-        output.result(f"  {records.shown(records.time(event, 'ts'))}  {action.line(facts)}")
+        output.result(f"  {times.shown(times.time(event, 'ts'))}  {action.line(facts)}")
 
 
 def _move(slug: str, event: str, as_json: bool, **details: str) -> None:
     here = workspace.current()
-    done = actions.move(here, slug, event, **details)
+    done = edit.move(here, slug, event, **details)
     standing = f"being worked on ({done.plan.status})" if event == "worked" else done.plan.standing
     sentence = action.line(f"{done.plan.slug} is {'now' if done.changed else 'already'} {standing}")
     action.report(here, {"changed": done.changed, "status": done.plan.status}, None if as_json else sentence)

@@ -10,7 +10,7 @@ from cli.options import Json
 from core import wording
 from core.json_values import trimmed
 from core.workspace import workspace
-from ledger.plans import actions, feedback, review
+from ledger.plans import edit, feedback, review
 
 app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The plan's slug, folder name or id.", show_default=False)]
@@ -22,9 +22,9 @@ def show(slug: Slug, as_json: Json = False) -> None:
 
     Example: `ox plan feedback show push-print-jobs`
     """
-    plan = actions.find(workspace.current(), slug)
+    plan = edit.find(workspace.current(), slug)
     if as_json:
-        output.document(actions.feedback_fields(plan))
+        output.document(edit.feedback_fields(plan))
         return
     folded = review.fold(plan)
     for item in sorted(folded.items, key=lambda item: not item.is_open):
@@ -57,7 +57,7 @@ def apply(
     """
     given = feedback.checked(feedback.parse_json(action.read(file, "--from"), "The feedback"))
     here = workspace.current()
-    done = actions.apply(here, slug, given)
+    done = edit.apply(here, slug, given)
     verb = "Added" if done.changed else "Already had"
     sentence = f"{verb} {wording.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchors": [item["anchor"] for item in given.items]}
@@ -78,7 +78,7 @@ def resolve(
     Example: `ox plan feedback resolve push-print-jobs h1c9e2a7 --note "Capped at five"`
     """
     here = workspace.current()
-    done = actions.resolve(here, slug, anchor, state, commit, note)
+    done = edit.resolve(here, slug, anchor, state, commit, note)
     state, left = state.strip().lower(), review.fold(done.plan).open
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchor": anchor, "state": state, "open_feedback": left}
     sentence = f"{anchor} is {'now' if done.changed else 'already'} {state}; {left:,} still open."

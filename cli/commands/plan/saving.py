@@ -17,7 +17,7 @@ from core.search import quoting
 from core.search.ranking import Hit
 from core.workspace import cache, workspace
 from core.workspace.workspace import Workspace
-from ledger.plans import actions, changes, drafts, feedback
+from ledger.plans import changes, drafts, edit, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
 from recall import prior_art
@@ -47,7 +47,7 @@ def save(
     if annotations:
         draft = replace(draft, annotations=feedback.parse_json(action.read(annotations, "--annotations"), annotations))
     here = workspace.current()
-    done = actions.save(here, draft, overwrite)
+    done = edit.save(here, draft, overwrite)
     related: list[Hit] = []
     with suppress(OxError, OSError):  # the plan is saved, whatever is wrong with the index
         related = prior_art.search(cache.of_workspace(here), draft.topic, draft.text, own=done.plan.path()).related[:3]
@@ -65,7 +65,7 @@ def _name(file: str) -> str:
     return "" if file == "-" else os.path.basename(file)
 
 
-def _saved(here: Workspace, draft: Draft, done: actions.Outcome) -> Record:
+def _saved(here: Workspace, draft: Draft, done: edit.Outcome) -> Record:
     """Warns of what was unusual about a save, and returns its fields."""
     plan, wanted = done.plan, draft.slug or drafts.slug_of(draft.topic)
     if done.event == "created" and plan.slug != wanted:
@@ -104,7 +104,7 @@ def enrich(
     if file or persist or not (topic.strip() or files):
         draft = drafts.checked(action.read(file, "--file"), _name(file), topic=topic)
         with suppress(BadInput):  # with several plans of one slug, none is known to be this one
-            own = changes.target(actions.every(here), draft).path()
+            own = changes.target(edit.every(here), draft).path()
     with output.showing_progress():
         subject = (draft.topic, draft.text) if draft else (topic, "")
         found = prior_art.search(cache.of_workspace(here), *subject, files or (), own)
@@ -119,7 +119,7 @@ def enrich(
     ]
     sentence = ("\n".join(lines) or "Nothing related was found.") if as_text and not as_json else None
     if persist and draft:
-        saved = _saved(here, draft, actions.save(here, replace(draft, annotations={"annotations": notes})))
+        saved = _saved(here, draft, edit.save(here, replace(draft, annotations={"annotations": notes})))
         action.report(here, fields | {"saved": saved}, sentence and f"{sentence}\nSaved as {saved['slug']}.")
     elif sentence:
         output.result(sentence)

@@ -9,28 +9,28 @@ from cli.ui.request import Note, Page, Routes, Visit, refusal
 from core import json_values
 from core.errors import BadInput, OxError
 from core.search import marks
-from ledger.plans import actions, feedback, lookup, review
+from ledger.plans import edit, feedback, lookup, review
 from ledger.plans.plan import STATUSES
 
 _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
 
 
 def listing(visit: Visit) -> Response:
-    chosen = [each for each in actions.every(visit.here) if visit.get("status") in ("", each.status)]
+    chosen = [each for each in edit.every(visit.here) if visit.get("status") in ("", each.status)]
     page = paged.of(visit, chosen)
-    rows = [actions.fields(visit.here, each) for each in page.rows]
+    rows = [edit.fields(visit.here, each) for each in page.rows]
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 
 def show(visit: Visit, note: Note | None = None) -> Response:
-    plan = lookup.pick(every := actions.every(visit.here), visit.get("name"))
+    plan = lookup.pick(every := edit.every(visit.here), visit.get("name"))
     return visit.page(
         "browse/plan.html",
         note,
         plan=plan,
-        about=actions.fields(visit.here, plan),
+        about=edit.fields(visit.here, plan),
         review=review.fold(plan),
-        conflicts=actions.conflicts(visit.here, plan),
+        conflicts=edit.conflicts(visit.here, plan),
         others=[each for each in every if each is not plan],
         marks=review.MARKS,
         states=review.STATES,
@@ -38,28 +38,28 @@ def show(visit: Visit, note: Note | None = None) -> Response:
     )
 
 
-def _move(visit: Visit) -> tuple[actions.Outcome, str]:
+def _move(visit: Visit) -> tuple[edit.Outcome, str]:
     if (status := visit.get("to")) not in _DETAILS:
         raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
     details = {name: visit.get(name) for name in _DETAILS[status]}
-    return actions.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
+    return edit.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
 
 
-def _give(visit: Visit) -> tuple[actions.Outcome, str]:
+def _give(visit: Visit) -> tuple[edit.Outcome, str]:
     label, said, mark = visit.get("label").strip() or "The whole plan", visit.get("remark").strip(), visit.get("mark")
     if not said and mark != "approve":
         raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
     # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.
     item = {"anchor": f"h{marks.checksum(label + said)}", "label": label, "status": mark, "note": said}
-    return actions.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
+    return edit.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
 
 
-def _resolve(visit: Visit) -> tuple[actions.Outcome, str]:
+def _resolve(visit: Visit) -> tuple[edit.Outcome, str]:
     given = (visit.get(name) for name in ("name", "anchor", "state", "commit", "answer"))
-    return actions.resolve(visit.here, *given), "The feedback is resolved."
+    return edit.resolve(visit.here, *given), "The feedback is resolved."
 
 
-def _acting(act: Callable[[Visit], tuple[actions.Outcome, str]]) -> Page:
+def _acting(act: Callable[[Visit], tuple[edit.Outcome, str]]) -> Page:
     def page(visit: Visit) -> Response:
         try:
             outcome, done = act(visit)

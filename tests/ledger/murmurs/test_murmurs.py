@@ -6,7 +6,7 @@ import pytest
 from core import clock
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from ledger.murmurs import model
+from ledger.murmurs import murmur as model
 from recall import hook
 
 

@@ -13,7 +13,7 @@ from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from ledger.plans import changes, copies, feedback, lookup, records, review
+from ledger.plans import changes, copies, feedback, lookup, review, times
 from ledger.plans import plan as plans
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import TEXT, Plan
@@ -59,8 +59,8 @@ def fields(here: Workspace, plan: Plan) -> Record:
         "kind": plan.noted("kind") or "plan",
         "status": plan.status,
         "authors": plan.authors,
-        "created_at": records.shown(plan.created) or None,
-        "updated_at": records.shown(plan.updated) or None,
+        "created_at": times.shown(plan.created) or None,
+        "updated_at": times.shown(plan.updated) or None,
         "visibility": plan.last("visibility") or "private",
         "revisions": len(plan.revisions),
         "sessions": plan.sessions,
@@ -74,7 +74,7 @@ def feedback_fields(plan: Plan) -> Record:
     return {
         "items": [
             item.mark
-            | {"raised_at": records.shown(item.raised), "open": item.is_open, "state": item.state}
+            | {"raised_at": times.shown(item.raised), "open": item.is_open, "state": item.state}
             | {"resolution": item.resolution and _resolution_fields(item.resolution)}
             for item in folded.items
         ],

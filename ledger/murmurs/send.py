@@ -13,8 +13,8 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.workspace import background
 from core.workspace.workspace import Workspace
-from ledger.murmurs import model
-from ledger.murmurs.model import Murmur
+from ledger.murmurs import murmur as model
+from ledger.murmurs.murmur import Murmur
 from ledger.sessions.cleaning import relative
 
 MOST_BYTES = {"text": 500, "topic": 100, "agent id": 200, "list of files": 4000}
