@@ -1,4 +1,6 @@
 import os
+import shutil
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +14,22 @@ settings.register_profile("long", settings.get_profile("quick"), derandomize=Fal
 settings.load_profile("long" if os.environ.get("OX_TEST_LONG") else "quick")
 
 KEPT = ("PATH", "CI", "TMPDIR", "OX_TEST_", "PYTEST_")
+RAM_DISK = "/dev/shm"
+
+
+def pytest_configure():
+    # Many containers turn this off, and every run would then compile ox and its tests again.
+    sys.dont_write_bytecode = False
+    if "TMPDIR" not in os.environ and _ram_disk_is_usable():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", RAM_DISK)
+
+
+def _ram_disk_is_usable():
+    """ox and git flush every write, which is free in memory. Docker's RAM disk is too small, and runs no program."""
+    if not os.access(RAM_DISK, os.W_OK):
+        return False
+    runs_programs = not os.statvfs(RAM_DISK).f_flag & os.ST_NOEXEC
+    return runs_programs and shutil.disk_usage(RAM_DISK).free > 2**30
 
 
 @pytest.fixture(autouse=True)
