@@ -3,12 +3,11 @@
 A log is a courtesy, so a full disk or a read-only folder never fails the work that it describes.
 """
 
-import fcntl
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from core import clock, folders
+from core import clock, folders, locks
 
 MOST_BYTES = 256 * 1024
 _LONGEST_LINE = 2000
@@ -30,7 +29,7 @@ def append(name: str, lines: list[str]) -> None:
     if len(data) > MOST_BYTES:
         data = data[-MOST_BYTES:].partition(b"\n")[2]
     if data:
-        with suppress(OSError, RuntimeError):  # RuntimeError: there is no home folder
+        with suppress(OSError, locks.Busy, RuntimeError):  # RuntimeError: there is no home folder
             _write(name, data)
 
 
@@ -41,9 +40,7 @@ def _plain(line: str) -> str:
 
 def _write(name: str, data: bytes) -> None:
     file = path(name)
-    file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with open(file.with_name(f".{name}.log.lock"), "ab") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with locks.held(file.with_name(f".{name}.log.lock"), 10):
         if file.exists() and file.stat().st_size + len(data) > MOST_BYTES:
             file.replace(_older(name))
         with open(os.open(file, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600), "ab") as log:

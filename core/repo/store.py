@@ -15,7 +15,8 @@ from core.repo.pending import Batch, Write
 
 # An edit of a version that is no longer current, as a commit on that version, for the next sync's tiers.
 OUTDATED_REFS = "refs/ox/outdated/"
-_WRITER_WAITS = 3
+_WRITER_WAITS = 3  # seconds
+_REPAIR_WAITS = 180
 
 
 def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Author) -> None:
@@ -37,6 +38,13 @@ def writing(checkout: Checkout, seconds: float = 60) -> Iterator[None]:
         blockers.clear_the_way(checkout)
         swap.settle(checkout)
         _commit_pending(checkout)
+        yield
+
+
+@contextmanager
+def exclusive(checkout: Checkout) -> Iterator[None]:
+    """Keeps syncs and commits out. Writes go on, and wait in the pending folder."""
+    with locks.held(checkout.own / "sync.lock", _REPAIR_WAITS), locks.held(checkout.own / "write.lock", _REPAIR_WAITS):
         yield
 
 
