@@ -10,7 +10,7 @@ from core import text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
 from core.search import marks
-from core.search.similarity import Wording
+from core.search.disputes import Wording
 from core.workspace.workspace import Workspace
 from ledger.sessions import lookup
 from teamctx import rulings

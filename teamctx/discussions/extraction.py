@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from core import json_values, secrets
 from core.errors import OxError
 from core.json_values import Record
-from core.search.similarity import Wording
+from core.search.disputes import Wording
 from teamctx import fields
 from teamctx.discussions import folding, writing
 from teamctx.discussions.cues import Cue

@@ -17,11 +17,11 @@ from core import clock, folders, locks, text
 from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
-from core.search import marks, similarity
-from core.search.similarity import Wording
+from core.search import disputes, marks
+from core.search.disputes import Wording
 from teamctx import observations, rulings
 
-_VERSION = 3  # raise it when the schema or `likeness` changes
+_VERSION = 4  # raise it when the schema, `similarity` or `disputes` changes
 _MOST_ALIKE, _MOST_RIVALS = 12, 4  # more groups than these under one signature are a template
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
@@ -149,7 +149,7 @@ def _row(each: observations.Observation) -> tuple[str, str, int, str, str, str, 
     filed = each.path.split("/")[2]
     day = min(filter(None, (each.time[:10], filed if _is_day(filed) else "")), default="1970-01-01")
     time = each.time if each.time.startswith(day) else f"{day}T00:00:00Z"
-    key = similarity.key(each.project, Wording(each.text))
+    key = disputes.key(each.project, Wording(each.text))
     decision = each.category in ("decision", "direction_change")
     routine = each.source_type == "session" and not each.category and each.text.startswith("Session")
     about = (each.project, each.who, decision, routine, each.session, each.source_ref)
@@ -195,10 +195,8 @@ def _compare(db: sqlite3.Connection) -> None:
 
     @lru_cache(maxsize=200_000)
     def judged(one: int, other: int) -> tuple[str | None, bool]:
-        relation = similarity.relation(wording(one), wording(other))
-        return relation, relation is not None and max(
-            map(len, similarity.differences(wording(one), wording(other)))
-        ) < 2
+        relation = disputes.relation(wording(one), wording(other))
+        return relation, relation is not None and max(map(len, disputes.differences(wording(one), wording(other)))) < 2
 
     db.execute("DELETE FROM pairs WHERE signature IN (SELECT signature FROM touched)")
     shared = f"""SELECT signature, json_group_array(key) FROM signatures
@@ -209,11 +207,11 @@ def _compare(db: sqlite3.Connection) -> None:
         rows = db.execute(f"SELECT key, stems FROM groups WHERE key {AMONG}", [listed])
         stems = {key: each.split(" ") for key, each in rows}
         for one, other in combinations(keys, 2):
-            if similarity.far_apart(stems[one], stems[other]):
+            if disputes.far_apart(stems[one], stems[other]):
                 continue
             relation, one_word = judged(one, other)
             # Only the signature for "all but that word" shows how many other words fill its place.
             template = len(keys) > _MOST_RIVALS or (one_word and signature % 2 == 0)
-            if relation == similarity.SAME or (relation and not template):
+            if relation == disputes.SAME or (relation and not template):
                 db.execute("INSERT INTO pairs VALUES (?, ?, ?, ?)", [signature, one, other, relation])
     db.execute("DROP TABLE touched")

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from core import secrets
 from core.errors import OxError
-from core.search.similarity import Wording
+from core.search.disputes import Wording
 from teamctx.distill import pages
 from teamctx.distill.pages import Line
 from teamctx.distill.selection import Point

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from core.search import similarity
+from core.search import disputes
 from teamctx.distill.cache import AMONG
 
 
@@ -73,7 +73,7 @@ def points(db: sqlite3.Connection, some: Sequence[Fact]) -> list[Point]:
     for each in some:
         groups[each.key].append(each)
     asked = f"SELECT one, other FROM pairs WHERE relation = ? AND one {AMONG}"
-    for one, other in db.execute(asked, [similarity.SAME, json.dumps(list(groups))]):
+    for one, other in db.execute(asked, [disputes.SAME, json.dumps(list(groups))]):
         alike[one].add(other)
         alike[other].add(one)
     found = []
@@ -98,7 +98,7 @@ def quarrels(db: sqlite3.Connection) -> list[Quarrel]:
         ruled[path].add(key)
     settled = {pair for keys in ruled.values() for pair in combinations(sorted(keys), 2)}
     rivals = defaultdict[int, set[int]](set)
-    for one, other in db.execute("SELECT one, other FROM pairs WHERE relation = ?", [similarity.DISPUTED]):
+    for one, other in db.execute("SELECT one, other FROM pairs WHERE relation = ?", [disputes.DISPUTED]):
         if (one, other) not in settled:
             rivals[one].add(other)
             rivals[other].add(one)
@@ -130,5 +130,5 @@ def foremost(db: sqlite3.Connection, most: int) -> list[Point]:
     asked = f"SELECT one, other FROM pairs WHERE relation = ?1 AND (one {AMONG} OR other {AMONG})".replace(
         "(?)", "(?2)"
     )
-    keys.update(key for pair in db.execute(asked, [similarity.SAME, json.dumps(list(keys))]).fetchall() for key in pair)
+    keys.update(key for pair in db.execute(asked, [disputes.SAME, json.dumps(list(keys))]).fetchall() for key in pair)
     return points(db, of_groups(db, keys))
