@@ -14,13 +14,20 @@ _last_tick = 0
 def new() -> str:
     """A UUIDv7 (RFC 9562) that sorts after all that this process made before.
 
-    Importing `uuid6` for it would take a fifth of a put's time.
+    Importing a library for it would take a fifth of a put's time.
     """
     global _last_tick
     _last_tick = max(time.time_ns() * 4096 // 10**6, _last_tick + 1)
     milliseconds, fraction = divmod(_last_tick, 4096)
-    variant_and_random = 1 << 63 | int.from_bytes(os.urandom(8)) >> 2
-    digits = f"{milliseconds:012x}7{fraction:03x}{variant_and_random:016x}"
+    return from_bytes(milliseconds.to_bytes(6) + fraction.to_bytes(2) + os.urandom(8))
+
+
+def from_bytes(data: bytes) -> str:
+    """Spells the first 16 bytes as a UUIDv7, setting its version and variant bits. The first 6 are its time in ms."""
+    raw = bytearray(data[:16])
+    raw[6] = raw[6] & 0x0F | 0x70
+    raw[8] = raw[8] & 0x3F | 0x80
+    digits = raw.hex()
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"
 
 
@@ -30,11 +37,12 @@ def short(identifier: str) -> str:
 
 
 def pick(items: Iterable[T], typed: str, id_of: Callable[[T], str], noun: str, lister: str) -> T:
-    """The one item whose id is `typed`, begins with it or ends with it."""
-    wanted, every = typed.strip().lower(), list(items)
-    found = [item for item in every if id_of(item).lower() == wanted]
+    """The one item whose id is `typed`, begins with it or ends with it. `lister` is the command that lists them."""
+    wanted = typed.strip().lower()
+    candidates = [(id_of(item).lower(), item) for item in items]
+    found = [item for name, item in candidates if name == wanted]
     if not found and len(wanted) >= 4:
-        found = [item for item in every if (i := id_of(item).lower()).startswith(wanted) or i.endswith(wanted)]
+        found = [item for name, item in candidates if name.startswith(wanted) or name.endswith(wanted)]
     if len(found) == 1:
         return found[0]
     if found:

@@ -44,6 +44,11 @@ class Commit:
     id: str = ""
 
 
+def now() -> str:
+    """The present time as git spells it in a commit."""
+    return f"{int(time.time())} {time.strftime('%z')}"
+
+
 def blob_id(data: bytes) -> str:
     return hashlib.sha1(b"blob %d\0" % len(data) + data, usedforsecurity=False).hexdigest()
 
@@ -145,14 +150,14 @@ def write(
     """Stores the commits one on the other and returns the last. No ref moves."""
     if not series:
         return parent
-    now = f"{int(time.time())} {time.strftime('%z')}"
+    written_at = now()
     stream = [b"blob\ndata %d\n%b\n" % (len(data), data) for data in blobs.values()]
     for number, commit in enumerate(series):
         by, message = committer or commit.author, _utf8(commit.message)
         heading = (
             "commit refs/ox/scratch\nmark :1\n"
-            f"author {commit.author.name} <{commit.author.email}> {commit.date or now}\n"
-            f"committer {by.name} <{by.email}> {now}\ndata {len(message)}\n"
+            f"author {commit.author.name} <{commit.author.email}> {commit.date or written_at}\n"
+            f"committer {by.name} <{by.email}> {written_at}\ndata {len(message)}\n"
         )
         stream += [_utf8(heading), message, b"\n"]
         if parent and number == 0:

@@ -1,6 +1,5 @@
 """Acknowledged means kept: a write is flushed to the pending folder first, and committed when it can be."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -24,8 +23,7 @@ def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Auth
     for write in writes:
         if not worktree.is_safe(write.path) or "\n" in write.path:
             raise BadInput(f"{write.path!r} is not a path inside the checkout.", "Nothing was written.")
-    date = f"{int(time.time())} {time.strftime('%z')}"
-    pending.add(checkout, Batch(list(writes), message, author, date))
+    pending.add(checkout, Batch(list(writes), message, author, history.now()))
     # From here on nothing may fail the write: `ox status` shows what waits, and the next sync says why.
     with suppress(OxError, OSError), writing(checkout, _WRITER_WAITS):
         pass
