@@ -9,7 +9,7 @@ from core.errors import BadInput
 from core.search.document import SUPERSEDED, Document
 from core.workspace import workspace
 from core.workspace.scope import View
-from teamctx.memories import lookup, rows
+from teamctx.memories import lookup, rows, rules
 from teamctx.memories.lookup import Stored
 
 
@@ -27,6 +27,7 @@ class Call:
     def find(self, typed: str) -> Stored:
         stored = lookup.find(self.here, typed)
         self.subject, now = stored.memory.id, stored.memory.now
+        rules.check_format(stored.memory)
         if is_hidden(rows.document(stored.memory)):
             how = "retired" if now.state == "retired" else "expired" if now.enabled else "switched off"
             raise BadInput(

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
+from ledger.murmurs.model import IMPORTANCES
 from pydantic import Field
 
 from cli import writing
@@ -13,9 +14,8 @@ from core import ids
 from core.errors import BadInput
 from core.search import quoting
 from ledger.murmurs import actions
-from ledger.murmurs.model import IMPORTANCES
 from teamctx import observations, put_input
-from teamctx.memories import lookup, quota
+from teamctx.memories import lookup, quota, rules
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, Fields
@@ -150,10 +150,7 @@ def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> 
 
     def write() -> Stored | None:
         before = call.find(typed)
-        if call.seen.get(before.memory.id, heads(before)) != heads(before):
-            raise BadInput("That memory has changed since you read it.", "Nothing was saved. Call memory_read again.")
-        if before.memory.forks and before.memory.id not in call.seen:
-            raise BadInput("That memory was edited two ways at once.", "Nothing was saved. See both with memory_read.")
+        rules.check_agent_has_read(before.memory, call.seen.get(before.memory.id))
         after = edit(Editor(call.here, call.agent, limited=True), before)
         return after if heads(after) != heads(before) else None
 

@@ -39,7 +39,7 @@ def _span(lines: str) -> slice:
     return slice(max(numbers[0] - 1, 0), numbers[-1]) if numbers else slice(None)
 
 
-class Code:
+class ProjectTree:
     """A project's work tree as it is this moment. It reads each file once."""
 
     def __init__(self, root: Path, project: str) -> None:

@@ -1,4 +1,8 @@
-"""Every change to a curated memory. Each is a new version, so two machines never write one file."""
+"""Every change to a curated memory. Each is a new version, so two machines never write one file.
+
+Commands, tools and pages call `Editor` and check nothing themselves. Approving a suggestion calls `Editor.apply`, and
+an import `Editor.add_imported`.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -6,25 +10,37 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from core import clock, ids
+from core import clock, ids, wording
 from core.errors import BadInput
 from core.repo import store
 from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
 from teamctx.memories import files, folding, lookup, rules
-from teamctx.memories.citations import Code
+from teamctx.memories.citations import ProjectTree
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import GONE, PEOPLE_ONLY, PROSE, Citation, Fields, Memory, Version, path_of, slug_of
 
-
-def new_id() -> str:
-    from uuid6 import uuid7
-
-    return str(uuid7())
+_CONTENT = ("text", "title", "category", "tags", "rationale", "alternatives", "citations")
 
 
 def kind_of(fields: Fields) -> str:
+    """The repository that holds a memory with these fields."""
     return "personal" if fields.scope == "personal" else "team"
+
+
+def writes(memory: str, versions: Iterable[Version]) -> list[Write]:
+    return [Write(path_of(memory, version.id), files.encode(version)) for version in versions]
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """One memory's part in a suggestion. Its ids were chosen beforehand, so that a second approval finds the first."""
+
+    memory_id: str
+    version_id: str
+    fields: Fields  # what the memory is to become
+    current: Memory | None  # None for a new memory
 
 
 @dataclass(frozen=True)
@@ -36,47 +52,56 @@ class Editor:
     limited: bool = False  # holds it to what an agent's tools and a suggestion may do
 
     @cached_property
-    def code(self) -> Code:
-        return Code(self.here.root, self.here.key)
+    def code(self) -> ProjectTree:
+        return ProjectTree(self.here.root, self.here.key)
 
     def cite(self, typed: Iterable[str], folder: Path | None = None) -> tuple[Citation, ...]:
         return tuple(dict.fromkeys(self.code.cite(each, folder) for each in typed))
 
     def check(self, fields: Fields, before: Fields | None = None) -> Fields:
         """The fields as they would be saved, or BadInput."""
-        project = fields.project or self.here.key
-        tidy = rules.checked(replace(fields, project=project), before)
+        tidy = rules.checked(replace(fields, project=fields.project or self.here.key), before)
         if self.limited:
-            _refuse_overreach(tidy, before or Fields(project=self.here.key), self.here.key)
+            rules.check_agent_may_change(tidy, before or Fields(project=self.here.key), self.here.key)
         return tidy if tidy.slug else replace(tidy, slug=slug_of(tidy.heading))
 
     def create(self, fields: Fields) -> Stored:
-        return self._save(new_id(), (), [self._version(self.check(fields), ())], "remember")
+        fields = self.check(fields)
+        return self._save(ids.new(), (), [self._version(fields, ())], "remember", kind_of(fields))
+
+    def remember(self, fields: Fields) -> tuple[Stored, str | None]:
+        """Creates a memory that a person typed, and returns a message too if it nearly repeats another."""
+        fields = self.check(fields)
+        rules.check_can_be_shown(fields, Fields())
+        twin = lookup.near_duplicate(self.here, fields.text)
+        warning = f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
+        return self.create(fields), warning
 
     def change(self, stored: Stored, verb: str = "edit", **changes: Any) -> Stored:
         """`stored` is what the writer saw. If it has moved on since, the two edits are concurrent and both stay.
 
         An edit settles the clashes in the fields that it gives. While another clash stands, the change goes onto
         each side, so that pinning a memory does not choose between its texts. A change that changes nothing writes
-        nothing.
+        nothing, unless it mends a version that cannot be read.
         """
         memory = stored.memory
+        self._check_editable(memory)
         if memory.now.unreviewed and "text" in changes and not (self.agent or self.limited):
             changes.setdefault("unreviewed", False)  # a person who saves its text has looked at it
         after = self.check(replace(memory.now, **changes), memory.now)
+        if verb == "edit":
+            rules.check_can_be_shown(after, memory.now)
         if kind_of(after) != stored.checkout.kind and after.scope != memory.now.scope:
             return self._move(stored, after)
-        standing = memory.forks.keys() - changes.keys()
+        unsettled = memory.forks.keys() - changes.keys()
         if "text" in changes:  # it settles the details too, but drops no prose, and no person's choice for an agent
-            standing &= {*PROSE, *PEOPLE_ONLY, "state"} if self.limited else {*PROSE}
-        if after == memory.now and standing == memory.forks.keys():
+            unsettled &= {*PROSE, *PEOPLE_ONLY, "state"} if self.limited else {*PROSE}
+        if after == memory.now and unsettled == memory.forks.keys() and (unsettled or not memory.unreadable):
             return stored
-        if not standing:
-            versions = [self._version(after, memory.heads)]
-        else:
-            made = {name: getattr(after, name) for name in (*changes, "project")}
-            living = (head for head in memory.heads if head.fields.state not in GONE)
-            versions = [self._version(replace(head.fields, **made), [head]) for head in living]
+        if not unsettled:
+            return self._replace_heads(stored, [after], verb)
+        edits = {name: getattr(after, name) for name in (*changes, "project")}
+        versions = [self._version(replace(head.fields, **edits), [head.id]) for head in _sides(memory)]
         return self._save(memory.id, memory.versions, versions, verb, stored.checkout.kind)
 
     def retire(self, stored: Stored, reason: str = "") -> Stored:
@@ -84,103 +109,128 @@ class Editor:
 
     def restore(self, stored: Stored) -> Stored:
         """Makes a stale, retired or deleted memory current again."""
-        if not (last := folding.last_alive(stored.memory)):
-            raise BadInput("No version of that memory has a text.", "Write it again with `ox remember`.")
-        current: dict[str, Any] = {"state": "active", "reason": "", "successor": ""}
         memory = stored.memory
+        self._check_editable(memory)
+        last = folding.last_alive(memory)
+        if not last:
+            raise BadInput("No version of that memory has a text.", "Write it again with `ox remember`.")
+        active: dict[str, Any] = {"state": "active", "reason": "", "successor": ""}
         if memory.now.state not in GONE:
-            return self.change(stored, "restore", **current)
+            return self.change(stored, "restore", **active)
         # Edits that clashed when it was deleted all come back.
-        clashing = last.forks.keys() - current.keys()
-        living = (head for head in last.heads if clashing and head.fields.state not in GONE)
-        sides = [{name: getattr(head.fields, name) for name in clashing} for head in living] or [{}]
-        revived = (self.check(replace(last.now, **side, **current), memory.now) for side in sides)
-        versions = [self._version(each, memory.heads) for each in revived]
-        return self._save(memory.id, memory.versions, versions, "restore", stored.checkout.kind)
+        clashing = last.forks.keys() - active.keys()
+        sides = [{name: getattr(head.fields, name) for name in clashing} for head in _sides(last)] if clashing else [{}]
+        revived = [self.check(replace(last.now, **side, **active), memory.now) for side in sides]
+        return self._replace_heads(stored, revived, "restore")
 
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
-        if successor and successor.memory.id == stored.memory.id:
+        successor_id = successor.memory.id if successor else ""
+        if successor_id == stored.memory.id:
             raise BadInput("A memory cannot be its own successor.", "Name the one that replaces it.")
-        return self.change(
-            stored, "stale", state="stale", reason=reason, successor=successor.memory.id if successor else ""
-        )
+        return self.change(stored, "stale", state="stale", reason=reason, successor=successor_id)
 
     def revert(self, stored: Stored, version: Version) -> Stored:
         """Brings back what that version said. Its scope, state and settings stay as they are now."""
+        short = ids.short(stored.memory.id)
         if version.fields.state in GONE:
-            raise BadInput("That version has no text.", f"See `ox memory history {ids.short(stored.memory.id)}`.")
+            raise BadInput("That version has no text.", f"See `ox memory history {short}`.")
         if version.fields.scope == "personal" and stored.checkout.kind != "personal":
             raise BadInput(
                 "That version was personal, and the team sees this memory now. Nothing was changed.",
-                f"To publish its words, give them to `ox memory edit {ids.short(stored.memory.id)}`.",
+                f"To publish its words, give them to `ox memory edit {short}`.",
             )
-        said = ("text", "title", "category", "tags", "rationale", "alternatives", "citations")
-        revived = {"state": "active"} if stored.memory.now.state in GONE else {}
-        return self.change(stored, "revert", **{name: getattr(version.fields, name) for name in said}, **revived)
+        changes = {name: getattr(version.fields, name) for name in _CONTENT}
+        if stored.memory.now.state in GONE:
+            changes["state"] = "active"
+        return self.change(stored, "revert", **changes)
 
     def delete(self, stored: Stored) -> Stored:
         if self.limited:
             raise BadInput("Only a person can delete a memory.", "Retire it instead.")
-        return self._end(stored, "deleted")
+        self._check_editable(stored.memory)
+        return self._end(stored, "deleted", "delete")
 
-    def _end(self, stored: Stored, state: str) -> Stored:
-        memory = stored.memory
-        ending = Fields(state=state, scope=memory.now.scope, project=memory.now.project, origin=memory.now.origin)
-        verb = state.removesuffix("d")
-        return self._save(memory.id, memory.versions, [self._version(ending, memory.heads)], verb, stored.checkout.kind)
+    def apply(self, proposals: Sequence[Proposal], message: str, *, reviewed: bool) -> None:
+        """Checks an approved suggestion's changes, and writes all or none in one commit to the team context.
+
+        `message` is the commit's. `reviewed` says whether a person looked at the suggestion.
+        """
+        all_writes = []
+        for proposal in proposals:
+            current = proposal.current
+            if current:
+                self._check_editable(current)
+            before = current.now if current else None
+            # To approve a change is not to review the rest of the memory.
+            unreviewed = not reviewed or bool(before and before.unreviewed)
+            fields = self.check(replace(proposal.fields, unreviewed=unreviewed), before)
+            version = self._version(fields, _to_replace(current) if current else ())
+            all_writes += writes(proposal.memory_id, [replace(version, id=proposal.version_id)])
+        store.save(self.here.open("team"), all_writes, message, self.here.author)
+
+    def add_imported(self, imported: Sequence[tuple[Memory, Sequence[Version]]]) -> None:
+        """Takes each memory with those of its versions that are new, and makes one commit in each repository.
+
+        The versions keep their ids, writers and times. The importer has put them through `rules.checked` already, to
+        report each one that is refused.
+        """
+        for kind in ("team", "personal"):
+            ours = [(memory, versions) for memory, versions in imported if kind_of(memory.now) == kind]
+            all_writes = [write for memory, versions in ours for write in writes(memory.id, versions)]
+            if all_writes:
+                message = f"import: {wording.count(len(ours), 'memory', 'memories')}\n"
+                store.save(self.here.open(kind), all_writes, message, self.here.author)
+
+    def _check_editable(self, memory: Memory) -> None:
+        rules.check_format(memory)
+        if self.limited and memory.unreadable:
+            raise BadInput("That memory has a version that cannot be read.", "Ask your user to mend or delete it.")
+
+    def _end(self, stored: Stored, state: str, verb: str) -> Stored:
+        now = stored.memory.now
+        ending = Fields(state=state, scope=now.scope, project=now.project, origin=now.origin)
+        return self._replace_heads(stored, [ending], verb)
 
     def _move(self, stored: Stored, after: Fields) -> Stored:
         """Only today's text crosses over, so that sharing a personal memory does not publish its history."""
-        from core.repo.snapshot import Snapshot
-
         if stored.memory.forks:
             raise BadInput("That memory was edited two ways at once.", "Settle it first, with `ox memory edit`.")
-        there = folding.read(Snapshot.of(self.here.checkout(kind_of(after))), stored.memory.id)
         if stored.checkout.kind == "personal":  # the slug spells out its first text
             after = replace(after, slug=slug_of(after.heading))
+        kind = kind_of(after)
+        there = folding.read(Snapshot.of(self.here.checkout(kind)), stored.memory.id)
+        there = there or Memory(stored.memory.id, (), (), after, {})
+        rules.check_format(there)
         # A teammate's edit there, made while it was away, is concurrent and so is not replaced.
-        arrival = self._version(after, [each for each in there.heads if each.fields.state in GONE] if there else ())
-        moved = self._save(stored.memory.id, there.versions if there else (), [arrival], "move")
-        self._end(stored, "moved")
+        arrival = self._version(after, [head.id for head in there.heads if head.fields.state in GONE])
+        moved = self._save(there.id, there.versions, [arrival], "move", kind)
+        self._end(stored, "moved", "move")
         return moved
 
-    def _version(self, fields: Fields, replaces: Iterable[Version]) -> Version:
-        older = tuple(each.id for each in replaces)
-        return Version(
-            new_id(),
-            fields,
-            older,
-            clock.stamp(),
-            self.here.author.name,
-            self.agent,
-            self.code.branch,
-            self.code.commit,
-        )
+    def _version(self, fields: Fields, replaces: Iterable[str]) -> Version:
+        author = self.here.author.name
+        code = self.code
+        return Version(ids.new(), fields, tuple(replaces), clock.stamp(), author, self.agent, code.branch, code.commit)
 
-    def _save(self, name: str, known: Sequence[Version], new: Sequence[Version], verb: str, kind: str = "") -> Stored:
-        checkout = self.here.open(kind or kind_of(new[0].fields))
-        store.save(checkout, writes(name, new), f"{verb}: memory {ids.short(name)}\n", self.here.author)
-        memory: Memory | None = folding.fold(name, [*known, *new])
+    def _replace_heads(self, stored: Stored, sides: Iterable[Fields], verb: str) -> Stored:
+        memory = stored.memory
+        versions = [self._version(fields, _to_replace(memory)) for fields in sides]
+        return self._save(memory.id, memory.versions, versions, verb, stored.checkout.kind)
+
+    def _save(self, memory_id: str, known: Sequence[Version], new: Sequence[Version], verb: str, kind: str) -> Stored:
+        checkout = self.here.open(kind)
+        store.save(checkout, writes(memory_id, new), f"{verb}: memory {ids.short(memory_id)}\n", self.here.author)
+        memory = folding.fold(memory_id, [*known, *new])
         assert memory
         return Stored(checkout, memory)
 
-    def remember(self, fields: Fields) -> tuple[Stored, str | None]:
-        """Creates it, and returns a message too if it nearly repeats another."""
-        twin = lookup.near_duplicate(self.here, self.check(fields).text)
-        said = f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
-        return self.create(fields), said
+
+def _sides(memory: Memory) -> list[Version]:
+    """The concurrent edits that are read as one."""
+    return [head for head in memory.heads if head.fields.state not in GONE and not head.fault]
 
 
-def writes(memory: str, versions: Iterable[Version]) -> list[Write]:
-    return [Write(path_of(memory, version.id), files.encode(version)) for version in versions]
-
-
-def _refuse_overreach(after: Fields, before: Fields, project: str) -> None:
-    if (before.scope, before.project) != ("project", project):
-        raise BadInput("An agent may change only its own project's memories.", "Ask your user to change this one.")
-    if taken := [name for name in PEOPLE_ONLY if getattr(after, name) != getattr(before, name)]:
-        raise BadInput(f"Only a person can set a memory's `{taken[0]}`.", "Nothing was saved.")
-    if before.state in GONE or after.state in GONE or not before.enabled:
-        raise BadInput("That memory is deleted or switched off, which only a person can undo.", "Nothing was saved.")
-    if before.pinned and after.state != before.state:
-        raise BadInput("That memory is pinned, so only a person can retire it.", "Tell your user why it should go.")
+def _to_replace(memory: Memory) -> list[str]:
+    """Its heads, and what its unreadable versions replace: an older ox skips those files, and sees these as heads."""
+    hidden = [older for version in memory.versions if version.fault for older in version.replaces]
+    return list(dict.fromkeys([*(head.id for head in memory.heads), *hidden]))

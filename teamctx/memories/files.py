@@ -7,66 +7,78 @@ for a file that a person has edited.
 import json
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from core import clock, text
-from teamctx.memories.model import CHOICES, NAMES, Citation, Fields, Version
+from core import clock, formats, markdown, text
+from teamctx.memories.model import CHOICES, GONE, NAMES, Citation, Fields, Version
 
+SCHEMA_VERSION = 1
 _LARGEST_FRONT_MATTER = 256 * 1024
-_PARTS = re.compile(r"---[ \t]*\n(.*?\n)---[ \t]*(?:\n|\Z)(.*)", re.DOTALL)
 _NOT_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff\ud800-\udfff]")
-_ABOUT = ("at", "author", "agent", "branch", "commit")
-_DEFAULT, _NO_CITATION = Fields(), Citation("")
+_NOT_JSON = (ValueError, TypeError, RecursionError)
+_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+# A stored value must have the type of its default.
+_FIELD_DEFAULTS = {name: getattr(Fields(), name) for name in NAMES if name != "extra"}
+_VERSION_DEFAULTS = {"replaces": (), "at": "", "author": "", "agent": "", "branch": "", "commit": ""}
+_CITATION_DEFAULTS = vars(Citation(""))
 
 
 def as_data(version: Version) -> dict[str, Any]:
     """JSON values, without those that are the default."""
-    fields = version.fields
-    data: dict[str, Any] = {name: getattr(fields, name) for name in NAMES if name != "extra"}
-    data = {name: value for name, value in data.items() if value != getattr(_DEFAULT, name) or name == "scope"}
-    if fields.citations:
-        data["citations"] = [{k: v for k, v in vars(each).items() if v} for each in fields.citations]
-    about = {name: value for name in ("replaces", *_ABOUT) if (value := getattr(version, name))}
-    return {"schema_version": 1, **fields.extra, **data, **about}
+    data: dict[str, Any] = {"schema_version": SCHEMA_VERSION, **version.fields.extra}
+    for name, default in _FIELD_DEFAULTS.items():
+        value = getattr(version.fields, name)
+        if value != default or name == "scope":
+            data[name] = value
+    if "citations" in data:
+        data["citations"] = [{key: value for key, value in vars(each).items() if value} for each in data["citations"]]
+    return data | {name: getattr(version, name) for name in _VERSION_DEFAULTS if getattr(version, name)}
 
 
 def from_data(name: str, data: Mapping[str, Any]) -> Version:
     """ValueError says what is wrong with it."""
-    given = {key: value for key, value in data.items() if value is not None}
-    known = {key: _typed(key, given.pop(key), getattr(_DEFAULT, key)) for key in NAMES[:-1] if key in given}
-    about = {key: _typed(key, given.pop(key, ""), "") for key in _ABOUT}
-    about["at"] = clock.stamp(moment) if (moment := clock.parse(about["at"])) else ""
-    replaces = _typed("replaces", given.pop("replaces", ()), ())
-    given.pop("schema_version", None)
-    return Version(name, Fields(**known, extra=given), replaces, **about)
+    if formats.is_newer(data.get("schema_version"), SCHEMA_VERSION):
+        raise ValueError(formats.NEWER)
+    known = {"schema_version", *_FIELD_DEFAULTS, *_VERSION_DEFAULTS}
+    extra = {key: value for key, value in data.items() if key not in known and value is not None}
+    fields = Fields(**_typed_values(data, _FIELD_DEFAULTS), extra=extra)
+    about = _typed_values(data, _VERSION_DEFAULTS)
+    moment = clock.parse(about.get("at", ""))
+    about["at"] = clock.stamp(moment) if moment else ""
+    return Version(name, fields, **about)
 
 
-def _typed(name: str, value: Any, like: object) -> Any:
-    if isinstance(like, tuple):
+def _typed_values(data: Mapping[str, Any], defaults: Mapping[str, object]) -> dict[str, Any]:
+    return {key: _typed(key, data[key], default) for key, default in defaults.items() if data.get(key) is not None}
+
+
+def _typed(name: str, value: Any, default: object) -> Any:
+    """The value with the type of `default`. It allows what people write in YAML, such as one tag for a list."""
+    if isinstance(default, tuple):
         items = value if isinstance(value, list | tuple) else [value]
-        return tuple(_citation(each) if name == "citations" else _typed(name, each, "") for each in items)
-    if isinstance(like, bool) and isinstance(value, str):
-        value = {"true": True, "yes": True, "false": False, "no": False}.get(value.lower(), value)
-    if isinstance(like, str) and type(value) in (int, float):
+        return tuple(_citation(item) if name == "citations" else _typed(name, item, "") for item in items)
+    if isinstance(default, bool) and isinstance(value, str):
+        value = _BOOLEANS.get(value.lower(), value)
+    if isinstance(default, str) and type(value) in (int, float):
         value = str(value)
-    if type(value) is not type(like):
+    if type(value) is not type(default):
         raise ValueError(f"`{name}` has the wrong type")
     if isinstance(value, str):
-        return value.lower() if name in CHOICES else value.encode(errors="replace").decode()
-    return value
+        value = value.encode(errors="replace").decode()
+    return value.lower() if name in CHOICES else value
 
 
 def _citation(value: Any) -> Citation:
-    if not isinstance(value, dict) or "path" not in value:
+    if not isinstance(value, dict) or value.get("path") is None:
         raise ValueError("a citation has no `path`")
-    blank = vars(_NO_CITATION)
-    return Citation(**{key: _typed(key, value[key], like) for key, like in blank.items() if value.get(key) is not None})
+    return Citation(**_typed_values(value, _CITATION_DEFAULTS))
 
 
 def _json(value: object) -> str:
-    spelled = json.dumps(value, ensure_ascii=False)
-    return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", spelled)
+    dumped = json.dumps(value, ensure_ascii=False)
+    return _NOT_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", dumped)
 
 
 def encode(version: Version) -> bytes:
@@ -78,23 +90,62 @@ def encode(version: Version) -> bytes:
 
 def decode(name: str, content: bytes) -> Version:
     """ValueError says what is wrong with it."""
-    parts = _PARTS.match(text.leniently(content).lstrip())
-    if not parts or len(parts[1]) > _LARGEST_FRONT_MATTER:
+    return from_data(name, _parse(text.leniently(content).lstrip()))
+
+
+def salvage(name: str, content: bytes, fault: str) -> Version:
+    """What can be read of a file that `decode` refused: each value that is sound by itself."""
+    source = text.leniently(content).lstrip()
+    try:
+        data = _parse(source)
+    except ValueError:
+        front_matter, body = markdown.split_front_matter(source)
+        data = {}
+        for line in (front_matter or source)[:_LARGEST_FRONT_MATTER].splitlines():
+            with suppress(*_NOT_JSON):
+                data.update([_parse_json_line(line)])
+        data["text"] = body.strip("\n")
+    sound = {}
+    for key, value in data.items():
+        with suppress(ValueError):
+            from_data(name, {key: value})
+            sound[key] = value
+    version = from_data(name, sound)
+    if not formats.is_newer(data.get("schema_version"), SCHEMA_VERSION):
+        return replace(version, fault=fault)
+    # It stays listed whatever its state may mean, and an export of it still says which format it has.
+    state = "active" if version.fields.state in GONE else version.fields.state
+    fields = replace(version.fields, state=state, extra={"schema_version": data["schema_version"]})
+    return replace(version, fields=fields, fault=formats.NEWER)
+
+
+def _parse(source: str) -> dict[str, Any]:
+    front_matter, body = markdown.split_front_matter(source)
+    if not front_matter or len(front_matter) > _LARGEST_FRONT_MATTER:
         raise ValueError("it has no front matter")
     try:
-        rows = (line.split(": ", 1) for line in parts[1].splitlines())
-        data = {(key if key.isidentifier() else json.loads(key) + ""): json.loads(value) for key, value in rows}
-    except (ValueError, TypeError, RecursionError):
-        data = _yaml(parts[1])
-    return from_data(name, {**data, "text": parts[2].strip("\n")})
+        data = dict(map(_parse_json_line, front_matter.splitlines()))
+    except _NOT_JSON:
+        data = _parse_yaml(front_matter)
+    return data | {"text": body.strip("\n")}
 
 
-def _yaml(source: str) -> dict[str, Any]:
+def _parse_json_line(line: str) -> tuple[str, Any]:
+    key, value = line.split(": ", 1)
+    if not key.isidentifier():
+        key = json.loads(key)
+    if not isinstance(key, str):
+        raise TypeError("the key is not text")
+    return key, json.loads(value)
+
+
+def _parse_yaml(source: str) -> dict[str, Any]:
     from ruamel.yaml import YAML
 
     from merge import syntax
 
-    if fault := syntax.problem("front.yaml", source.encode()):
+    fault = syntax.problem("front.yaml", source.encode())
+    if fault:
         raise ValueError(f"its front matter is not YAML: {fault}")
     try:
         data = json.loads(json.dumps(YAML(typ="safe").load(source), default=str))

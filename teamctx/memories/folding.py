@@ -4,6 +4,7 @@ import heapq
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from core import formats
 from teamctx.memories import files
 from teamctx.memories.model import FOLDER, GONE, NAMES, Fields, Memory, Version
 
@@ -11,29 +12,45 @@ if TYPE_CHECKING:
     from core.repo.snapshot import Snapshot
 
 
-def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None, list[str]]:
-    """From a folder's files by path, with a note on each that had to be skipped."""
-    versions, faults = [], []
+def from_files(identifier: str, contents: Mapping[str, bytes]) -> Memory | None:
+    """From a folder's files by path. Even if none can be read it is a memory, whose `faults` say what is wrong."""
+    versions = []
     for path, data in contents.items():
-        try:
-            if path.endswith(".md"):
-                versions.append(files.decode(path.rpartition("/")[2].removesuffix(".md"), data))
-        except ValueError as error:
-            faults.append(f"{path}: {error}")
-    return fold(identifier, versions), faults
+        if path.endswith(".md"):
+            name = path.rpartition("/")[2].removesuffix(".md")
+            try:
+                versions.append(files.decode(name, data))
+            except ValueError as error:
+                versions.append(files.salvage(name, data, str(error)))
+    return fold(identifier, versions)
+
+
+def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None, list[str]]:
+    """As `from_files`, with the memory's faults, but None for one of which every version is malformed."""
+    memory = from_files(identifier, contents)
+    if memory is None:
+        return None, []
+    is_usable = memory.newer_format or not all(version.fault for version in memory.versions)
+    return memory if is_usable else None, memory.faults
 
 
 def read(snapshot: "Snapshot", identifier: str) -> Memory | None:
-    return parse(identifier, dict(snapshot.files(f"{FOLDER}/{identifier}")))[0]
+    return from_files(identifier, dict(snapshot.files(f"{FOLDER}/{identifier}")))
 
 
 def every(snapshot: "Snapshot") -> Iterator[Memory]:
-    return filter(None, (read(snapshot, name) for name in snapshot.names(FOLDER)))
+    """All but those of which every version is malformed."""
+    for name in snapshot.names(FOLDER):
+        memory, _ = parse(name, dict(snapshot.files(f"{FOLDER}/{name}")))
+        if memory:
+            yield memory
 
 
 def malformed(snapshot: "Snapshot") -> Iterator[str]:
     for name in snapshot.names(FOLDER):
-        yield from parse(name, dict(snapshot.files(f"{FOLDER}/{name}")))[1]
+        memory = read(snapshot, name)
+        if memory:
+            yield from memory.faults
 
 
 def fold(identifier: str, versions: Sequence[Version]) -> Memory | None:
@@ -44,9 +61,17 @@ def fold(identifier: str, versions: Sequence[Version]) -> Memory | None:
     heads = [number for number in range(len(ordered)) if number not in replaced]
     # An edit beats a concurrent deletion, which was decided without it in view.
     living = [number for number in heads if ordered[number].fields.state not in GONE] or heads[-1:]
-    now, forks = (ordered[living[0]].fields, {}) if len(living) == 1 else _merged(ordered, parents, living)
-    heads.sort(key=lambda number: number in living)
-    return Memory(identifier, tuple(ordered), tuple(ordered[number] for number in heads), now, forks)
+    newer = [number for number in living if ordered[number].fault == formats.NEWER]
+    readable = [number for number in living if not ordered[number].fault]
+    # What was salvaged from a file has gaps, which a merge would take for edits.
+    current = newer[-1:] or readable or living[-1:]
+    if len(current) == 1:
+        now, forks = ordered[current[0]].fields, dict[str, tuple[Version, ...]]()
+    else:
+        now, forks = _merged(ordered, parents, current)
+    heads.sort(key=lambda number: number in current)
+    newer_format = any(version.fault == formats.NEWER for version in ordered)
+    return Memory(identifier, tuple(ordered), tuple(ordered[number] for number in heads), now, forks, newer_format)
 
 
 def as_of(memory: Memory, stamp: str) -> Memory | None:

@@ -1,9 +1,11 @@
 """A curated memory: its fields, and the versions that it goes through."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, NamedTuple
+
+from core import formats, markdown
 
 FOLDER = "memory/notes"
 CATEGORIES = (
@@ -17,8 +19,35 @@ GONE = ("deleted", "moved")
 CHOICES = {"category": CATEGORIES, "scope": SCOPES, "shown": SHOWN, "state": STATES}
 PROSE = ("text", "rationale", "alternatives")
 PEOPLE_ONLY = ("pinned", "shown", "paths", "enabled", "expires", "scope", "project")
-_LINK = re.compile(r"\[\[([^\[\]|#\n]{1,200})(?:[|#][^\[\]\n]{0,200})?\]\]")
-_CODE = re.compile(r"^```.*?(?:^```|\Z)|`[^`\n]*`", re.DOTALL | re.MULTILINE)
+UNTITLED = "(untitled)"
+_LONGEST_HEADING = 80
+# A target may start with `#`, as wadachi's `[[#12]]` does before it is imported.
+LINK = re.compile(r"\[\[(#?[^\[\]|#\n]{1,200})(#[^\[\]|\n]{0,200})?(?:\|([^\[\]\n]{0,200}))?\]\]")
+
+
+class Link(NamedTuple):
+    """`[[target#anchor|label]]`. The three parts are also the three groups of `LINK`."""
+
+    target: str
+    anchor: str = ""  # with its `#`
+    label: str = ""
+
+    def __str__(self) -> str:
+        label = f"|{self.label}" if self.label else ""
+        return f"[[{self.target}{self.anchor}{label}]]"
+
+
+def replace_links(text: str, replacement: Callable[[Link], Link | str | None]) -> str:
+    """Replaces each link outside code. Where `replacement` returns None, the link stays as it was written."""
+
+    def replaced(found: re.Match[str]) -> str:
+        target, anchor, label = found.groups("")
+        new = replacement(Link(target.strip(), anchor, label))
+        return found[0] if new is None else str(new)
+
+    if "[[" not in text:
+        return text
+    return "".join(piece if is_code else LINK.sub(replaced, piece) for piece, is_code in markdown.split_code(text))
 
 
 @dataclass(frozen=True)
@@ -62,14 +91,23 @@ class Fields:
 
     @property
     def heading(self) -> str:
-        line = self.title or self.text.strip().partition("\n")[0].lstrip("# ").strip()
-        return line if self.title or len(line) <= 80 else line[:79].rsplit(" ", 1)[0] + "…"
+        """The title, else the start of the text. Only a deletion, which has neither, has an empty heading."""
+        if self.title.strip():
+            return self.title
+        lines = (line.lstrip("# ").strip() for line in self.text.strip().split("\n"))
+        first = next(filter(None, lines), "")
+        if not first:
+            return "" if self.state in GONE else UNTITLED
+        if len(first) > _LONGEST_HEADING:
+            return first[: _LONGEST_HEADING - 1].rsplit(" ", 1)[0] + "…"
+        return first
 
     @property
     def links(self) -> list[str]:
         """The targets of `[[id]]`, `[[slug]]` and `[[slug|label]]`, outside code."""
-        prose = _CODE.sub("", "\n".join((self.text, self.rationale, self.alternatives)))
-        return list(dict.fromkeys(found[1].strip() for found in _LINK.finditer(prose)))
+        prose = (markdown.without_code(text) for text in (self.text, self.rationale, self.alternatives) if "[[" in text)
+        targets = (found[1].strip() for text in prose for found in LINK.finditer(text))
+        return list(dict.fromkeys(target for target in targets if not target.startswith("#")))
 
 
 NAMES = tuple(each.name for each in fields(Fields))
@@ -85,6 +123,7 @@ class Version:
     agent: str = ""  # empty when a person wrote it
     branch: str = ""
     commit: str = ""
+    fault: str = ""  # why its file cannot be read whole; the rest is then what could be salvaged
 
 
 @dataclass(frozen=True)
@@ -94,6 +133,29 @@ class Memory:
     heads: tuple[Version, ...]  # those that nothing replaces
     now: Fields  # the heads read as one
     forks: Mapping[str, tuple[Version, ...]]  # for each field that was changed two ways at once, who changed it
+    newer_format: bool = False  # a newer ox wrote one of its versions, so `now` must not be shown as current
+
+    @property
+    def unreadable(self) -> list[Version]:
+        """The heads whose files cannot be read whole."""
+        return [head for head in self.heads if head.fault]
+
+    @property
+    def faults(self) -> list[str]:
+        """What is wrong with it as it stands, each as "path: reason". An edit or a deletion can mend it."""
+        if self.newer_format:
+            newer = (version for version in self.versions if version.fault == formats.NEWER)
+            return [f"{path_of(self.id, version.id)}: {version.fault}" for version in newer]
+        if self.now.state in GONE:
+            return []
+        faults = [f"{path_of(self.id, head.id)}: {head.fault}" for head in self.unreadable]
+        for name, choices in CHOICES.items():
+            value = getattr(self.now, name)
+            if value not in choices:
+                faults.append(f"{self.path}: its {name}, {value[:40]!r}, is unknown")
+        if not (faults or self.now.title.strip() or self.now.text.replace("#", "").strip()):
+            faults.append(f"{self.path}: it has no title and no text")
+        return faults
 
     @property
     def path(self) -> str:
@@ -102,12 +164,13 @@ class Memory:
     @property
     def forked_texts(self) -> list[str]:
         """Each concurrent edit's text, while they clash. Empty otherwise."""
-        rivals = self.forks.get("text") or [version for each in self.forks.values() for version in each]
-        return [version.fields.text for version in {version.id: version for version in rivals}.values()]
+        rivals = self.forks.get("text") or [version for clash in self.forks.values() for version in clash]
+        return list({version.id: version.fields.text for version in rivals}.values())
 
     def said(self, name: str, between: str = "\n\nOr, edited at the same time:\n\n") -> str:
         """One of the `PROSE` fields, with each rival wording while they clash."""
-        return between.join(getattr(each.fields, name) for each in self.forks.get(name, ())) or getattr(self.now, name)
+        wordings = [getattr(version.fields, name) for version in self.forks.get(name, ())]
+        return between.join(wordings) or getattr(self.now, name)
 
     @property
     def by_agent(self) -> bool:

@@ -10,7 +10,7 @@ from core import clock, ids
 from core.search.document import Document
 from core.workspace.workspace import Workspace
 from teamctx.memories import lookup
-from teamctx.memories.citations import Code
+from teamctx.memories.citations import ProjectTree
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
 
 Data = dict[str, Any]
@@ -68,7 +68,7 @@ def whole(here: Workspace, memory: Memory) -> Data:
         "version": memory.heads[-1].id,
         "forks": memory.forked_texts,
         "forked_fields": clashes,
-        "needs_check": Code(here.root, here.key).doubts(memory.now.citations),
+        "needs_check": ProjectTree(here.root, here.key).doubts(memory.now.citations),
         "links": [
             {"link": link, "id": found and found.id, "title": found and found.details.get("heading")}
             for link, found in lookup.links(here, memory).items()

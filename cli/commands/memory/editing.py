@@ -1,6 +1,5 @@
 """`ox memory edit`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -72,13 +71,6 @@ def edit(
         "expires": "" if expires and expires.strip().lower() == "never" else expires,
     }
     changes = {field: value for field, value in asked.items() if value is not None}
-    future = replace(stored.memory.now, **changes)
-    if (
-        changes.keys() & {"shown", "paths"}
-        and future.shown.lower() == "files"
-        and not (future.paths or future.citations)
-    ):
-        raise BadInput("It names no files, so it would never be shown.", "Give --files GLOB, or --shown always.")
     after = writer.change(stored, **changes) if changes else _in_editor(writer, stored)
     shared.done(writer, stored, after, "Edited", as_json)
 

@@ -12,7 +12,7 @@ from cli import writing
 from core import ids, text
 from core.errors import BadInput
 from core.workspace import workspace
-from teamctx.memories import lookup
+from teamctx.memories import lookup, rules
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES
@@ -38,7 +38,9 @@ def editor() -> Editor:
 
 def opened(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
     writer = editor()
-    return writer, lookup.find(writer.here, name, deleted=deleted)
+    stored = lookup.find(writer.here, name, deleted=deleted)
+    rules.check_format(stored.memory)
+    return writer, stored
 
 
 def split(values: Iterable[str] | None) -> tuple[str, ...]:

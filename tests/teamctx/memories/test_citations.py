@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from teamctx.memories.citations import Code
+from teamctx.memories.citations import ProjectTree
 from teamctx.memories.model import Citation
 from tests.cli.commands.test_memory import listed, remember, show
 from tests.support.team import git
@@ -69,4 +69,4 @@ def test_nothing_outside_the_project_is_cited_or_read(solo, file):
         solo.ox("remember", "A fact", "--cite", path, status=2)
     assert listed(solo) == []
     theirs = [Citation(path, hash="0") for path in ("../diary.txt", str(outside), "link.txt")]
-    assert Code(solo.project, "").doubts(theirs) == [f"{each} is gone" for each in theirs]
+    assert ProjectTree(solo.project, "").doubts(theirs) == [f"{each} is gone" for each in theirs]
