@@ -1,10 +1,14 @@
+import functools
+import gc
 import os
 import shutil
 import sys
 
 import pytest
+import typer.main
 from hypothesis import HealthCheck, settings
 
+from tests.support import saved_members
 from tests.support.team import Team
 
 settings.register_profile(
@@ -15,6 +19,7 @@ settings.load_profile("long" if os.environ.get("OX_TEST_LONG") else "quick")
 
 KEPT = ("PATH", "CI", "TMPDIR", "OX_TEST_", "PYTEST_")
 RAM_DISK = "/dev/shm"
+SLOW_FILES = ("test_real.py", "test_real_cron.py", "test_crashes.py", "test_disks.py", "test_fleet*.py")
 
 
 def pytest_configure():
@@ -22,6 +27,8 @@ def pytest_configure():
     sys.dont_write_bytecode = False
     if "TMPDIR" not in os.environ and _ram_disk_is_usable():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", RAM_DISK)
+    # Typer builds every command of a group on each run, which takes longer than most commands do.
+    typer.main.get_command_from_info = functools.cache(typer.main.get_command_from_info)
 
 
 def _ram_disk_is_usable():
@@ -30,6 +37,20 @@ def _ram_disk_is_usable():
         return False
     runs_programs = not os.statvfs(RAM_DISK).f_flag & os.ST_NOEXEC
     return runs_programs and shutil.disk_usage(RAM_DISK).free > 2**30
+
+
+def pytest_itemcollected(item):
+    """Marks the slow lane, which `scripts/test` leaves out and `scripts/test --all` runs."""
+    names = item.function.__code__.co_names
+    opens_browser = "browsing" in names
+    runs_real_agent = "agents" in names and "serving" in names
+    if opens_browser or runs_real_agent or any(map(item.path.match, SLOW_FILES)):
+        item.add_marker("slow")
+
+
+def pytest_collection_finish():
+    # What is loaded by now stays to the end, so the garbage collector need not walk it again and again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)
@@ -55,12 +76,12 @@ def team(tmp_path):
 
 @pytest.fixture
 def ana(team):
-    return team.member("ana")
+    return saved_members.member(team, "ana")
 
 
 @pytest.fixture
 def ben(team):
-    return team.member("ben")
+    return saved_members.member(team, "ben")
 
 
 @pytest.fixture

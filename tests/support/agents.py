@@ -221,7 +221,7 @@ def patient_ox(folder):
     folder.mkdir(exist_ok=True)
     (folder / "ox").write_text(
         f"#!{sys.executable}\nimport sys\nsys.path.insert(0, {str(ROOT)!r})\n"
-        "import ox, flows.prompting\nflows.prompting.SECONDS = 60\nsys.exit(ox.main())\n"
+        "import ox, recall.hook\nrecall.hook.SECONDS = 60\nsys.exit(ox.main())\n"
     )
     (folder / "ox").chmod(0o755)
     return f"{folder}{os.pathsep}{os.environ['PATH']}"

@@ -19,6 +19,7 @@ from unittest import mock
 import pytest
 
 from cli import main
+from core.workspace import workspace
 
 ROOT = Path(__file__).resolve().parents[2]
 OX = [sys.executable, str(ROOT / "ox.py")]
@@ -119,7 +120,8 @@ class Member:
         return self.ox("conflicts", "list", "--json").json["conflicts"]
 
     def _path(self, kind="team"):
-        return Path(self.status(kind)["path"])
+        with self.machine():
+            return workspace.current().checkout(kind).path
 
     def write(self, path, content, kind="team"):
         """A hand edit in a checkout."""
@@ -135,7 +137,7 @@ class Member:
 
     def facts(self):
         """The text of every observation in the team checkout, sorted."""
-        files = Path(self.status()["path"]).glob("memory/.observations/*/*.jsonl")
+        files = self._path().glob("memory/.observations/*/*.jsonl")
         return sorted(json.loads(line)["headline"] for f in files for line in f.read_bytes().splitlines()[1:])
 
 
