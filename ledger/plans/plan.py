@@ -106,13 +106,13 @@ class Plan:
 
 
 def _session(events: list[Record]) -> Record:
-    times = [times.time(event, "ts") for event in events]
+    moments = [times.time(event, "ts") for event in events]
     known = ("session_name", "session_id", "author")
     return {
         **{name: value for name in known for event in events if (value := trimmed(event, name))},
         "kinds": list(dict.fromkeys(event["event"] for event in events)),
-        "first_at": times.shown(min(times)),
-        "last_at": times.shown(max(times)),
+        "first_at": times.shown(min(moments)),
+        "last_at": times.shown(max(moments)),
     }
 
 
