@@ -10,8 +10,8 @@ from cli.commands import status
 from cli.fast import sync
 from cli.options import Json, Yes
 from core import wording
-from core.workspace import cache, project
-from flows.setup import init as flow
+from core.workspace import project
+from flows.setup import init as setup
 from flows.sync import health
 
 
@@ -30,20 +30,20 @@ def init(
     Example: `ox init --team git@example.com:acme/memory.git`
     """
     with output.showing_progress():
-        bound = flow.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
+        bound = setup.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
     here = bound.here
-    cache.prepare(str(here.root))
     say = output.message if as_json else output.result
     say(f"Bound {here.key}")
     for checkout in here.checkouts():
         say(f"  {checkout.kind:<7} {checkout.remote or 'on this machine only'}")
-        if carried := bound.carried[checkout.kind]:
+        carried = bound.carried[checkout.kind]
+        if carried:
             say(f"          Carried {wording.count(carried, 'record')} over to {checkout.remote or checkout.path}")
     for warning in bound.left_behind:
         output.message(f"warning: {warning} To push them, bind to that URL again and sync.", "yellow")
     if here.binding.team and not here.binding.ledger:
         say("The ledger (sessions, plans and murmurs) stays on this machine.")
-        say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(flow.ledger_branch(here)))}")
+        say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(setup.ledger_branch(here)))}")
     say("Next:")
     for command, purpose in _next_steps(bound):
         say(f"  {command:<24} {purpose}")
@@ -51,21 +51,19 @@ def init(
         output.document(status.document([health.of(checkout) for checkout in here.checkouts()]))
 
 
-def _next_steps(bound: flow.Bound) -> list[tuple[str, str]]:
+def _next_steps(bound: setup.Bound) -> list[tuple[str, str]]:
     shared = bool(bound.here.binding.team or bound.here.binding.ledger)
-    steps = (
-        (
-            shared and bound.wrote_file,
-            f"git add {project.FILE}",
-            "commit it, and a teammate needs only `ox init`",
-        ),
-        (True, "ox agent install", "let your coding agents read and write it"),
-        (True, 'ox memory put "…"', "record something"),
-        (shared, "ox sync", "exchange records with the team"),
-        (shared, "ox timer install", "do that every five minutes"),
-        (not shared, "ox init --team URL", "share with a team, whenever you like"),
-    )
-    return [(command, purpose) for applies, command, purpose in steps if applies]
+    steps = []
+    if shared and bound.wrote_file:
+        steps.append((f"git add {project.FILE}", "commit it, and a teammate needs only `ox init`"))
+    steps.append(("ox agent install", "let your coding agents read and write it"))
+    steps.append(('ox memory put "…"', "record something"))
+    if shared:
+        steps.append(("ox sync", "exchange records with the team"))
+        steps.append(("ox timer install", "do that every five minutes"))
+    else:
+        steps.append(("ox init --team URL", "share with a team, whenever you like"))
+    return steps
 
 
 def leave(as_json: Json = False) -> None:
@@ -73,12 +71,11 @@ def leave(as_json: Json = False) -> None:
 
     Example: `ox leave`
     """
-    left = flow.leave()
-    warnings = left[1] if left else []
+    left, warnings = setup.leave() or (None, [])
     if as_json:
-        output.document({"left": left[0].key if left else None, "warnings": warnings})
+        output.document({"left": left.key if left else None, "warnings": warnings})
     elif left:
-        output.result(f"Left {left[0].key}. New records stay on this machine until you run `ox init` again.")
+        output.result(f"Left {left.key}. New records stay on this machine until you run `ox init` again.")
     else:
         output.result("This project is not bound.")
     for warning in warnings:

@@ -31,22 +31,27 @@ def status(
     else:
         for state, (_, users) in zip(states, repositories, strict=True):
             _show(state, ", ".join(each.key for each in users) if everything else "")
-        if waiting := _suggestions(everything):
-            command = "ox suggestions review" + " --all" * everything
+        waiting = _count_suggestions(everything)
+        if waiting:
+            command = "ox suggestions review --all" if everything else "ox suggestions review"
             output.result(f"{wording.count(waiting, 'suggestion')} to review: run `{command}`", "yellow")
     if not repositories:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
-    elif not everything and not (here := repositories[0][1][0]).binding.team:
-        output.message(here.notice or "To share this project's memory, run `ox init --team URL`.")
+    elif not everything:
+        _, users = repositories[0]
+        here = users[0]
+        if not here.binding.team:
+            output.message(here.notice or "To share this project's memory, run `ox init --team URL`.")
     raise typer.Exit(3 if check and any(state.needs_person for state in states) else 0)
 
 
 def document(states: list[Health], everything: bool = False) -> dict[str, object]:
-    return {"repos": [_as_json(state) for state in states], "suggestions": _suggestions(everything)}
+    return {"repos": [_as_json(state) for state in states], "suggestions": _count_suggestions(everything)}
 
 
-def _suggestions(everything: bool) -> int:
-    return sum(len(storage.names(here)) for here in (storage.projects() if everything else [workspace.current()]))
+def _count_suggestions(everything: bool) -> int:
+    projects = storage.projects() if everything else [workspace.current()]
+    return sum(len(storage.names(here)) for here in projects)
 
 
 def _as_json(state: Health) -> dict[str, object]:
@@ -71,11 +76,14 @@ def _as_json(state: Health) -> dict[str, object]:
 def _show(state: Health, projects: str) -> None:
     checkout = state.checkout
     output.result(f"{checkout.kind:<7} {checkout.remote or 'on this machine only'}", "bold")
-    facts = [f"{state.ahead} ahead, {state.behind} behind"] if checkout.remote else []
+    facts = []
     if checkout.remote:
+        facts.append(f"{state.ahead} ahead, {state.behind} behind")
         facts.append(f"synced {clock.ago(state.sync.last_sync)}" if state.sync.last_sync else "never synced")
-    facts += [f"{wording.count(state.waiting, 'write')} waiting"] if state.waiting else []
-    facts += [f"{wording.count(state.edited, 'file')} edited by hand"] if state.edited else []
+    if state.waiting:
+        facts.append(f"{wording.count(state.waiting, 'write')} waiting")
+    if state.edited:
+        facts.append(f"{wording.count(state.edited, 'file')} edited by hand")
     place = str(checkout.path) if checkout.exists else "nothing here yet"
     for line in filter(None, (projects, ", ".join(facts), place)):
         output.result(f"        {line}")
@@ -86,5 +94,5 @@ def _show(state: Health, projects: str) -> None:
         output.result(f"        {wording.count(len(state.conflicts), 'conflict')} to decide: run `ox conflicts list`")
     for problem in state.problems[:_MOST_LINES]:
         output.result(f"        {problem.message}", "red" if problem.needs_person else "dim")
-    if (more := len(state.problems) - _MOST_LINES) > 0:
-        output.result(f"        and {more:,} more: run `ox doctor`")
+    if len(state.problems) > _MOST_LINES:
+        output.result(f"        and {len(state.problems) - _MOST_LINES:,} more: run `ox doctor`")

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli.fast import sync as action
+from cli.fast import sync as fast_sync
 from cli.options import Everything, Json
 
 
@@ -27,4 +27,4 @@ def sync(
 
     Example: `ox sync --all`
     """
-    raise typer.Exit(action.run(everything, no_park, unattended, dry_run, as_json))
+    raise typer.Exit(fast_sync.run(everything, no_park, unattended, dry_run, as_json))

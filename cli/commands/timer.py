@@ -1,4 +1,4 @@
-"""`ox timer` and `ox daemon`: keep this machine in step without anyone typing `ox sync`."""
+"""`ox timer` and `ox daemon`: keep this machine up to date without anyone typing `ox sync`."""
 
 from dataclasses import asdict
 from typing import Annotated
@@ -25,7 +25,7 @@ Every = Annotated[
 ]
 
 
-def _about_model(value: str) -> str:
+def _model_notice(value: str) -> str:
     return f"The timer sends ledger conflicts that no other tier settles to {value} ({model.VARIABLE})."
 
 
@@ -35,10 +35,10 @@ def _show(state: control.Status, as_json: bool) -> None:
         output.document({**asdict(state), "log": str(log.path("sync")), "recent": recent})
         return
     if state.installed:
-        pace = f" every {count(state.minutes, 'minute')}" if state.minutes else ""
-        output.result(f"The timer is installed: {state.scheduler} syncs every project{pace}.")
+        how_often = f" every {count(state.minutes, 'minute')}" if state.minutes else ""
+        output.result(f"The timer is installed: {state.scheduler} syncs every project{how_often}.")
         if state.model:
-            output.result(_about_model(state.model))
+            output.result(_model_notice(state.model))
     else:
         output.result("No timer is installed. `ox timer install` sets one up.")
     for problem in state.problems:
@@ -49,12 +49,12 @@ def _show(state: control.Status, as_json: bool) -> None:
         output.result(f"  {line}", "dim")
 
 
-def _preview(plan: control.Plan, as_json: bool) -> None:
+def _preview(timer: control.Timer, as_json: bool) -> None:
     if as_json:
-        output.document({"scheduler": plan.scheduler, "minutes": plan.job.minutes, "entries": plan.entries})
+        output.document({"scheduler": timer.scheduler, "minutes": timer.job.minutes, "entries": timer.entries})
         return
-    for place, text in plan.entries.items():
-        if len(plan.entries) > 1:
+    for place, text in timer.entries.items():
+        if len(timer.entries) > 1:
             output.result(f"# {place}", "bold")
         output.raw(text.encode())
 
@@ -78,21 +78,22 @@ def install(
     Example: `ox timer install --every 10`
     """
     minutes = interval.choose(every)
-    plan = (control.plan if only_print else control.install)(minutes, scheduler)
-    if plan.job.minutes != minutes:
-        output.message(f"{plan.scheduler} cannot keep {minutes} minutes evenly; using {plan.job.minutes}.")
+    timer = control.plan(minutes, scheduler) if only_print else control.install(minutes, scheduler)
+    if timer.job.minutes != minutes:
+        output.message(f"{timer.scheduler} cannot keep {minutes} minutes evenly; using {timer.job.minutes}.")
     for name in job.withheld():
         output.message(
             f"warning: {name} holds a credential, so the timer runs without it. "
             "If syncs need it, move it to git's or ssh's own settings.",
             "yellow",
         )
-    if warning := model.warning():
+    warning = model.warning()
+    if warning:
         output.message(f"warning: {warning}", "yellow")
-    if (value := plan.job.environment.get(model.VARIABLE)) and (only_print or as_json):
-        output.message(_about_model(value))
+    if model.VARIABLE in timer.job.environment and (only_print or as_json):
+        output.message(_model_notice(timer.job.environment[model.VARIABLE]))
     if only_print:
-        _preview(plan, as_json)
+        _preview(timer, as_json)
     else:
         _show(control.status(), as_json)
 

@@ -3,4 +3,9 @@
 MODULES: dict[str, str] = {}
 NAMES: dict[str, str] = {
     "core.workspace.workspace.sync_interval_minutes": "flows.timer.interval.sync_interval_minutes",
+    "flows.sync.adopt_local.Load": "flows.sync.adopt_local.Transfer",
+    "flows.sync.adopt_local.over": "flows.sync.adopt_local.carry_over",
+    "flows.sync.distill.by_timer": "flows.timer.chores.distill_daily",
+    "flows.timer.control.Plan": "flows.timer.control.Timer",
+    "flows.timer.scheduler.demand": "flows.timer.scheduler.check_call",
 }

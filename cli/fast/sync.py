@@ -2,7 +2,7 @@
 
 from cli import output
 from core import wording
-from core.workspace import cache, workspace
+from core.workspace import workspace
 from flows.sync import runner
 from flows.sync.runner import Mode, Report
 
@@ -20,30 +20,29 @@ def run(
     dry_run: bool = False,
     as_json: bool = False,
 ) -> int:
-    reports = []
-    for checkout, users in workspace.repositories(everything):
+    sync_mode = mode(unattended, no_park, dry_run)
+    repositories = workspace.repositories(everything)
+    syncs = []
+    for checkout, users in repositories:
         with output.showing_progress():
             output.progress(f"{checkout.kind}: syncing")
-            reports.append(report := runner.run(checkout, users, mode(unattended, no_park, dry_run)))
+            report = runner.run(checkout, users, sync_mode)
+        syncs.append((report, users[0]))
         name = f"{checkout.kind} {checkout.remote or users[0].key}" if everything else checkout.kind
         if not as_json:
             output.result(f"{name}: {report.summary}")
         _warn(report)
-        if not dry_run and users[0].root.is_dir():
-            cache.prepare(str(users[0].root))
-        went_through = report.outcome not in ("failed", "aborted") and not (report.result.skipped or dry_run)
-        if unattended and went_through and checkout.kind == "team" and checkout.exists:
-            from flows.sync import distill
-
-            distill.by_timer(users[0], mode(unattended, no_park))
+    reports = [report for report, _ in syncs]
     if as_json:
         output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
+    if not dry_run:
+        runner.prepare_hooks(project for _, users in repositories for project in users)
     if unattended and not dry_run:
-        from flows.suggestions import timed
+        from flows.timer import chores
 
-        timed.after_sync(everything)
+        chores.run(syncs, sync_mode, everything)
     if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0

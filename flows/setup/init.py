@@ -1,6 +1,7 @@
 """Binds a project to a team context and a ledger, and unbinds it."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,7 +9,8 @@ from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import blockers, create, transport, urls
 from core.repo.checkout import BASE_REF, Checkout
-from core.workspace import bindings, project, project_file, workspace
+from core.repo.git import Network
+from core.workspace import bindings, cache, project, project_file, workspace
 from core.workspace.bindings import Binding
 from core.workspace.project_file import ProjectFile
 from core.workspace.workspace import KINDS, Workspace
@@ -29,123 +31,131 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
     found = project.find()
     if (found.root / ".git/ox").is_dir():
         raise BadInput("This is one of ox's own checkouts.", "Run `ox init` in the project's code.")
-    stated = project_file.read(found.root)
-    given = ProjectFile(None, *(None if url is None else urls.parse(url) for url in (team, ledger)))
-    before = bindings.of(found) or _same_project(stated)
-    binding = _wanted(found, before, stated, given)
+    in_file = project_file.read(found.root)
+    given = ProjectFile(None, _parse_url(team), _parse_url(ledger))
+    before = bindings.of(found) or _same_project(in_file)
+    binding = _new_binding(found, before, in_file, given)
     here = Workspace(binding, found.root, found.git, bound=True)
-    _ask_about_the_file(here, before, given, agree)
+    _confirm_urls_from_file(here, before, given, agree)
 
     _clone(here, mode)
     wrote = project_file.write(found.root, ProjectFile(binding.key, binding.team, binding.ledger))
     with bindings.editing() as known:
         known[:] = [each for each in known if each.home != binding.home] + [binding]
     old = workspace.of_binding(before).checkouts() if before else []
-    carried = {kind: adopt_local.over(here, kind) for kind in KINDS}
-    settled = {checkout.path for checkout in here.checkouts()}
+    carried = {kind: adopt_local.carry_over(here, kind) for kind in KINDS}
+    handled = {checkout.path for checkout in here.checkouts()}
     for checkout in old:
-        if checkout.path not in settled and (moved := adopt_local.after_move(here, checkout)) is not None:
+        moved = None if checkout.path in handled else adopt_local.after_move(here, checkout)
+        if moved is not None:
             carried[checkout.kind] += moved
-            settled.add(checkout.path)
-    return Bound(here, carried, wrote, _unpushed(old, settled))
+            handled.add(checkout.path)
+    cache.prepare(str(here.root))
+    return Bound(here, carried, wrote, _unpushed_warnings(old, handled))
 
 
-def _same_project(stated: ProjectFile) -> Binding | None:
-    """A moved folder or a fork of a project that is bound already. The key alone is anyone's to copy."""
+def _parse_url(url: str | None) -> urls.Remote | None:
+    return None if url is None else urls.parse(url)
+
+
+def _same_project(in_file: ProjectFile) -> Binding | None:
+    """Finds the binding of a project that was moved or forked. Anyone can copy a key, so the team must match too."""
     for binding in bindings.read():
         moved = not Path(binding.root).exists()
-        if binding.key == stated.key and _same(binding.team, stated.team) and (stated.team or moved):
+        if binding.key == in_file.key and _same_remote(binding.team, in_file.team) and (in_file.team or moved):
             return binding
     return None
 
 
-def _same(one: urls.Remote | None, other: urls.Remote | None) -> bool:
+def _same_remote(one: urls.Remote | None, other: urls.Remote | None) -> bool:
     return (one and one.identity) == (other and other.identity)
 
 
-def _wanted(found: project.Project, before: Binding | None, stated: ProjectFile, given: ProjectFile) -> Binding:
+def _new_binding(found: project.Project, before: Binding | None, in_file: ProjectFile, given: ProjectFile) -> Binding:
     binding = workspace.including(before, found) if before else workspace.unbound(found)
-    if given.team and stated.team and not _same(given.team, stated.team):
-        stated = replace(stated, ledger=None)  # it is the other team's
+    if given.team and in_file.team and not _same_remote(given.team, in_file.team):
+        in_file = replace(in_file, ledger=None)  # it is the other team's
 
-    def pick(asked: urls.Remote | None, filed: urls.Remote | None, had: urls.Remote | None) -> urls.Remote | None:
-        # The user's own spelling holds their credentials.
-        return asked or (had if filed is None or _same(filed, had) else filed)
+    def pick(typed: urls.Remote | None, filed: urls.Remote | None, bound: urls.Remote | None) -> urls.Remote | None:
+        if filed is None or _same_remote(filed, bound):
+            return typed or bound  # the URL as the user gave it may hold their credentials
+        return typed or filed
 
     return replace(
         binding,
-        key=stated.key or binding.key,
-        team=pick(given.team, stated.team, binding.team),
-        ledger=pick(given.ledger, stated.ledger, binding.ledger),
+        key=in_file.key or binding.key,
+        team=pick(given.team, in_file.team, binding.team),
+        ledger=pick(given.ledger, in_file.ledger, binding.ledger),
         root=str(found.root),
     )
 
 
-def _ask_about_the_file(
+def _confirm_urls_from_file(
     here: Workspace, before: Binding | None, given: ProjectFile, agree: Callable[[str], bool]
 ) -> None:
-    """Anyone can put a URL in `.ox.toml`, so it takes the user's word to send their records there."""
+    """Anyone can put a URL in `.ox.toml`, so the user must agree before their records go there."""
     steps = []
     for kind in KINDS:
-        remote, had = getattr(here.binding, kind), getattr(before, kind, None)
-        if remote is None or getattr(given, kind) or _same(remote, had):
+        remote = getattr(here.binding, kind)
+        previous = getattr(before, kind, None)
+        if remote is None or getattr(given, kind) or _same_remote(remote, previous):
             continue
-        if records := sum(load.records for load in adopt_local.waiting(here, kind)):
+        records = sum(transfer.records for transfer in adopt_local.waiting(here, kind))
+        if records:
             steps.append(f"send {wording.count(records, 'record')} from this machine to {remote}")
-        elif had:
-            steps.append(f"move the {kind} from {had} to {remote}")
-    if steps and not agree(f"Following {project.FILE} would {' and '.join(steps)}. Go ahead?"):
-        raise NeedsPerson(
-            f"Following {project.FILE} would {' and '.join(steps)}, so nothing was changed.",
-            "If that is your team's, run `ox init --yes`.",
-        )
+        elif previous:
+            steps.append(f"move the {kind} from {previous} to {remote}")
+    effect = f"Following {project.FILE} would {' and '.join(steps)}"
+    if steps and not agree(f"{effect}. Go ahead?"):
+        raise NeedsPerson(f"{effect}, so nothing was changed.", "If that is your team's, run `ox init --yes`.")
 
 
 def _clone(here: Workspace, mode: Mode) -> None:
     """Tries both remotes on drafts first, so that one wrong URL leaves nothing behind."""
-    network, drafts = mode.network(here.key), []
-    try:
+    with ExitStack() as stack:
+        drafts = []
         for checkout in here.checkouts():
-            drafts.append(made := create.draft(checkout, here.git))
-            if not checkout.remote:
-                continue
-            if not (checkout.exists and checkout.resolve(BASE_REF)):
-                error = engine.sync(made, rules.RULES[made.kind], engine.Options(network)).error
-                if error:
-                    raise _nothing_bound(error)
-            elif checkout.url() == checkout.remote.url:
-                made.start_on(checkout.branch)
-            else:
-                made.start_on(transport.choose_branch(made, network))
-        team, ledger = (made.remote and (urls.repository(made.remote.url), made.branch) for made in drafts)
-        if team and team == ledger:
+            draft = create.draft(checkout, here.git)
+            stack.callback(create.discard, draft)
+            drafts.append(draft)
+            if checkout.remote:
+                _try_remote(checkout, checkout.remote, draft, mode.network(here.key))
+        branches = [(urls.repository(draft.remote.url), draft.branch) for draft in drafts if draft.remote]
+        if len(set(branches)) < len(branches):
             raise BadInput(
                 "The team context and the ledger cannot share one branch.",
                 f"Give the ledger its own: --ledger '{ledger_branch(here)}'",
             )
-        for made, checkout in zip(drafts, here.checkouts(), strict=True):
-            create.publish(made, checkout)
+        for draft, checkout in zip(drafts, here.checkouts(), strict=True):
+            create.publish(draft, checkout)
             blockers.remove_stale(checkout, blockers.lock_files(checkout))
             checkout.adopt(here.git)
-    finally:
-        for made in drafts:
-            create.discard(made)
 
 
-def _nothing_bound(error: OxError) -> OxError:
+def _try_remote(checkout: Checkout, remote: urls.Remote, draft: Checkout, network: Network) -> None:
+    """Clones into the draft. If the checkout has synced before, it only finds the branch."""
+    if checkout.exists and checkout.resolve(BASE_REF):
+        draft.start_on(checkout.branch if checkout.url() == remote.url else transport.choose_branch(draft, network))
+        return
+    error = engine.sync(draft, rules.RULES[draft.kind], engine.Options(network)).error
     if isinstance(error, transport.RemoteFailed):
-        return OxError(error.message, "Nothing was changed. Check the URL and your access, then run it again.")
-    return error
+        raise OxError(error.message, "Nothing was changed. Check the URL and your access, then run it again.")
+    if error:
+        raise error
 
 
 def ledger_branch(here: Workspace) -> urls.Remote:
     """Where the ledger can go without a second repository."""
     assert here.binding.team
-    unique = transport.LEDGER_BRANCHES + project.short_name(here.key)
-    plain = unique.rpartition("-")[0]
-    namesakes = (each for each in bindings.read() if each.key != here.key and _same(each.team, here.binding.team))
-    taken = any(plain == transport.LEDGER_BRANCHES + project.short_name(e.key).rpartition("-")[0] for e in namesakes)
-    return urls.Remote(here.binding.team.url, unique if taken else plain)
+    others = [each for each in bindings.read() if each.key != here.key and _same_remote(each.team, here.binding.team)]
+    taken = _plain_name(here.key) in {_plain_name(each.key) for each in others}
+    name = project.short_name(here.key) if taken else _plain_name(here.key)
+    return urls.Remote(here.binding.team.url, transport.LEDGER_BRANCHES + name)
+
+
+def _plain_name(key: str) -> str:
+    """The project's short name, without the hash that makes it unique."""
+    return project.short_name(key).rpartition("-")[0]
 
 
 def leave() -> tuple[Workspace, list[str]] | None:
@@ -156,15 +166,16 @@ def leave() -> tuple[Workspace, list[str]] | None:
     with bindings.editing() as known:
         known[:] = [each for each in known if each.home != binding.home]
     here = workspace.of_binding(binding)
-    return here, _unpushed(here.checkouts(), set())
+    return here, _unpushed_warnings(here.checkouts(), set())
 
 
-def _unpushed(checkouts: list[Checkout], in_use: set[Path]) -> list[str]:
+def _unpushed_warnings(checkouts: list[Checkout], in_use: set[Path]) -> list[str]:
     warnings = []
     for checkout in checkouts:
         if checkout.remote and checkout.exists and checkout.path not in in_use:
             state = health.of(checkout)
-            if changes := state.ahead + state.waiting + state.edited:
+            changes = state.ahead + state.waiting + state.edited
+            if changes:
                 amount = wording.count(changes, "change")
                 warnings.append(f"{amount} not pushed to {checkout.remote}, kept in {checkout.path}.")
     return warnings

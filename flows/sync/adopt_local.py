@@ -19,29 +19,34 @@ _CARRIED = "refs/ox/carried"
 
 
 @dataclass(frozen=True)
-class Load:
+class Transfer:
+    """The writes that bring one source's records, up to the commit `tip`."""
+
     source: Checkout
     tip: str
     writes: list[Write]
 
     @property
     def records(self) -> int:
-        """Observations count one by one, and any other file as one."""
-        return sum(
-            len(observations.parse(write.path, write.data or b"")[0]) if observations.is_observation(write.path) else 1
-            for write in self.writes
-        )
+        return sum(map(_count_records, self.writes))
 
 
-def waiting(here: Workspace, kind: str, *, commit: bool = True) -> list[Load]:
-    """Without `commit` it changes nothing, and leaves out what is not committed yet."""
+def _count_records(write: Write) -> int:
+    if not observations.is_observation(write.path):
+        return 1
+    records, _ = observations.parse(write.path, write.data or b"")
+    return len(records)
+
+
+def waiting(here: Workspace, kind: str, *, commit: bool = True) -> list[Transfer]:
+    """Returns what is still to carry over. Without `commit` it changes nothing, and skips uncommitted work."""
     sources = (workspace.checkout_of(kind, None, name) for name in here.identities)
     target = here.checkout(kind)
-    loads = (_load(here, source, commit) for source in sources if source.exists and source.path != target.path)
-    return [load for load in loads if load]
+    found = (_prepare(here, source, commit) for source in sources if source.exists and source.path != target.path)
+    return [transfer for transfer in found if transfer]
 
 
-def _load(here: Workspace, source: Checkout, commit: bool) -> Load | None:
+def _prepare(here: Workspace, source: Checkout, commit: bool) -> Transfer | None:
     if commit:
         with store.writing(source):
             hand_edits.commit(source, hand_edits.find(source, rules.RULES[source.kind].is_record))
@@ -63,26 +68,28 @@ def _load(here: Workspace, source: Checkout, commit: bool) -> Load | None:
         for path, (old, new) in changes.items()
         if new and new.is_file and "\n" not in path
     ]
-    return Load(source, tip, writes) if tip and writes else None
+    return Transfer(source, tip, writes) if tip and writes else None
 
 
-def over(here: Workspace, kind: str) -> int:
-    """Returns how many records went."""
-    return sum(_deliver(here, load) for load in waiting(here, kind))
+def carry_over(here: Workspace, kind: str) -> int:
+    """Returns how many records were carried over."""
+    return sum(_deliver(here, transfer) for transfer in waiting(here, kind))
 
 
 def after_move(here: Workspace, old: Checkout) -> int | None:
-    """Brings along what was not pushed to a remote's former URL. None when the new one is another repository."""
-    new, base = here.checkout(old.kind), old.resolve(BASE_REF) if old.exists else None
-    if base is None or base not in new.repository:
+    """Carries over what was not pushed to a remote's former URL. Returns None if the new URL is another repository."""
+    base = old.resolve(BASE_REF) if old.exists else None
+    if base is None or base not in here.checkout(old.kind).repository:
         return None
-    load = _load(here, old, commit=True)
-    return _deliver(here, load) if load else 0
+    transfer = _prepare(here, old, commit=True)
+    return _deliver(here, transfer) if transfer else 0
 
 
-def _deliver(here: Workspace, load: Load) -> int:
-    store.save(here.open(load.source.kind), load.writes, "carry over: records from before `ox init`\n", here.author)
+def _deliver(here: Workspace, transfer: Transfer) -> int:
+    store.save(
+        here.open(transfer.source.kind), transfer.writes, "carry over: records from before `ox init`\n", here.author
+    )
     # No sync runs in the source any more, so nothing else would clear a lock that a killed git left there.
-    blockers.remove_stale(load.source, blockers.lock_files(load.source))
-    load.source.set_refs({_CARRIED: load.tip})
-    return load.records
+    blockers.remove_stale(transfer.source, blockers.lock_files(transfer.source))
+    transfer.source.set_refs({_CARRIED: transfer.tip})
+    return transfer.records

@@ -8,7 +8,7 @@ import random
 import time
 from dataclasses import dataclass, replace
 
-from core import clock, durable, locks, log, settings, wording
+from core import clock, locks, settings, wording
 from core.errors import NeedsPerson, OxError
 from core.models import cached
 from core.repo import history, store, transport
@@ -19,13 +19,12 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from flows.sync import runner as sync
+from flows.sync import runner
 from flows.sync.runner import Mode
 from merge import engine
 from teamctx import rulings
 from teamctx.distill import block, cache, model, policy
-from teamctx.distill import plan as planning
-from teamctx.distill.plan import Plan
+from teamctx.distill.plan import Plan, make
 
 CALLS_PER_RUN = 30
 _INPUTS = ("memory/daily", "memory/weekly", "memory/monthly", block.PATH, policy.PATH, rulings.FOLDER)
@@ -42,8 +41,9 @@ class _Job:
         asker = self.asker
         ask = (lambda data: asker.ask(model.INSTRUCTIONS, data, model.LONGEST_ANSWER)) if asker else None
         with cache.at(self.checkout, commit, self.mode.progress) as db:
-            snapshot, today = Snapshot(self.checkout, commit), clock.now().date()
-            return planning.make(snapshot, db, today, ask=ask, whole_days=self.mode.unattended)
+            return make(
+                Snapshot(self.checkout, commit), db, clock.now().date(), ask=ask, whole_days=self.mode.unattended
+            )
 
     def commit(self, parent: str | None, plan: Plan) -> str:
         blobs = Blobs()
@@ -51,16 +51,16 @@ class _Job:
         return str(history.write(self.checkout, parent, [Commit(self.here.author, _message(plan), files)], blobs))
 
     def sync(self) -> list[str]:
-        """Returns warnings. A hand edit that this parks has left the checkout, which must not pass unsaid."""
-        result = sync.run(self.checkout, [self.here], self.mode).result
+        """Syncs, and returns a warning for each hand edit that was parked, since it is gone from the checkout."""
+        result = runner.run(self.checkout, [self.here], self.mode).result
         if result.error:
             raise OxError(f"Distillation waits for a sync that works. {result.error.message}", result.error.hint)
         if result.aborted:
             raise NeedsPerson("Distillation waits, since a conflict stops the sync.", "See `ox conflicts list`.")
-        return _parked(result)
+        return _parked_warnings(result)
 
 
-def _parked(result: engine.Result) -> list[str]:
+def _parked_warnings(result: engine.Result) -> list[str]:
     return [
         f"Your edit to {each.path} clashes with a teammate's and waits for you: see `ox conflicts list`."
         for each in result.conflicts
@@ -72,11 +72,12 @@ def _message(plan: Plan) -> str:
 
 
 def preview(here: Workspace) -> tuple[Plan, Snapshot]:
-    """From the checkout as it is. It uses no network, and only those of a model's answers that are remembered."""
+    """Plans a distillation of the checkout as it is, with no network and only a model's cached answers."""
     checkout = here.checkout("team")
     snapshot = Snapshot.of(checkout)
-    asker = cached.configured("distill.model", here.key, calls=0)
-    return _Job(here, checkout, Mode(), asker).plan(snapshot.commit) if snapshot.commit else Plan(), snapshot
+    job = _Job(here, checkout, Mode(), cached.configured("distill.model", here.key, calls=0))
+    plan = job.plan(snapshot.commit) if snapshot.commit else Plan()
+    return plan, snapshot
 
 
 def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
@@ -87,18 +88,19 @@ def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
     warnings = [] if synced else job.sync()
     with locks.held(checkout.own / "distill.lock", 0 if mode.unattended else 600):
         if not checkout.remote:
-            return _locally(job)
+            return _save_locally(job)
         plan = _publish(job, mode.network(here.key))
     if plan.files:
         # It is on the remote, so a failure now only delays this machine's copy.
-        warnings += _parked(sync.run(checkout, [here], mode).result)
+        warnings += _parked_warnings(runner.run(checkout, [here], mode).result)
     return replace(plan, warnings=warnings + plan.warnings)
 
 
-def _locally(job: _Job) -> Plan:
+def _save_locally(job: _Job) -> Plan:
     snapshot = Snapshot.of(job.checkout)
     plan = job.plan(snapshot.commit)
-    if writes := [Write(path, data, replaces=snapshot.read(path)) for path, data in plan.files.items()]:
+    if plan.files:
+        writes = [Write(path, data, replaces=snapshot.read(path)) for path, data in plan.files.items()]
         store.save(job.checkout, writes, _message(plan), job.here.author)
         refresh.now(job.checkout)
     return plan
@@ -133,28 +135,3 @@ def set_timer(here: Workspace, on: bool) -> None:
     old = Snapshot.of(checkout).read(policy.PATH)
     write = Write(policy.PATH, policy.with_timer(old, on), replaces=old)
     store.save(checkout, [write], f"distill: timer {'on' if on else 'off'}\n", here.author)
-
-
-def by_timer(here: Workspace, mode: Mode) -> None:
-    """After an unattended sync that went through: at most one distillation a day, of the days that are over."""
-    checkout = here.checkout("team")
-    path, now = checkout.own / "distill.json", {"day": clock.stamp()[:10], "head": checkout.head()}
-    last = durable.read_state(path)
-    if last.get("day") == now["day"] and (last.get("done") or last.get("head") == now["head"]):
-        return
-    done, said = True, []
-    try:
-        if policy.timer_is_on(Snapshot.of(checkout)):
-            plan = run(here, replace(mode, unattended=True), synced=True)
-            done = bool(plan.files)
-            said = [f"distilled {wording.count(plan.observations, 'observation')}", *plan.warnings] if done else []
-        else:
-            done = False
-    except transport.PushRejected as error:
-        said = [str(error)]
-    except (transport.RemoteFailed, locks.Busy):
-        return
-    except OxError as error:
-        said = [str(error)]
-    durable.write_json(path, now | {"done": done})
-    log.append("sync", [f"team {checkout.remote or checkout.path}: {each}" for each in said])

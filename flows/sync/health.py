@@ -10,12 +10,10 @@ from core import clock, wording
 from core.errors import OxError
 from core.repo import blockers, hand_edits, history, pending, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
-from flows.sync import rules
-from flows.sync import state as sync_state
+from flows.sync import rules, state
 from merge import conflicts, rewrites
 from merge.conflicts import Conflict
-from teamctx import manifest
-from teamctx import policy as team_policy
+from teamctx import manifest, policy
 
 
 @dataclass(frozen=True)
@@ -28,7 +26,7 @@ class Problem:
 @dataclass(frozen=True)
 class Health:
     checkout: Checkout
-    sync: sync_state.State
+    sync: state.State
     ahead: int = 0
     behind: int = 0
     waiting: int = 0  # acknowledged writes that are not committed yet
@@ -42,24 +40,25 @@ class Health:
 
 
 def of(checkout: Checkout) -> Health:
-    health = Health(checkout, sync_state.read(checkout), waiting=len(pending.names(checkout)))
+    health = Health(checkout, state.read(checkout), waiting=len(pending.names(checkout)))
     if not checkout.exists:
-        if checkout.path.exists() or checkout.base_note.exists():
-            gone = f"{checkout.git_dir if checkout.path.exists() else checkout.path} was deleted."
-            return replace(health, problems=[Problem("checkout", f"{gone} Run `ox doctor --fix`.")])
-        return health
+        if not (checkout.path.exists() or checkout.base_note.exists()):
+            return health  # it was never made
+        deleted = checkout.git_dir if checkout.path.exists() else checkout.path
+        return replace(health, problems=[Problem("checkout", f"{deleted} was deleted. Run `ox doctor --fix`.")])
     try:
-        return _examined(health)
+        return _examine(health)
     except Exception as error:
         reason = error.message if isinstance(error, OxError) else repr(error)
         damaged = Problem("checkout", f"{checkout.path} is damaged: {reason} Run `ox doctor --fix`.")
         return replace(health, problems=[damaged])
 
 
-def _examined(health: Health) -> Health:
+def _examine(health: Health) -> Health:
     checkout = health.checkout
     checkout.refuse_unsupported()
-    head, work = checkout.head(), blockers.unfinished_work(checkout)
+    head = checkout.head()
+    work = blockers.unfinished_work(checkout)
     edits = hand_edits.Edits()
     if not work and not swap.interrupted(checkout):
         edits = hand_edits.find(checkout, rules.RULES[checkout.kind].is_record, locked=False)
@@ -77,19 +76,19 @@ def _examined(health: Health) -> Health:
 
 
 def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iterator[Problem]:
-    checkout, state = health.checkout, health.sync
+    checkout = health.checkout
     if work:
         yield Problem(
             "unfinished",
             f"In {checkout.path}, {work}, so new records wait and nothing syncs. "
             "Finish or abort it there, or run `ox doctor --fix`.",
         )
-    if state.error:
-        yield Problem("sync", f"Sync began to fail {clock.ago(state.failing_since)}. {state.error}")
+    if health.sync.error:
+        yield Problem("sync", f"Sync began to fail {clock.ago(health.sync.failing_since)}. {health.sync.error}")
     for path, why in edits.held.items():
-        remedy = "Delete it when you no longer need it." if why == hand_edits.LITTER else "Mend it, then sync."
-        message = f"{checkout.path / path} is held back: {why}. {remedy}"
-        yield Problem("held-back", message, needs_person=why != hand_edits.LITTER)
+        is_litter = why == hand_edits.LITTER
+        remedy = "Delete it when you no longer need it." if is_litter else "Mend it, then sync."
+        yield Problem("held-back", f"{checkout.path / path} is held back: {why}. {remedy}", needs_person=not is_litter)
     yield from unsalvaged(checkout)
     yield from rescues(checkout)
     yield from manifest_faults(checkout)
@@ -98,8 +97,10 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
 def manifest_faults(checkout: Checkout) -> Iterator[Problem]:
     if checkout.kind == "team" and (checkout.path / manifest.PATH).exists():
         data = history.contents(checkout, checkout.head(), [manifest.PATH]).get(manifest.PATH)
-        for fault in team_policy.warnings(data):
-            yield Problem("manifest", f"In {checkout.path / manifest.PATH}, {fault}. Mend it there.", False)
+        for fault in policy.warnings(data):
+            yield Problem(
+                "manifest", f"In {checkout.path / manifest.PATH}, {fault}. Mend it there.", needs_person=False
+            )
 
 
 def unsalvaged(checkout: Checkout) -> Iterator[Problem]:
@@ -110,8 +111,9 @@ def unsalvaged(checkout: Checkout) -> Iterator[Problem]:
 
 
 def rescues(checkout: Checkout) -> Iterator[Problem]:
-    """Work that ox has kept on this machine, and that only a person can place."""
-    if lost := sorted({path for each in rewrites.waiting(checkout).values() for path in each.files}):
+    """Reports the files that ox has kept on this machine until a person decides about them."""
+    lost = sorted({path for each in rewrites.waiting(checkout).values() for path in each.files})
+    if lost:
         yield Problem(
             "rewritten",
             f"The remote's history was rewritten, which dropped {wording.count(len(lost), 'file')} "

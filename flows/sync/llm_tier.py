@@ -12,12 +12,13 @@ from merge.policy import Tier
 from merge.versions import Refused, Verdict, Versions
 
 CALLS_PER_SYNC = 10
+TIMER_VARIABLE = "OX_DAEMON_LLM_MERGE_BIN"
 _TIMER_RETRIES_AFTER = 3600
 
 
 def _variable(unattended: bool) -> str:
     # A timer must not start spending because its user once exported a variable in a shell.
-    return "OX_DAEMON_LLM_MERGE_BIN" if unattended else "OX_LLM_MERGE_BIN"
+    return TIMER_VARIABLE if unattended else "OX_LLM_MERGE_BIN"
 
 
 def _named(unattended: bool) -> str:

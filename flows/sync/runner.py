@@ -1,6 +1,6 @@
-"""A sync of each repository, with what comes before and after it. One failure does not stop the others."""
+"""Syncs one repository, with the steps before and after the engine's. A failure is reported, never raised."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
 from core import log, settings, wording
@@ -11,13 +11,14 @@ from core.repo.blockers import UnfinishedWork
 from core.repo.checkout import Checkout
 from core.repo.git import Network
 from core.search import refresh
+from core.workspace import cache
 from core.workspace.workspace import Workspace
-from flows.sync import adopt_local, health, llm_tier
-from flows.sync import rules as kinds
-from flows.sync import state as sync_state
+from flows.sync import adopt_local, health, llm_tier, state
+from flows.sync.rules import RULES
 from merge import engine
 
-_SILENCE_AT_A_TERMINAL = 180  # long enough to find and type a password
+_PROMPT_TIMEOUT = 180  # seconds; long enough to find and type a password
+_PAST = {"carry over": "carried over", "pull": "pulled", "push": "pushed", "merge": "merged", "park": "parked"}
 
 
 @dataclass(frozen=True)
@@ -30,8 +31,10 @@ class Mode:
 
     def network(self, project: str | None) -> Network:
         prompts = self.terminal and not self.unattended
-        silence = max(settings.number("sync.timeout_seconds", project), _SILENCE_AT_A_TERMINAL * prompts)
-        return Network(silence, prompts, self.unattended, self.progress)
+        timeout = settings.number("sync.timeout_seconds", project)
+        if prompts:
+            timeout = max(timeout, _PROMPT_TIMEOUT)
+        return Network(timeout, prompts, self.unattended, self.progress)
 
 
 @dataclass(frozen=True)
@@ -44,36 +47,41 @@ class Report:
 
     @property
     def outcome(self) -> str:
-        result = self.result
-        cases = (
-            ("failed", result.error),
-            ("aborted", result.aborted),
-            ("parked", result.conflicts),
-            ("local", not self.checkout.remote),
-            ("synced", result.pulled or result.pushed),
-        )
-        return next((name for name, holds in cases if holds), "unchanged")
+        if self.result.error:
+            return "failed"
+        if self.result.aborted:
+            return "aborted"
+        if self.result.conflicts:
+            return "parked"
+        if not self.checkout.remote:
+            return "local"
+        return "synced" if self.result.pulled or self.result.pushed else "unchanged"
 
     @property
     def summary(self) -> str:
-        result = self.result
-
-        def did(past: str, plain: str, what: str) -> str:
-            return f"would {plain} {what}" if self.dry_run else f"{past} {what}"
-
-        if result.aborted:
+        if self.result.aborted:
             return "would abort on a conflict" if self.dry_run else "aborted; nothing was changed or pushed"
-        parts = [did("carried", "carry", f"over {wording.count(self.carried, 'record')}")] if self.carried else []
-        for past, plain, number in (("pulled", "pull", result.pulled), ("pushed", "push", result.pushed)):
-            parts += [did(past, plain, wording.count(number, "commit"))] if number else []
+        if self.result.skipped and not self.result.error:
+            return "another sync is running"
+        parts = [f"would {verb} {what}" if self.dry_run else f"{_PAST[verb]} {what}" for verb, what in self._steps()]
+        if self.result.error:
+            parts.append("failed")
+        return ", ".join(parts) or ("up to date" if self.checkout.remote else "kept on this machine")
+
+    def _steps(self) -> Iterator[tuple[str, str]]:
+        """Yields what the sync did, each as a verb and its object."""
+        result = self.result
+        if self.carried:
+            yield "carry over", wording.count(self.carried, "record")
+        if result.pulled:
+            yield "pull", wording.count(result.pulled, "commit")
+        if result.pushed:
+            yield "push", wording.count(result.pushed, "commit")
         for tier in dict.fromkeys(each.tier for each in result.resolved):
             paths = [each.path for each in result.resolved if each.tier == tier]
-            parts.append(did("merged", "merge", f"{wording.some(paths, 2)} ({tier})"))
-        parts += [did("parked", "park", wording.count(len(result.conflicts), "conflict"))] if result.conflicts else []
-        parts += ["failed"] if result.error else []
-        if result.skipped and not result.error:
-            return "another sync is running"
-        return ", ".join(parts) or ("up to date" if self.checkout.remote else "kept on this machine")
+            yield "merge", f"{wording.some(paths, 2)} ({tier})"
+        if result.conflicts:
+            yield "park", wording.count(len(result.conflicts), "conflict")
 
 
 def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
@@ -81,26 +89,37 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     try:
         report = _run(checkout, users, mode)
     except Exception as error:
-        report = Report(checkout, engine.Result(error=_known(error)))
+        report = Report(checkout, engine.Result(error=_as_ox_error(error)))
     if mode.dry_run:
         return report
     result = report.result
     # `ox status` sees an abort and a person's rebase for itself, and so stops warning as soon as they are over.
     if checkout.exists and not (result.skipped or result.aborted or isinstance(result.error, UnfinishedWork)):
-        failure = result.error
-        down = isinstance(failure, transport.RemoteFailed) and not isinstance(failure, transport.PushRejected)
-        sync_state.record(checkout, str(failure) if failure else None, remote_down=down)
+        state.record(checkout, str(result.error) if result.error else None, remote_down=is_outage(result.error))
     if mode.unattended and checkout.exists:
-        name = f"{checkout.kind} {checkout.remote or checkout.path}"
-        log.append("sync", [f"{name}: {report.summary}" + (f": {result.error}" if result.error else "")])
+        reason = f": {result.error}" if result.error else ""
+        log.append("sync", [f"{checkout.kind} {checkout.remote or checkout.path}: {report.summary}{reason}"])
     return report
 
 
+def is_outage(error: OxError | None) -> bool:
+    """Whether the remote could not be reached, as opposed to refusing a push."""
+    return isinstance(error, transport.RemoteFailed) and not isinstance(error, transport.PushRejected)
+
+
+def prepare_hooks(projects: Iterable[Workspace]) -> None:
+    """Refreshes each project's cached view, which a hook has no time to work out."""
+    for root in {project.root for project in projects}:
+        if root.is_dir():
+            cache.prepare(str(root))
+
+
 def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
-    here, state = users[0], sync_state.read(checkout)
-    if mode.unattended and state.seconds_to_wait:
-        minutes = wording.count(int(state.seconds_to_wait // 60) + 1, "minute")
-        waiting = OxError(f"Backing off for {minutes}: {state.error}", "A plain `ox sync` tries at once.")
+    here = users[0]
+    last = state.read(checkout)
+    if mode.unattended and last.seconds_to_wait:
+        minutes = wording.count(int(last.seconds_to_wait // 60) + 1, "minute")
+        waiting = OxError(f"Backing off for {minutes}: {last.error}", "A plain `ox sync` tries at once.")
         return Report(checkout, engine.Result(error=waiting, skipped=True))
     options = engine.Options(
         network=mode.network(here.key),
@@ -111,7 +130,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     )
     if mode.dry_run:
         return _preview(checkout, users, options)
-    carried = sum(adopt_local.over(each, checkout.kind) for each in users)
+    carried = sum(adopt_local.carry_over(each, checkout.kind) for each in users)
     if not (checkout.exists or checkout.remote):
         return Report(checkout)
     here.open(checkout.kind)
@@ -125,22 +144,24 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         refresh.now(checkout, mode.progress)
     if result.skipped and mode.unattended:
         result.error = None
-    warnings = [] if result.error else [problem.message for problem in health.rescues(checkout)]
-    warnings += [problem.message for problem in health.unsalvaged(checkout)]
+    problems = [] if result.error else list(health.rescues(checkout))
+    problems += health.unsalvaged(checkout)
     if result.resolved or result.conflicts:
-        warnings += [problem.message for problem in health.manifest_faults(checkout)]
-    if checkout.kind == "ledger" and (fault := llm_tier.fault(mode.unattended)):
-        warnings.append(fault)
+        problems += health.manifest_faults(checkout)
+    warnings = [problem.message for problem in problems]
+    model_fault = llm_tier.fault(mode.unattended) if checkout.kind == "ledger" else None
+    if model_fault:
+        warnings.append(model_fault)
     return Report(checkout, result, carried, warnings)
 
 
 def _sync_and_mend(checkout: Checkout, here: Workspace, options: engine.Options) -> engine.Result:
-    """Only a failure is reason to look for damage, so a healthy checkout pays nothing for it."""
-    rules = kinds.RULES[checkout.kind]
+    """Syncs. After a failure, and only then, it looks for damage, repairs it and syncs again."""
+    rules = RULES[checkout.kind]
     try:
         first = engine.sync(checkout, rules, options)
     except Exception as error:  # libgit2 meets damage with errors of many types
-        first = engine.Result(error=_known(error))
+        first = engine.Result(error=_as_ox_error(error))
     if not first.error or isinstance(first.error, Busy):
         return first
     from flows.sync import repair
@@ -152,25 +173,28 @@ def _sync_and_mend(checkout: Checkout, here: Workspace, options: engine.Options)
         return first
     again = engine.sync(replace(checkout), rules, options)  # a copy, as libgit2 remembers what it has read
     again.pulled += first.pulled
-    again.resolved[:0], again.conflicts[:0], again.restored[:0] = first.resolved, first.conflicts, first.restored
+    again.resolved = first.resolved + again.resolved
+    again.conflicts = first.conflicts + again.conflicts
+    again.restored = first.restored + again.restored
     return again
 
 
-def _known(error: Exception) -> OxError:
+def _as_ox_error(error: Exception) -> OxError:
     return error if isinstance(error, OxError) else OxError(f"{error!r}.", "Run `ox doctor`.")
 
 
 def _preview(checkout: Checkout, users: list[Workspace], options: engine.Options) -> Report:
     from core.repo import create
 
-    rules = kinds.RULES[checkout.kind]
-    carried = sum(load.records for each in users for load in adopt_local.waiting(each, checkout.kind, commit=False))
+    rules = RULES[checkout.kind]
+    transfers = [found for each in users for found in adopt_local.waiting(each, checkout.kind, commit=False)]
+    carried = sum(transfer.records for transfer in transfers)
     settled = checkout.exists and not swap.interrupted(checkout)
     edits = hand_edits.find(checkout, rules.is_record, locked=False) if settled else hand_edits.Edits()
     with create.scratch(checkout, users[0].git) as copy:
         if users[0].from_environment:
             copy.adopt(users[0].git)
         result = engine.preview(copy, edits, rules, options)
-    if error := result.error:
-        error.message = error.message.replace(str(copy.path), str(checkout.path))
+    if result.error:
+        result.error.message = result.error.message.replace(str(copy.path), str(checkout.path))
     return Report(checkout, result, carried, dry_run=True)

@@ -8,7 +8,9 @@ from core import clock, durable
 from core.repo.checkout import Checkout
 
 _FREE_FAILURES = 2  # a closed lid or a change of network should cost no delay
-_FIRST_WAIT, _LONGEST_WAIT = 8 * 60, 58 * 60  # just short of a whole number of five-minute ticks
+# In seconds. Both end just before a run of a five-minute timer.
+_FIRST_WAIT = 8 * 60
+_LONGEST_WAIT = 58 * 60
 
 
 @dataclass(frozen=True)
@@ -35,8 +37,8 @@ def record(checkout: Checkout, error: str | None, remote_down: bool) -> None:
     if error:
         before = read(checkout)
         failures = before.remote_failures + 1 if remote_down else 0
-        over = min(failures - _FREE_FAILURES, 10)
-        wait = min(_FIRST_WAIT * 2 ** (over - 1), _LONGEST_WAIT) if over > 0 else 0
+        doublings = min(failures - _FREE_FAILURES - 1, 10)
+        wait = min(_FIRST_WAIT * 2**doublings, _LONGEST_WAIT) if failures > _FREE_FAILURES else 0
         since = before.failing_since or clock.stamp()
         state = replace(before, error=error, failing_since=since, remote_failures=failures, retry_at=time.time() + wait)
     with suppress(OSError):  # on a full disk the sync's own error is the one to show

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from core import durable, folders
 from flows.timer.job import Job
-from flows.timer.scheduler import Entries, call, demand, failure, read_files
+from flows.timer.scheduler import Entries, call, check_call, failure, read_files
 
 PROGRAM = "crontab"
 _MARK = "# ox timer"
-_OURS = re.compile(rb"^[ \t]*[^#\s].* " + _MARK.encode() + rb"[ \t]*$\n?", re.MULTILINE)
+_OUR_LINE = re.compile(rb"^[ \t]*[^#\s].* " + _MARK.encode() + rb"[ \t]*$\n?", re.MULTILINE)
 _NO_CRONTAB = re.compile(rb"no crontab for|can't open '[^']*': No such file")  # the second is BusyBox's
 _LONGEST_COMMAND = 990  # Vixie cron takes 1,000 bytes
 _DAEMONS = {"cron", "crond", "fcron"}
@@ -27,7 +27,7 @@ _SCHEDULES = {
 
 
 def _script() -> Path:
-    """Holds a command that is too long for a crontab."""
+    """The file that holds a command that is too long for a crontab."""
     return folders.config() / "timer.sh"
 
 
@@ -49,7 +49,7 @@ def fit(minutes: int) -> int:
 
 def render(job: Job) -> Entries:
     # Variables go through env(1): set on lines of their own, they would reach the user's other jobs.
-    words = ["/usr/bin/env", *map("=".join, job.environment.items()), *job.arguments()]
+    words = ["/usr/bin/env", *(f"{name}={value}" for name, value in job.environment.items()), *job.arguments()]
     entries = {}
     if len(_command(words).encode()) > _LONGEST_COMMAND:
         entries[str(_script())] = f"exec {shlex.join(words)}\n"
@@ -64,7 +64,7 @@ def _command(words: list[str]) -> str:
 
 
 def _crontab() -> bytes:
-    """Raises unless the crontab was read or is known to be absent: taken for empty, it would be wiped."""
+    """Raises if the crontab cannot be read: treating it as empty would wipe the user's other jobs."""
     done = call(PROGRAM, "-l")
     if done.returncode and not _NO_CRONTAB.search(done.stderr):
         raise failure(done)
@@ -72,7 +72,7 @@ def _crontab() -> bytes:
 
 
 def read() -> Entries:
-    ours = b"".join(_OURS.findall(_crontab())) if shutil.which(PROGRAM) else b""
+    ours = b"".join(_OUR_LINE.findall(_crontab())) if shutil.which(PROGRAM) else b""
     return {PROGRAM: ours.decode(errors="replace"), **read_files([_script()])} if ours else {}
 
 
@@ -81,16 +81,17 @@ def active() -> bool:
 
 
 def install(entries: Entries) -> None:
-    others = _OURS.sub(b"", _crontab())
+    others = _OUR_LINE.sub(b"", _crontab())
     if others and not others.endswith(b"\n"):
         others += b"\n"
-    if script := entries.get(str(_script())):
+    script = entries.get(str(_script()))
+    if script:
         durable.write(_script(), script.encode())
-    demand(PROGRAM, "-", stdin=others + entries[PROGRAM].encode())
+    check_call(PROGRAM, "-", stdin=others + entries[PROGRAM].encode())
     if not script:
         _script().unlink(missing_ok=True)
 
 
 def remove() -> None:
-    demand(PROGRAM, "-", stdin=_OURS.sub(b"", _crontab()))
+    check_call(PROGRAM, "-", stdin=_OUR_LINE.sub(b"", _crontab()))
     _script().unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""What a timer runs: the sync's command line, and what it needs from the login that schedulers leave out."""
+"""What a timer runs: the sync's command line, and the login's variables that a scheduler does not set."""
 
 import os
 import re
@@ -57,8 +57,8 @@ class Job:
 
     def arguments(self) -> list[str]:
         """The program and arguments for a scheduler to start, with `environment` set."""
-        search = _agent_search(self.environment.get("SSH_AUTH_SOCK", ""))
-        return ["/bin/sh", "-c", f"{search}exec {shlex.join([*self.launcher, *SYNC])}"]
+        find_agent = _find_agent_script(self.environment.get("SSH_AUTH_SOCK", ""))
+        return ["/bin/sh", "-c", f"{find_agent}exec {shlex.join([*self.launcher, *SYNC])}"]
 
 
 def current(minutes: int) -> Job:
@@ -74,6 +74,7 @@ def current(minutes: int) -> Job:
 
 
 def recordable() -> dict[str, str]:
+    """Returns the variables to store with the timer, without relative paths."""
     found = {name: os.environ[name] for name in RECORDED if os.environ.get(name) and name not in withheld()}
     if "OX_HOME" in found:
         found["OX_HOME"] = os.path.abspath(os.path.expanduser(found["OX_HOME"]))
@@ -89,13 +90,14 @@ def withheld() -> list[str]:
 
 def agent_is_gone(socket: str) -> bool:
     """Whether the recorded SSH agent has ended, and is of a kind whose successor cannot be found."""
-    return bool(socket) and not _agent_search(socket) and not Path(socket).exists()
+    return bool(socket) and not _find_agent_script(socket) and not Path(socket).exists()
 
 
-def _agent_search(socket: str) -> str:
-    """Shell that moves on to the user's own agent with keys, once the recorded one has gone."""
+def _find_agent_script(socket: str) -> str:
+    """Returns shell code that switches to another of the user's SSH agents if the recorded one has gone."""
     for ending, glob in _PER_LOGIN:
-        if found := re.search(ending, socket):
+        found = re.search(ending, socket)
+        if found:
             candidates = shlex.quote(socket[: found.start()]) + glob
             return (
                 f'for s in "$SSH_AUTH_SOCK" {candidates}; do [ -O "$s" ] && '

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core import durable
 from flows.timer.job import Job
-from flows.timer.scheduler import Entries, demand, read_files, succeeds
+from flows.timer.scheduler import Entries, check_call, read_files, succeeds
 
 PROGRAM = "launchctl"
 _LABEL = "local.ox.sync"
@@ -49,10 +49,10 @@ def active() -> bool:
 
 
 def install(entries: Entries) -> None:
-    demand(PROGRAM, "print", _domain())
+    check_call(PROGRAM, "print", _domain())
     remove()
     durable.write(_file(), entries[str(_file())].encode(), 0o644)
-    demand(PROGRAM, "bootstrap", _domain(), str(_file()))
+    check_call(PROGRAM, "bootstrap", _domain(), str(_file()))
 
 
 def remove() -> None:

@@ -8,14 +8,14 @@ import signal
 import subprocess
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from core import launch
 from flows.timer.job import SYNC
 
 # How long a sync gets before each signal. Together they fit the ten seconds that `docker stop` allows.
 _ENDING = ((4, signal.SIGINT), (3, signal.SIGKILL))
-_GLANCE_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 
 def run(minutes: Callable[[], float], once: bool = False) -> int:
@@ -27,28 +27,25 @@ def run(minutes: Callable[[], float], once: bool = False) -> int:
                 return status if status >= 0 else 1
             due = time.monotonic() + minutes() * 60
             while not stop and time.monotonic() < due:
-                time.sleep(5 * _GLANCE_SECONDS)
+                time.sleep(5 * _POLL_SECONDS)
     return 0
 
 
 @contextmanager
 def _stop_signals() -> Iterator[list[int]]:
+    """Yields a list that stays empty until SIGTERM or SIGINT arrives."""
     received: list[int] = []
-    before = {
-        number: signal.signal(number, lambda caught, _: received.append(caught))
-        for number in (signal.SIGTERM, signal.SIGINT)
-    }
-    try:
+    with ExitStack() as stack:
+        for number in (signal.SIGTERM, signal.SIGINT):
+            previous = signal.signal(number, lambda caught, _: received.append(caught))
+            stack.callback(signal.signal, number, previous)
         yield received
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)
 
 
 def _sync(stop: list[int]) -> int:
     sync = subprocess.Popen([*launch.command(), *SYNC], stdin=subprocess.DEVNULL, start_new_session=True)
     while not stop and sync.poll() is None:
-        time.sleep(_GLANCE_SECONDS)
+        time.sleep(_POLL_SECONDS)
     for seconds, number in _ENDING:
         with suppress(subprocess.TimeoutExpired):
             return sync.wait(seconds)

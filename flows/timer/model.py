@@ -1,4 +1,4 @@
-"""The model that the timer's syncs may ask. It is named apart from a terminal's, since nobody watches what it costs."""
+"""The model that the timer's syncs may ask. It has its own variable, since nobody watches what it costs."""
 
 import os
 import shutil
@@ -12,26 +12,29 @@ def recordable() -> dict[str, str]:
     """The variables that the model needs. Raises BadInput now, rather than in every later sync."""
     from core.models import runner
 
-    # Every CLI's, since a suggestion goes to whichever ran the session.
-    homes = filter(None, (recipe.home for recipe in runner.RECIPES.values()))
-    moved = {home: os.path.abspath(os.environ[home]) for home in homes if os.environ.get(home)}
-    if not (value := os.environ.get(VARIABLE)):
-        return moved
+    # Record every CLI's home folder, since a suggestion goes to whichever CLI ran the session.
+    names = [recipe.home for recipe in runner.RECIPES.values() if recipe.home]
+    homes = {name: os.path.abspath(os.environ[name]) for name in names if os.environ.get(name)}
+    value = os.environ.get(VARIABLE)
+    if not value:
+        return homes
     runner.choose(value, VARIABLE)
     # A timer starts outside this project, so it could not tell which of PATH's folders belong to it.
-    return {VARIABLE: value, "PATH": programs.trusted_path(), **moved}
+    return {VARIABLE: value, "PATH": programs.trusted_path(), **homes}
 
 
 def warning() -> str | None:
-    """What would surprise someone who installs the timer from this shell."""
-    if not (value := os.environ.get(VARIABLE)):
-        asked = os.environ.get("OX_LLM_MERGE_BIN")
-        return f"The timer ignores OX_LLM_MERGE_BIN. To let it ask a model, set {VARIABLE}." if asked else None
+    """Says so if the timer will lack the model or the keys that this shell has."""
+    value = os.environ.get(VARIABLE)
+    if not value:
+        if os.environ.get("OX_LLM_MERGE_BIN"):
+            return f"The timer ignores OX_LLM_MERGE_BIN. To let it ask a model, set {VARIABLE}."
+        return None
     from core.models import runner
 
     chosen = runner.choose(value, VARIABLE)
     lacking = chosen.recipe.unattended()
-    return lacking and f"The timer runs {chosen.name} without this shell's keys: {lacking}"
+    return f"The timer runs {chosen.name} without this shell's keys: {lacking}" if lacking else None
 
 
 def problem(environment: dict[str, str]) -> str | None:

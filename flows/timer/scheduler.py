@@ -35,7 +35,7 @@ class Scheduler(Protocol):
 
 
 def call(*command: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
-    """Runs a program in the C locale. One that is missing or hangs reads as one that failed."""
+    """Runs a program in the C locale. A program that is missing or hangs is reported as having failed."""
     environment = {**os.environ, "LC_ALL": "C", "CRONTAB_NOHEADER": "Y"}
     try:
         return subprocess.run(command, input=stdin, capture_output=True, env=environment, timeout=30)
@@ -47,8 +47,9 @@ def succeeds(*command: str) -> bool:
     return call(*command).returncode == 0
 
 
-def demand(*command: str, stdin: bytes = b"") -> None:
-    if (done := call(*command, stdin=stdin)).returncode:
+def check_call(*command: str, stdin: bytes = b"") -> None:
+    done = call(*command, stdin=stdin)
+    if done.returncode:
         raise failure(done)
 
 
@@ -56,7 +57,7 @@ def failure(done: subprocess.CompletedProcess[bytes]) -> OxError:
     reason = " ".join(done.stderr.decode(errors="replace").split()) or f"exit status {done.returncode}"
     return OxError(
         f"`{' '.join(done.args)}` failed: {reason}",
-        "Your other scheduled jobs are untouched. Put that right and try again, or use `ox daemon` instead.",
+        "Your other scheduled jobs are untouched. Fix that and try again, or use `ox daemon` instead.",
     )
 
 

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from core import durable
 from flows.timer.job import Job
-from flows.timer.scheduler import Entries, demand, read_files, succeeds
+from flows.timer.scheduler import Entries, check_call, read_files, succeeds
 
 PROGRAM = "systemctl"
-_CONTROL = (PROGRAM, "--user")
+_SYSTEMCTL = (PROGRAM, "--user")
 _TIMER = "ox-sync.timer"
 
 _SERVICE_UNIT = """\
@@ -51,7 +51,7 @@ def _quoted(word: str) -> str:
 
 
 def running() -> bool:
-    return succeeds(*_CONTROL, "show-environment")
+    return succeeds(*_SYSTEMCTL, "show-environment")
 
 
 def fit(minutes: int) -> int:
@@ -60,7 +60,7 @@ def fit(minutes: int) -> int:
 
 def render(job: Job) -> Entries:
     service, timer = _units()
-    environment = "\n".join(f"Environment={_quoted('='.join(pair))}" for pair in job.environment.items())
+    environment = "\n".join("Environment=" + _quoted(f"{name}={value}") for name, value in job.environment.items())
     # systemd expands `$` in a command line, but not in Environment=.
     command = " ".join(_quoted(word).replace("$", "$$") for word in job.arguments())
     return {
@@ -74,22 +74,22 @@ def read() -> Entries:
 
 
 def active() -> bool:
-    return succeeds(*_CONTROL, "is-enabled", _TIMER) and succeeds(*_CONTROL, "is-active", _TIMER)
+    return succeeds(*_SYSTEMCTL, "is-enabled", _TIMER) and succeeds(*_SYSTEMCTL, "is-active", _TIMER)
 
 
 def install(entries: Entries) -> None:
-    demand(*_CONTROL, "show-environment")
+    check_call(*_SYSTEMCTL, "show-environment")
     for file, text in entries.items():
         durable.write(Path(file), text.encode(), 0o644)
-    demand(*_CONTROL, "daemon-reload")
-    demand(*_CONTROL, "enable", _TIMER)
-    demand(*_CONTROL, "restart", _TIMER)
+    check_call(*_SYSTEMCTL, "daemon-reload")
+    check_call(*_SYSTEMCTL, "enable", _TIMER)
+    check_call(*_SYSTEMCTL, "restart", _TIMER)
 
 
 def remove() -> None:
     # With no user manager to ask, removing the files and the link has the same effect.
     service, timer = _units()
-    succeeds(*_CONTROL, "disable", "--now", _TIMER)
+    succeeds(*_SYSTEMCTL, "disable", "--now", _TIMER)
     for file in (service, timer, timer.parent / "timers.target.wants" / _TIMER):
         file.unlink(missing_ok=True)
-    succeeds(*_CONTROL, "daemon-reload")
+    succeeds(*_SYSTEMCTL, "daemon-reload")

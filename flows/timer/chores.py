@@ -1,0 +1,49 @@
+"""What the timer does after its syncs: the daily distillation, and the suggestions that are due.
+
+Nobody watches it, so the results go to the sync's log, and none of them changes the exit status.
+"""
+
+from dataclasses import replace
+
+from core import clock, durable, locks, log, wording
+from core.errors import OxError
+from core.repo.snapshot import Snapshot
+from core.workspace.workspace import Workspace
+from flows.suggestions import timed
+from flows.sync.runner import Mode, Report, is_outage
+from teamctx.distill import policy
+
+
+def run(syncs: list[tuple[Report, Workspace]], mode: Mode, everything: bool) -> None:
+    """`syncs` holds each repository's report, with the project whose settings apply to it."""
+    for report, here in syncs:
+        succeeded = report.outcome not in ("failed", "aborted") and not report.result.skipped
+        if succeeded and report.checkout.kind == "team" and report.checkout.exists:
+            distill_daily(here, mode)
+    timed.after_sync(everything)
+
+
+def distill_daily(here: Workspace, mode: Mode) -> None:
+    """Distils the days that are over, at most once a day, if the team has switched that on."""
+    checkout = here.checkout("team")
+    state_file = checkout.own / "distill.json"
+    now = {"day": clock.stamp()[:10], "head": checkout.head()}
+    last = durable.read_state(state_file)
+    if last.get("day") == now["day"] and (last.get("done") or last.get("head") == now["head"]):
+        return
+    try:
+        lines = _distill(here, mode) if policy.timer_is_on(Snapshot.of(checkout)) else []
+    except OxError as error:
+        if isinstance(error, locks.Busy) or is_outage(error):
+            return  # the next run tries again
+        lines = [str(error)]
+    durable.write_json(state_file, now | {"done": bool(lines)})
+    log.append("sync", [f"team {checkout.remote or checkout.path}: {line}" for line in lines])
+
+
+def _distill(here: Workspace, mode: Mode) -> list[str]:
+    """Returns the lines for the log, or none when there was nothing to distil."""
+    from flows.sync import distill
+
+    plan = distill.run(here, replace(mode, unattended=True), synced=True)
+    return [f"distilled {wording.count(plan.observations, 'observation')}", *plan.warnings] if plan.files else []
