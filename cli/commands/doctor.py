@@ -30,8 +30,8 @@ def doctor(
     Example: `ox doctor --fix`
     """
     with output.showing_progress():
-        orders = checks.Orders(fix, restore, discard, set_aside)
-        found = checks.run(everything, orders, sync.mode(), [("agent", wiring.check)])
+        options = checks.Options(fix, restore, discard, set_aside)
+        found = checks.run(everything, options, sync.mode(), [("agent", wiring.check)])
     problems = [each for each in found if each.needs or each.fixed]
     advice = [each for each in found if not (each.needs or each.fixed)]
     if as_json:
@@ -43,7 +43,8 @@ def doctor(
         )
     else:
         for each in problems:
-            output.result(f"{'fixed' if each.fixed else 'problem'}: {each.message}", "green" if each.fixed else "red")
+            label, colour = ("fixed", "green") if each.fixed else ("problem", "red")
+            output.result(f"{label}: {each.message}", colour)
         if not problems:
             output.result("No problems found.")
         for each in advice:

@@ -8,9 +8,9 @@ from functools import partial
 
 from core import durable, wording
 from core.errors import OxError
-from core.repo import blockers, create, git, swap, transport
+from core.repo import blockers, create, git, store, swap, transport
 from core.repo.checkout import Checkout
-from flows.doctor.findings import Finding, Needs, Site, alone
+from flows.doctor.findings import Finding, Needs, Site
 from flows.sync import repair
 
 # An oddity in the team's history, such as a bad date, is no damage: a new clone would have it too.
@@ -22,13 +22,13 @@ def check(site: Site) -> Iterator[Finding]:
     if not checkout.exists:
         if checkout.remote or checkout.path.exists():
             message = f"There is no checkout at {checkout.path}. `ox doctor --fix` makes it again."
-            yield Finding("checkout", message, mend=partial(_make_again, site))
+            yield Finding("checkout", message, mend=partial(_recreate, site), subject=checkout.path)
     elif _fault(checkout):
-        with alone(checkout):  # a commit made during the scan looks like damage
+        with store.exclusive(checkout):  # a commit made during the scan looks like damage
             fault = _fault(checkout)
         if fault:
             remedy = "`ox doctor --fix` mends it or clones it again, and keeps what was not pushed."
-            yield Finding("checkout", f"{fault} {remedy}", mend=partial(_repair, site))
+            yield Finding("checkout", f"{fault} {remedy}", mend=partial(_repair, site), subject=checkout.path)
 
 
 def _fault(checkout: Checkout) -> str | None:
@@ -38,70 +38,74 @@ def _fault(checkout: Checkout) -> str | None:
     except OxError as error:
         return error.message
     done = git.attempt(checkout.path, "fsck", "--no-dangling", "--no-progress")
-    if done.returncode and (said := _HARMLESS.sub(b"", done.stderr + done.stdout)):
-        return f"{checkout.path} is damaged: {git.complaint(b''.join(said.splitlines(True)[:2]))}"
+    errors = _HARMLESS.sub(b"", done.stderr + done.stdout)
+    if done.returncode and errors:
+        first_lines = b"".join(errors.splitlines(keepends=True)[:2])
+        return f"{checkout.path} is damaged: {git.complaint(first_lines)}"
     return None
 
 
 def _repair(site: Site) -> str:
     with suppress(OxError, OSError):
         repair.mend(site.checkout, site.users[0].git, site.network)
-    return _make_again(site) if _fault(site.checkout) else "Rebuilt the damaged files in place."
+    return _recreate(site) if _fault(site.checkout) else "Rebuilt the damaged files in place."
 
 
-def _make_again(site: Site) -> str:
+def _recreate(site: Site) -> str:
     """The old folder stays beside the new one, where the salvage check finds it."""
     checkout = site.checkout
-    made = create.draft(checkout, site.users[0].git)
+    draft = create.draft(checkout, site.users[0].git)
     try:
         if checkout.remote:
             known = (checkout.own / "branches.json").exists()
-            made.start_on(checkout.branch if known else transport.choose_branch(made, site.network))
-            transport.fetch(made, site.network)
+            draft.start_on(checkout.branch if known else transport.choose_branch(draft, site.network))
+            transport.fetch(draft, site.network)
         if checkout.exists:
-            with alone(checkout):
-                create.publish(made, checkout, replacing=True)
+            with store.exclusive(checkout):
+                create.publish(draft, checkout, replacing=True)
         else:
-            create.publish(made, checkout)
+            create.publish(draft, checkout)
     finally:
-        create.discard(made)
+        create.discard(draft)
     site.sync(must_push=False)
     return "Cloned it again." if checkout.remote else "Made it again."
 
 
-def set_up(site: Site) -> Iterator[Finding]:
+def git_settings(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
     listed = os.fsdecode(git.run(checkout.path, "config", "--local", "--list", "-z"))
-    now = dict(row.partition("\n")[::2] for row in listed.split("\0"))
-    wrong = {name: value for name, value in create.PINNED.items() if now.get(name.lower()) != value}
+    rows = (row.partition("\n") for row in listed.split("\0"))
+    current = {name: value for name, _, value in rows}
+    wrong = {name: value for name, value in create.PINNED.items() if current.get(name.lower()) != value}
     if checkout.remote and transport.is_redirected(checkout):
         wrong["remote.origin.url"] = checkout.remote.url
     attributes = checkout.git_dir / "info/attributes"
-    unguarded = not (attributes.is_file() and attributes.read_bytes().endswith(create.ATTRIBUTES.encode()))
+    attributes_changed = not (attributes.is_file() and attributes.read_bytes().endswith(create.ATTRIBUTES.encode()))
 
-    def pin() -> str:
+    def reset() -> str:
         saved = checkout.own / f"config-{os.urandom(4).hex()}"
         durable.write(saved, (checkout.git_dir / "config").read_bytes())
         for name, value in wrong.items():
             git.run(checkout.path, "config", "--replace-all", "--", name, value)
-        if unguarded:
+        if attributes_changed:
             theirs = attributes.read_bytes() + b"\n" if attributes.is_file() else b""
             durable.write(attributes, theirs + create.ATTRIBUTES.encode())
         return f"Set them back. The earlier settings are in {saved}."
 
-    if names := [*wrong, *["info/attributes"] * unguarded]:
+    names = [*wrong, "info/attributes"] if attributes_changed else list(wrong)
+    if names:
         message = f"Git settings that ox relies on were changed in {checkout.git_dir}: {wording.some(names)}."
-        yield Finding("config", f"{message} `ox doctor --fix` sets them back.", mend=pin)
+        yield Finding("config", f"{message} `ox doctor --fix` sets them back.", mend=reset, subject=checkout.path)
 
 
 def stale_locks(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
 
     def remove() -> str:
-        with alone(checkout):
+        with store.exclusive(checkout):
             blockers.remove_stale(checkout, blockers.lock_files(checkout))
         return "Removed it."
 
     for path in blockers.stale(checkout, blockers.lock_files(checkout)):
         message = f"A git process that died left the lock {path}. `ox sync` or `ox doctor --fix` removes it."
-        yield Finding("lock", message, Needs.RETRY, remove)
+        yield Finding("lock", message, Needs.RETRY, remove, subject=path)

@@ -1,22 +1,19 @@
 """What a check is given, and what it hands back."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from pathlib import Path
 
-from core import locks
 from core.repo import transport
 from core.repo.checkout import Checkout
 from core.repo.git import Network
 from core.workspace.workspace import Workspace
-from flows.sync import runner as sync
-
-_WAIT = 180  # seconds, for a sync or a write to end
+from flows.sync import runner
 
 
 class Needs(IntEnum):
-    """Who can end a problem. The value is the exit status."""
+    """What it takes to solve a problem. The value is the exit status."""
 
     NOTHING = 0  # advice
     RETRY = 1
@@ -30,6 +27,12 @@ class Finding:
     needs: Needs = Needs.PERSON
     mend: Callable[[], str] | None = None  # what `--fix` runs; it says what it did
     fixed: bool = False
+    subject: Path | None = None  # the checkout or file that `mend` acts on
+
+    @property
+    def key(self) -> tuple[str, Path | str]:
+        """Identifies the problem before and after a repair, though its message may change."""
+        return self.kind, self.subject or self.message
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,11 @@ class Site:
 
     place: Checkout
     users: list[Workspace]
-    mode: sync.Mode
+    mode: runner.Mode
 
     @property
     def checkout(self) -> Checkout:
-        """A new value each time, as a repair may have replaced the repository that the last one has open."""
+        """Returns a fresh copy, since a repair may have replaced the repository that an earlier one has open."""
         return replace(self.place)
 
     @property
@@ -50,15 +53,8 @@ class Site:
         return self.mode.network(self.users[0].key)
 
     def sync(self, *, must_push: bool = True) -> str:
-        report = sync.run(self.checkout, self.users, self.mode)
+        report = runner.run(self.checkout, self.users, self.mode)
         error = report.result.error
         if error and (must_push or not isinstance(error, transport.PushRejected)):
             raise error
         return f"Synced: {report.summary}."
-
-
-@contextmanager
-def alone(checkout: Checkout) -> Iterator[None]:
-    """Keeps syncs and commits out. Writes go on, and wait in the pending folder."""
-    with locks.held(checkout.own / "sync.lock", _WAIT), locks.held(checkout.own / "write.lock", _WAIT):
-        yield

@@ -1,5 +1,6 @@
-"""Checks of the machine as a whole: settings, the timer, and folders that no project uses."""
+"""Checks of the machine as a whole: settings, the cache, the timer, and folders that no project uses."""
 
+import os
 import shutil
 import time
 from collections.abc import Iterator
@@ -12,6 +13,7 @@ from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
 from core.workspace import workspace
 from flows.doctor.findings import Finding, Needs
+from flows.sync import adopt_local
 from flows.timer import control
 
 _ABANDONED = 2 * 3600  # seconds; twice as long as a clone may take
@@ -20,12 +22,23 @@ _ABANDONED = 2 * 3600  # seconds; twice as long as a clone may take
 def unknown_settings() -> Iterator[Finding]:
     for scope in {None, *(each.key for each in workspace.every())}:
         for name in settings.SETTINGS:
-            settings.read(name, scope)
+            settings.read(name, scope)  # raises on a bad value
     for name in settings.strangers():
-        guess = f"Did you mean {near}?" if (near := settings.nearest(name)) else "A newer ox may have written it."
-        yield Finding(
-            "settings", f"{name} in {settings.path()} is no setting, so it has no effect. {guess}", Needs.NOTHING
-        )
+        nearest = settings.nearest(name)
+        guess = f"Did you mean {nearest}?" if nearest else "A newer ox may have written it."
+        message = f"{name} in {settings.path()} is not a setting, so it has no effect. {guess}"
+        yield Finding("settings", message, Needs.NOTHING)
+
+
+def cache_folder() -> Iterator[Finding]:
+    cache = folders.cache()
+    # A cache that does not exist yet is made inside its nearest existing parent.
+    nearest = next(path for path in (cache, *cache.parents) if os.path.lexists(path))
+    for path in (nearest, *sorted(filter(os.path.isdir, cache.glob("*")))):
+        if not (os.path.isdir(path) and os.access(path, os.W_OK | os.X_OK)):
+            message = f"ox cannot write its cache in {path}, so searches are slower. Make it a writable folder."
+            yield Finding("cache", message, Needs.NOTHING)
+            return
 
 
 def timer() -> Iterator[Finding]:
@@ -37,14 +50,14 @@ def timer() -> Iterator[Finding]:
 
 
 def drafts() -> Iterator[Finding]:
-    for path in (path for pattern in ("*/.draft-*", "local/*/.draft-*") for path in folders.data().glob(pattern)):
+    for path in (*folders.data().glob("*/.draft-*"), *folders.data().glob("local/*/.draft-*")):
         try:
             abandoned = time.time() - path.stat().st_mtime > _ABANDONED
         except FileNotFoundError:  # moved into place a moment ago
             continue
         if abandoned:
             message = f"{path} is a clone that was never finished. `ox doctor --fix` removes it."
-            yield Finding("draft", message, Needs.NOTHING, partial(_remove, path))
+            yield Finding("draft", message, Needs.NOTHING, partial(_remove, path), subject=path)
 
 
 def _remove(path: Path) -> str:
@@ -57,7 +70,9 @@ def unused_checkouts() -> Iterator[Finding]:
     for kind in workspace.KINDS:
         for path in sorted(folders.data().glob(f"{kind}s/*")):
             # A name with a dot is a draft or a damaged checkout, which have checks of their own.
-            if "." not in path.name and path not in used and (work := _unpushed(Checkout(kind, path))):
+            is_unused = "." not in path.name and path not in used
+            work = _unpushed(Checkout(kind, path)) if is_unused else None
+            if work:
                 yield Finding(
                     "unused",
                     f"No project uses {path} any more, but it holds {work}. To send that, bind a project to its "
@@ -69,7 +84,7 @@ def _unpushed(checkout: Checkout) -> str | None:
     if not checkout.exists:
         return None
     try:
-        sent = [checkout.resolve(ref) for ref in (BASE_REF, checkout.tracking_ref, "refs/ox/carried")]
+        sent = [checkout.resolve(ref) for ref in (BASE_REF, checkout.tracking_ref, adopt_local.CARRIED_REF)]
         number = history.count(checkout, checkout.head(), sent) + len(pending.names(checkout))
     except OxError:
         return "a history that cannot be read"

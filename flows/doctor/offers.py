@@ -1,9 +1,8 @@
-"""Work found outside the branch, on its way back in as ordinary pending writes.
+"""Turns work that was found outside the branch into ordinary pending writes.
 
-Each names the version that it was made from, so one whose file has moved on goes through the tiers.
+Each names the version that it was made from, so it goes through the tiers if its file has changed since.
 """
 
-import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -19,7 +18,7 @@ BY_HAND = "edit: rescued by `ox doctor`\n"
 @dataclass(frozen=True)
 class Offer:
     write: Write
-    source: Commit  # lends its author, date and message
+    source: Commit  # gives the new commit its author, date and message
     doubtful: bool = False  # it may quote what a rewrite dropped, so only a person may publish it
 
 
@@ -27,23 +26,27 @@ def by_hand(checkout: Checkout) -> Commit:
     return Commit(checkout.author(), BY_HAND)
 
 
-def take(checkout: Checkout, offers: Iterable[Offer], *, vetted: bool = False) -> int:
+def queue(checkout: Checkout, offers: Iterable[Offer], *, vetted: bool = False) -> int:
     """Returns how many files go to the branch. The rest are kept on this machine, where `ox status` shows them."""
-    fit = []
+    accepted = []
     for offer in offers:
-        path, data = offer.write.path, offer.write.data
-        unfit = offer.doubtful or "\n" in path or not worktree.is_safe(path)
-        if data and not vetted:
-            too_large = len(data) > hand_edits.LARGEST_FILE
-            unfit = unfit or too_large or bool(hand_edits.objection(data, offer.write.replaces))
-        if not unfit:
-            fit.append(offer)
-        elif data is not None:
-            worktree.keep_copy(checkout, path, data)
-    now = f"{int(time.time())} {time.strftime('%z')}"
-    for source, group in groupby(fit, lambda offer: offer.source):
-        pending.add(checkout, Batch([each.write for each in group], source.message, source.author, source.date or now))
-    return len(fit)
+        if _may_publish(offer, vetted):
+            accepted.append(offer)
+        elif offer.write.data is not None:
+            worktree.keep_copy(checkout, offer.write.path, offer.write.data)
+    for source, group in groupby(accepted, lambda offer: offer.source):
+        writes = [offer.write for offer in group]
+        pending.add(checkout, Batch(writes, source.message, source.author, source.date or history.now()))
+    return len(accepted)
+
+
+def _may_publish(offer: Offer, vetted: bool) -> bool:
+    write = offer.write
+    if offer.doubtful or "\n" in write.path or not worktree.is_safe(write.path):
+        return False
+    if vetted or not write.data:
+        return True
+    return len(write.data) <= hand_edits.LARGEST_FILE and not hand_edits.objection(write.data, write.replaces)
 
 
 def of_commit(checkout: Checkout, commit: str) -> Iterator[Offer]:

@@ -12,13 +12,14 @@ from merge import rewrites
 
 def check(site: Site) -> Iterator[Finding]:
     checkout = site.checkout
-    if not checkout.remote or transport.is_redirected(checkout):  # the check of its settings names that
+    if not checkout.remote or transport.is_redirected(checkout):  # `damage.git_settings` reports that
         return
-    tip, base = transport.branches(checkout, site.network).get(checkout.branch), checkout.resolve(BASE_REF)
+    tip = transport.branches(checkout, site.network).get(checkout.branch)
+    base = checkout.resolve(BASE_REF)
     if base is None or tip == base:
         return
     with locks.held(checkout.own / "sync.lock", 180):
         gone = rewrites.gone(checkout, transport.fetch(checkout, site.network))
     if gone:
         message = f"The history of {checkout.remote} was rewritten. `ox sync` follows it, and keeps what it dropped."
-        yield Finding("rewritten", message, mend=partial(site.sync, must_push=False))
+        yield Finding("rewritten", message, mend=partial(site.sync, must_push=False), subject=checkout.path)

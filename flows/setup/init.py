@@ -1,5 +1,6 @@
 """Binds a project to a team context and a ledger, and unbinds it."""
 
+import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import blockers, create, transport, urls
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
-from core.workspace import bindings, cache, project, project_file, workspace
+from core.workspace import bindings, cache, locate, project, project_file, workspace
 from core.workspace.bindings import Binding
 from core.workspace.project_file import ProjectFile
 from core.workspace.workspace import KINDS, Workspace
@@ -54,8 +55,12 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
     return Bound(here, carried, wrote, _unpushed_warnings(old, handled))
 
 
-def _parse_url(url: str | None) -> urls.Remote | None:
-    return None if url is None else urls.parse(url)
+def _parse_url(typed: str | None) -> urls.Remote | None:
+    if typed is None:
+        return None
+    remote = urls.parse(typed)
+    url = typed.strip().removesuffix(f"#{remote.branch}")
+    return replace(remote, url=os.path.abspath(locate.file(url))) if urls.is_path(url) else remote
 
 
 def _same_project(in_file: ProjectFile) -> Binding | None:

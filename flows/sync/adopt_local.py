@@ -15,7 +15,7 @@ from flows.sync import rules
 from teamctx import observations
 from teamctx.memories.model import FOLDER as MEMORIES
 
-_CARRIED = "refs/ox/carried"
+CARRIED_REF = "refs/ox/carried"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _prepare(here: Workspace, source: Checkout, commit: bool) -> Transfer | None
             return files.rekey(data, here.identities, here.key)
         return data
 
-    changes = history.difference(source, source.resolve(BASE_REF) or source.resolve(_CARRIED), tip)
+    changes = history.difference(source, source.resolve(BASE_REF) or source.resolve(CARRIED_REF), tip)
     writes = [
         Write(path, content(path, new), replaces=content(path, old))
         for path, (old, new) in changes.items()
@@ -91,5 +91,5 @@ def _deliver(here: Workspace, transfer: Transfer) -> int:
     )
     # No sync runs in the source any more, so nothing else would clear a lock that a killed git left there.
     blockers.remove_stale(transfer.source, blockers.lock_files(transfer.source))
-    transfer.source.set_refs({_CARRIED: transfer.tip})
+    transfer.source.set_refs({CARRIED_REF: transfer.tip})
     return transfer.records

@@ -4,9 +4,8 @@ It is computed on the remote's tip and pushed only if the remote still stands th
 tiers. The checkout then receives it as it would a teammate's.
 """
 
-import random
-import time
 from dataclasses import dataclass, replace
+from functools import partial
 
 from core import clock, locks, settings, wording
 from core.errors import NeedsPerson, OxError
@@ -38,8 +37,7 @@ class _Job:
     asker: cached.Asker | None
 
     def plan(self, commit: str | None) -> Plan:
-        asker = self.asker
-        ask = (lambda data: asker.ask(model.INSTRUCTIONS, data, model.LONGEST_ANSWER)) if asker else None
+        ask = partial(self.asker.ask, model.INSTRUCTIONS, most_bytes=model.LONGEST_ANSWER) if self.asker else None
         with cache.at(self.checkout, commit, self.mode.progress) as db:
             return make(
                 Snapshot(self.checkout, commit), db, clock.now().date(), ask=ask, whole_days=self.mode.unattended
@@ -107,9 +105,10 @@ def _save_locally(job: _Job) -> Plan:
 
 
 def _publish(job: _Job, network: Network) -> Plan:
-    checkout, tip = job.checkout, job.checkout.resolve(BASE_REF)
+    checkout = job.checkout
+    tip = checkout.resolve(BASE_REF)
     plan = job.plan(tip)
-    for attempt in range(engine.TRIES):
+    for _ in engine.push_attempts():
         if not plan.files:
             return plan
         with locks.held(checkout.own / "sync.lock", engine.Options.wait):
@@ -120,13 +119,14 @@ def _publish(job: _Job, network: Network) -> Plan:
                 transport.push(checkout, network, commit, tip, held=False)
                 return plan
             except transport.PushRejected as error:
-                before, tip = tip, transport.fetch(checkout, network)
+                before = tip
+                tip = transport.fetch(checkout, network)
                 if tip == before and not error.race:
                     raise
         # After a rewrite, the plan may quote what was purged.
-        if history.fork_point(checkout, tip, [before]) != before or history.difference(checkout, before, tip, *_INPUTS):
+        rewritten = history.fork_point(checkout, tip, [before]) != before
+        if rewritten or history.difference(checkout, before, tip, *_INPUTS):
             plan = job.plan(tip)
-        time.sleep(random.uniform(0, min(0.05 * 2**attempt, 1.5)))
     raise OxError("The remote kept moving, so the distillation was not pushed.", "Nothing is lost. Try again.")
 
 

@@ -1,11 +1,10 @@
-"""Gives the LLM tier a model: the user's choice, a cap on calls, and a memory of what each conflict was told."""
+"""Gives the LLM tier a model: the user's choice, a cap on calls, and a cache of each conflict's answer."""
 
 import os
 import time
 from dataclasses import dataclass, field
-from typing import Any
+from functools import partial
 
-from core import durable
 from core.errors import BadInput, OxError
 from core.models import cached
 from merge.policy import Tier
@@ -13,7 +12,7 @@ from merge.versions import Refused, Verdict, Versions
 
 CALLS_PER_SYNC = 10
 TIMER_VARIABLE = "OX_DAEMON_LLM_MERGE_BIN"
-_TIMER_RETRIES_AFTER = 3600
+_TIMER_RETRIES_AFTER = 3600  # seconds
 
 
 def _variable(unattended: bool) -> str:
@@ -21,23 +20,23 @@ def _variable(unattended: bool) -> str:
     return TIMER_VARIABLE if unattended else "OX_LLM_MERGE_BIN"
 
 
-def _named(unattended: bool) -> str:
+def _program(unattended: bool) -> str:
     return os.environ.get(_variable(unattended), "").strip()
 
 
 def tier(unattended: bool = False, dry_run: bool = False) -> Tier | None:
-    """None while the tier is switched off. Each sync takes a new one."""
-    return _Merger(unattended, dry_run).merge if _named(unattended) else None
+    """Returns the tier for one sync, or None while it is switched off."""
+    return _Merger(unattended, dry_run).merge if _program(unattended) else None
 
 
 def fault(unattended: bool) -> str | None:
     """Why the program that the user named cannot be used."""
-    if not _named(unattended):
+    if not _program(unattended):
         return None
     from core.models import runner
 
     try:
-        runner.choose(_named(unattended), _variable(unattended))
+        runner.choose(_program(unattended), _variable(unattended))
     except BadInput as error:
         return str(error)
     return None
@@ -47,7 +46,7 @@ def fault(unattended: bool) -> str | None:
 class _Merger:
     unattended: bool
     dry_run: bool
-    calls: int = 0
+    asker: cached.Asker | None = None  # made at the first conflict
     started: float = field(default_factory=time.time)
 
     def merge(self, versions: Versions) -> Verdict:
@@ -62,30 +61,17 @@ class _Merger:
         from core.models import runner
         from merge.tiers import llm
 
+        # A call that never reached the model is made again by a person's next sync, and by the timer an hour later.
+        failures_since = self.started - _TIMER_RETRIES_AFTER if self.unattended else self.started
         try:
-            model = runner.choose(_named(self.unattended), _variable(self.unattended))
-        except BadInput as error:
-            return Refused(error.message.rstrip("."))
-        file = cached.verdict_file(model.name, str(model.program), path, question)
-        known = durable.read_state(file)
-        if not self._stands(known):
+            model = runner.choose(_program(self.unattended), _variable(self.unattended))
+            self.asker = self.asker or cached.Asker(model, calls=0 if self.dry_run else CALLS_PER_SYNC)
+            data = {"path": path, "file": question}
+            request = partial(runner.ask, model, llm.INSTRUCTIONS, data, most_bytes=llm.LONGEST_ANSWER)
+            return self.asker.cached_call((model.name, str(model.program), path, question), request, failures_since)
+        except cached.OutOfCalls:
             if self.dry_run:
                 return Refused(f"a real sync would ask {model.name} first")
-            if self.calls == CALLS_PER_SYNC:
-                return Refused(f"this sync has made its {CALLS_PER_SYNC} model calls")
-            self.calls += 1
-            try:
-                data = {"path": path, "file": question}
-                known = {"answer": runner.ask(model, llm.INSTRUCTIONS, data, most_bytes=llm.LONGEST_ANSWER)}
-            except OxError as error:
-                paid = isinstance(error, runner.Unusable | runner.TimedOut)
-                known = {"failure": error.message.rstrip("."), "final": paid, "at": time.time()}
-            cached.remember(file, known)
-        return str(known["answer"]) if "answer" in known else Refused(str(known["failure"]))
-
-    def _stands(self, known: dict[str, Any]) -> bool:
-        """A call that got nowhere, as with an expired login, is no verdict: a person's next sync tries again."""
-        if "answer" in known or "failure" not in known:
-            return "answer" in known
-        since = self.started - _TIMER_RETRIES_AFTER * self.unattended
-        return bool(known.get("final")) or since <= known.get("at", 0) <= time.time()
+            return Refused(f"this sync has made its {CALLS_PER_SYNC} model calls")
+        except OxError as error:
+            return Refused(error.message.rstrip("."))

@@ -6,30 +6,30 @@ An object's name is the hash of its content, so whatever is rebuilt or fetched u
 import os
 from pathlib import Path
 
-from core.repo import blockers, create, git, history, identity, transport, worktree
+from core.repo import blockers, create, git, history, identity, store, transport, worktree
 from core.repo.checkout import Checkout
 from core.repo.git import Network
-from flows.doctor.findings import alone
 
 
 def mend(checkout: Checkout, settings: identity.GitSettings, network: Network) -> bool:
     """Returns whether there was anything to mend."""
     # An empty file moves here until it has been looked for everywhere, since the remote may be down today.
-    wanted = checkout.own / "emptied"
-    if not (_empty_objects(checkout) or any(wanted.glob("*")) or _index_is_broken(checkout)):
+    emptied = checkout.own / "emptied"
+    if not (_empty_objects(checkout) or any(emptied.glob("*")) or _index_is_broken(checkout)):
         return False
-    with alone(checkout):
+    with store.exclusive(checkout):
         for path in _empty_objects(checkout):
-            wanted.mkdir(exist_ok=True)
-            path.replace(wanted / (path.parent.name + path.name))
-        names = {path.name for path in wanted.glob("*")}
+            emptied.mkdir(exist_ok=True)
+            path.replace(emptied / (path.parent.name + path.name))
+        names = {path.name for path in emptied.glob("*")}
         if names:
             _rebuild(checkout, names)
-    if checkout.remote and (missing := names - _present(checkout, names)):
+    missing = names - _present(checkout, names) if checkout.remote else None
+    if missing:
         _fetch_again(checkout, missing, settings, network)
-    with alone(checkout):
+    with store.exclusive(checkout):
         for name in names:
-            (wanted / name).unlink(missing_ok=True)
+            (emptied / name).unlink(missing_ok=True)
         if _index_is_broken(checkout) and not blockers.unfinished_work(checkout):
             _rebuild_index(checkout)
     return True
@@ -67,19 +67,21 @@ def _rebuild(checkout: Checkout, names: set[str]) -> None:
     for row in git.attempt(checkout.path, "ls-files", "--stage", "-z").stdout.split(b"\0")[:-1]:
         heading, _, path = os.fsdecode(row).partition("\t")
         name = heading.split()[1]
-        if name in names and (entry := tree.entry(path)) and entry.id == name:
+        entry = tree.entry(path) if name in names else None
+        if entry and entry.id == name:
             git.run(checkout.path, "hash-object", "-w", "--stdin", stdin=tree.read(path))
     git.attempt(checkout.path, "write-tree")
 
 
 def _fetch_again(checkout: Checkout, names: set[str], settings: identity.GitSettings, network: Network) -> None:
     # A fetch in place would be sent nothing: the refs say that these objects are here.
-    made = create.draft(checkout, settings)
+    draft = create.draft(checkout, settings)
     try:
-        made.follow(checkout.branch)
-        transport.fetch(made, network)
-        if found := _present(made, names):
-            pack = git.run(made.path, "pack-objects", "--quiet", "--stdout", stdin="\n".join([*found, ""]).encode())
+        draft.follow(checkout.branch)
+        transport.fetch(draft, network)
+        found = _present(draft, names)
+        if found:
+            pack = git.run(draft.path, "pack-objects", "--quiet", "--stdout", stdin="\n".join([*found, ""]).encode())
             git.run(checkout.path, "unpack-objects", "-q", stdin=pack)
     finally:
-        create.discard(made)
+        create.discard(draft)
