@@ -17,9 +17,10 @@ from statistics import mean
 from typing import Any
 
 from bench import measure, stage
+from recall.record_types import SOURCES
 from core import settings
 from core.search.index import Filters
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace.scope import Repo, View
 from recall import on_prompt
 from recall import query as querying
@@ -64,7 +65,7 @@ def recall_at_4(view: View, group: Group, scores: dict[str, list[float]]) -> Non
 
 def answered(view: View, queries: list[dict[str, Any]]) -> list[bool]:
     """A bug's title is no question, so those that the gate would stop are searched too."""
-    with Library(view, most=0) as library:
+    with Searcher(view, SOURCES, most=0) as library:
         return [bool(on_prompt.answers(library, on_prompt.question(q["text"]) or q["text"], ())) for q in queries]
 
 

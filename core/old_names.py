@@ -1,6 +1,6 @@
 """The one table of released names that have moved. `core.compat` loads it when a program first uses one."""
 
-from cli.compat import commands, formats, jobs, memories, merging, pages, plumbing, recalling, records
+from cli.compat import agents, commands, formats, jobs, memories, merging, pages, plumbing, recalling, records
 
 # released module: the module that took its place
 MODULES = {
@@ -122,6 +122,6 @@ MODULES = {
 # a name that today's module no longer has: what took its place
 NAMES: dict[str, str] = {}
 
-for _part in (commands, formats, jobs, memories, merging, pages, plumbing, recalling, records):
+for _part in (agents, commands, formats, jobs, memories, merging, pages, plumbing, recalling, records):
     MODULES |= _part.MODULES
     NAMES |= _part.NAMES

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from core import text, wording
 from core.repo import git, lfs
 from core.search import quoting
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace.scope import Repo
 from recall import select
 from recall.select import Choice
@@ -41,7 +41,7 @@ class Primed(NamedTuple):
     guide: tuple[int, int]  # the lines of MEMORY.md that are there whole, and all of them
 
 
-def compose(library: Library, warning: str | None) -> Primed:
+def compose(library: Searcher, warning: str | None) -> Primed:
     """At most 10,000 bytes. `warning` is a line about the health of the sync."""
     view, code = library.view, freshness.code_of(library.view)
     team = next(repo for repo in view.repos if repo.kind == "team")
@@ -96,7 +96,7 @@ def _pointers(team: Repo, files: dict[str, str]) -> list[str]:
     return ["", "To open when you need them:", *lines] if lines else []
 
 
-def _guide(library: Library, team: Repo, files: dict[str, str]) -> list[str]:
+def _guide(library: Searcher, team: Repo, files: dict[str, str]) -> list[str]:
     data = git.run(Path(team.path), "cat-file", "blob", files["MEMORY.md"]) if "MEMORY.md" in files else b""
     page = "" if lfs.is_pointer(data) else text.leniently(data)
     for index in library.indexes:

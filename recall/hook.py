@@ -6,9 +6,10 @@ import time
 from binascii import crc32
 from collections.abc import Sequence
 
+from recall.record_types import SOURCES
 from core import folders
 from core.search.ranking import Hit
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace import background, cache
 from recall import on_prompt as prompts
 from teamctx.memories import freshness
@@ -40,7 +41,7 @@ class _Found:
     """Filled in as the work goes, so that the deadline takes only what was not ready."""
 
     def __init__(self) -> None:
-        self.library: Library | None = None
+        self.library: Searcher | None = None
         self.hits: list[Hit] = []
         self.heard: list[Hit] = []
         self.own: list[Hit] = []  # murmurs that this session sent
@@ -80,7 +81,7 @@ def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[s
         return
     shown, asked = _shown(session), prompts.question(text) if prompt else None
     inside = [os.path.relpath(os.path.join(os.path.realpath(folder), each), view.root) for each in files]
-    found.library = library = Library(view, most=_FEW)
+    found.library = library = Searcher(view, SOURCES, most=_FEW)
     if session:
         fresh = prompts.fresh_murmurs(library, shown)
         # An agent that has just sent a murmur has its id in the tool's output, and need not hear it back.
@@ -89,7 +90,7 @@ def _look(found: _Found, folder: str, session: str, text: str, files: Sequence[s
     if asked:
         known = shown | set(map(prompts.name, found.heard))
         hits = [hit for hit in prompts.answers(library, asked, known) if not _is_from(hit, session)]
-        freshness.note(view, hits)
+        freshness.count_and_check(view, hits)
         found.hits = hits
     found.behind = library.behind
 

@@ -8,7 +8,7 @@ from core import clock
 from core.search import quoting, ranking
 from core.search.index import Filters
 from core.search.ranking import Hit
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 
 MOST_HITS, MOST_MURMURS = 4, 5
 SEARCHED = 400  # characters of a prompt
@@ -54,7 +54,7 @@ def _is_good(hit: Hit) -> bool:
     return len(hit.counts) >= LEAST_TERMS and hit.share >= LEAST_SHARE and hit.document.details.get("shown") != "search"
 
 
-def answers(library: Library, asked: str, shown: Container[str]) -> list[Hit]:
+def answers(library: Searcher, asked: str, shown: Container[str]) -> list[Hit]:
     settings = library.view.settings
     months, week = _ago(days=int(settings["recall.days"])), _ago(days=int(settings["recall.murmur_days"]))
     filters = Filters(
@@ -67,7 +67,7 @@ def answers(library: Library, asked: str, shown: Container[str]) -> list[Hit]:
     return [hit for hit in best if not any(name(each) in shown for each in (hit, *hit.repeats))]
 
 
-def fresh_murmurs(library: Library, shown: Container[str]) -> list[Hit]:
+def fresh_murmurs(library: Searcher, shown: Container[str]) -> list[Hit]:
     filters = Filters(kinds=["murmur"], since=_ago(hours=FRESH_HOURS), until=_ago(hours=-1))
     return [hit for hit in library.each(lambda index: index.newest(filters, 200)) if name(hit) not in shown]
 

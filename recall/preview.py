@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
+from recall.record_types import SOURCES
 from core.search.ranking import Hit
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace.scope import View
 from recall import on_prompt
 from teamctx.memories import freshness
@@ -21,10 +22,10 @@ def prompt(view: View, typed: str) -> Reply:
     if not view.settings["memory.enabled"]:
         return Reply(None, [], "")
     asked = on_prompt.question(typed)
-    Library(view).close()  # catches up, so that the one below may search in the hook's hurried way
-    with Library(view, most=0) as library:
+    Searcher(view, SOURCES).close()  # catches up, so that the one below may search in the hook's hurried way
+    with Searcher(view, SOURCES, most=0) as library:
         heard = on_prompt.pressing(on_prompt.fresh_murmurs(library, ()), typed, (), prompt=True)
         hits = on_prompt.answers(library, asked, set(map(on_prompt.name, heard))) if asked else []
-    freshness.note(view, hits, counted=False)
+    freshness.count_and_check(view, hits, counted=False)
     said = on_prompt.spoken(view.key, hits, heard)
     return Reply(asked, hits + heard, said)

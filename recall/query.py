@@ -4,11 +4,12 @@ import os
 import sqlite3
 from collections.abc import Sequence
 
+from recall.record_types import SOURCES
 from core.errors import BadInput, OxError
 from core.search import index, ranking
 from core.search.index import Filters
 from core.search.ranking import Hit
-from core.search.searcher import Library, Progress
+from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
 from teamctx.memories import freshness
 
@@ -54,7 +55,7 @@ def find(
     if not (text.strip() or wanted.kinds or wanted.author or wanted.since or wanted.until or wanted.files):
         raise BadInput("There is nothing to search for.", 'Give some words, as in `ox query "printer retries"`.')
     try:
-        with Library(view, progress=progress) as library:
+        with Searcher(view, SOURCES, progress=progress) as library:
             if text.strip():
                 hits = library.search(text, wanted, limit)
             else:
@@ -64,5 +65,5 @@ def find(
         raise OxError(
             f"The search index cannot be used: {error}.", f"Check the space and rights in {folder}."
         ) from None
-    freshness.note(view, best := ranking.distinct(hits, limit), counted=counted)
+    freshness.count_and_check(view, best := ranking.distinct(hits, limit), counted=counted)
     return best

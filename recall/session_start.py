@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from recall.record_types import SOURCES
 from core import clock, wording
 from core.repo.checkout import Checkout
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace import background, cache
 from core.workspace.scope import View
 from flows.sync import state as sync_state
@@ -28,7 +29,7 @@ def primed(view: View) -> Primed:
     if not view.settings["memory.enabled"]:
         return Primed("", [], 0, (0, 0))
     troubles = "; ".join(_troubles(view))
-    with Library(view, most=_INDEXES) as library:
+    with Searcher(view, SOURCES, most=_INDEXES) as library:
         if library.behind:
             background.index_soon(view.root)
         return compose.compose(library, f"{troubles}. `ox status` has the details." if troubles else None)

@@ -8,9 +8,10 @@ import typer
 from cli import output
 from cli.fast import query as action
 from cli.options import Files, Json, Since, Until
+from recall.record_types import SOURCES
 from core import wording
 from core.search import index as indexes
-from core.search.searcher import Library
+from core.search.searcher import Searcher
 from core.workspace import cache
 from recall.query import MOST_RESULTS
 from recall.record_types import KINDS
@@ -47,7 +48,7 @@ def index(
     view = cache.of_folder(os.getcwd())
     for repo in view.repos if rebuild else ():
         indexes.delete(repo)
-    with output.showing_progress(), Library(view, progress=output.progress) as library:
+    with output.showing_progress(), Searcher(view, SOURCES, progress=output.progress) as library:
         sizes = {each.repo.kind: each.size()[0] for each in library.indexes}
     if as_json:
         output.document({"passages": sizes})

@@ -1,4 +1,4 @@
-"""Brings an index from the commit that it reflects to the branch's tip, by the difference between their trees.
+"""Brings an index from the commits that it reflects to the branch's tip, by the difference between their trees.
 
 It reads git's objects and not the work tree, so no link can lead it outside. It does without pygit2, and if it
 can without git, since the prompt hook catches up a few records itself.
@@ -12,123 +12,179 @@ from datetime import UTC, datetime
 from core import clock
 from core.repo import lfs
 from core.search import loose_objects, tokens
-from core.search.document import RETRACTION, Document
-from core.search.index import COLUMNS, Index, searchable
-from recall import record_types
+from core.search.document import RETRACTION, Document, Source, Units
+from core.search.index import AMONG, COLUMNS, Index, searchable
 
 LARGEST_FILE = 64 * 2**20
-PASSAGE, MOST_PASSAGES = 2400, 500  # characters; a longer text is found by its first 500 passages
-_AT_ONCE, _BYTES_AT_ONCE = 2000, 4 * 2**20
+PASSAGE = 2400  # characters
+MOST_PASSAGES = 500  # a longer text is found by these first ones
+_AT_ONCE = 2000
+_BYTES_AT_ONCE = 4 * 2**20
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_INSERT = f"INSERT INTO passages (unit, part, {', '.join(COLUMNS)}) VALUES (?, ?{', ?' * len(COLUMNS)})"
 
 
-def catch_up(index: Index, progress: Callable[[str], None] | None = None, most: int | None = None) -> bool:
-    """False, with nothing done, when more than `most` files or folders have changed."""
+class _CommitGone(Exception):
+    """The commit that the index reflected is no longer in the repository."""
+
+
+def update(
+    index: Index, sources: Sequence[Source], progress: Callable[[str], None] | None = None, most: int | None = None
+) -> bool:
+    """Returns False, with nothing done, when more than `most` units have changed."""
     db = index.db
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
     with db:
         head = index.repo.head()
-        few = None if most is None else loose_objects.units(index.repo.path, index.commit, head)
-        changed, afresh = _changed(index, head) if few is None else (dict.fromkeys(few), False)
-        if most is not None and len(changed) > most:
+        afresh = False
+        try:
+            differences = _differences(index, sources, index.heads(), head)
+        except _CommitGone:
+            afresh = True
+            differences = _differences(index, sources, {}, head)
+        if most is not None and sum(len(each.changed) for each in differences) > most:
             return False
+        writer = _Writer(index)
         if afresh:
-            for name in ("passages", "stems", "retracted"):
-                db.execute(f"DELETE FROM {name}")
-            db.execute("INSERT INTO search(search) VALUES ('delete-all')")
-            db.execute("UPDATE reflects SET passages = 0, words = 0")
-        writer, units = _Writer(index), list(changed)
-        for start in range(0, len(units), _AT_ONCE):
-            if progress and len(units) > _AT_ONCE // 4:
-                progress(f"indexing {index.repo.kind}: {start:,} of {len(units):,}")
-            some = units[start : start + _AT_ONCE]
-            writer.remove(some)
-            blobs = {unit: changed.pop(unit) for unit in some}
-            for unit, files in _contents(index, head, blobs) if few is None else few.items():
-                for document in record_types.documents(unit, files) if files else ():
-                    writer.add(unit, _credited(index, head, document))
-            writer.flush()
-        db.execute("UPDATE reflects SET head = ?", [head])
+            writer.clear()
+        for difference in differences:
+            _apply(difference, writer, progress)
+        db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", [(source.name, head) for source in sources])
     return True
 
 
-def _git(index: Index, *arguments: str, stdin: bytes = b"") -> bytes:
-    from pathlib import Path
-
-    from core.repo import git
-
-    folder = Path(index.repo.path)
-    return git.run(folder, *arguments, stdin=stdin, variables=git.without_index(folder))
-
-
-def _changed(index: Index, head: str | None) -> tuple[dict[str, str | None], bool]:
-    """Each unit that differs, with its blob if it is one file; and whether that is counted from nothing."""
-    from core.repo import git
-
-    flags, afresh = ("diff-tree", "-r", "-z", "--raw", "--no-renames"), False
-    try:
-        output = _git(index, *flags, index.commit or _EMPTY_TREE, head or _EMPTY_TREE)
-    except git.GitFailed:  # the commit that it reflected is gone
-        output, afresh = _git(index, *flags, _EMPTY_TREE, head or _EMPTY_TREE), True
-    changed: dict[str, str | None] = {}
-    for found in re.finditer(rb":\d+ (\d+) \w+ (\w+) \w+\0([^\0]*)\0", output):
-        if unit := record_types.unit_of(found[3].decode(errors="replace")):
-            changed[unit] = found[2].decode() if found[1].startswith(b"100") else None
-    return changed, afresh
+def _differences(
+    index: Index, sources: Sequence[Source], heads: dict[str, str | None], head: str | None
+) -> "list[_Difference]":
+    """One for each older commit that some of the sources reflect."""
+    by_commit: dict[str | None, list[Source]] = {}
+    for source in sources:
+        by_commit.setdefault(heads.get(source.name), []).append(source)
+    return [_Difference(index, Units(group), old, head) for old, group in by_commit.items() if old != head]
 
 
-def _contents(index: Index, head: str | None, units: dict[str, str | None]) -> Iterator[tuple[str, dict[str, bytes]]]:
-    """The regular files of each unit, read a few megabytes at a time."""
-    wanted = [(unit, unit, blob) for unit, blob in units.items() if blob and not unit.endswith("/")]
-    folders = [unit for unit in units if unit.endswith("/")] if head else []
-    listed = b"".join(
-        _git(index, "ls-tree", "-r", "-z", str(head), "--", *folders[at : at + 200])
-        for at in range(0, len(folders), 200)
-    )
-    for found in re.finditer(rb"(\d+) \w+ (\w+)\t([^\0]*)\0", listed):
-        if found[1].startswith(b"100") and (unit := record_types.unit_of(path := found[3].decode(errors="replace"))):
-            wanted.append((unit, path, found[2].decode()))
-    last, files = "", dict[str, bytes]()
-    for (unit, path, _), data in zip(wanted, _blobs(index, [blob for _, _, blob in wanted]), strict=True):
-        if unit != last and files:
-            yield last, files
-            files = {}
-        last = unit
-        if data is not None and not lfs.is_pointer(data):
-            files[path] = data
-    if files:
-        yield last, files
+def _apply(difference: "_Difference", writer: "_Writer", progress: Callable[[str], None] | None) -> None:
+    changed = list(difference.changed)
+    for start in range(0, len(changed), _AT_ONCE):
+        if progress and len(changed) > _AT_ONCE // 4:
+            progress(f"indexing {difference.repo.kind}: {start:,} of {len(changed):,}")
+        batch = changed[start : start + _AT_ONCE]
+        writer.remove(batch)
+        for unit, files in difference.contents(batch):
+            for document in difference.units.documents(unit, files):
+                if document.details.get("credit_last_commit"):
+                    difference.credit(document)
+                writer.add(unit, document)
+        writer.flush()
 
 
-def _blobs(index: Index, ids: list[str]) -> Iterator[bytes | None]:
-    if not ids:
-        return
-    rows = _git(index, "cat-file", "--batch-check=%(objectsize)", stdin="\n".join(ids).encode()).splitlines()
-    sizes = [int(row) if row.isdigit() and int(row) <= LARGEST_FILE else None for row in rows]
-    start = 0
-    while start < len(ids):
-        end, total = start, 0
-        while end < len(ids) and total < _BYTES_AT_ONCE:
-            end, total = end + 1, total + (sizes[end] or 0)
-        asked = "".join(f"{ids[number]}\n" for number in range(start, end) if sizes[number] is not None)
-        output, at = _git(index, "cat-file", "--batch=", "--buffer", stdin=asked.encode()), 0
-        for size in sizes[start:end]:
-            yield None if size is None else output[at + 1 : at + 1 + size]
-            at += 0 if size is None else size + 2
-        start = end
+class _Difference:
+    """The units that changed between two commits."""
 
+    def __init__(self, index: Index, units: Units, old: str | None, head: str | None) -> None:
+        self.repo = index.repo
+        self.units = units
+        self.head = head or _EMPTY_TREE
+        self.loose = loose_objects.changed_units(self.repo.path, units, old, head)
+        # Each unit, with its blob if it is one file that has not been read yet.
+        self.changed = self._ask_git(old) if self.loose is None else dict.fromkeys(self.loose)
 
-def _credited(index: Index, head: str | None, document: Document) -> Document:
-    """MEMORY.md names no author or date, so its last commit does."""
-    if document.kind == "guide" and head:
-        last = _git(index, "rev-list", "-1", "--format=%an%n%at", head, "--", document.path).decode(errors="replace")
-        _, document.author, seconds = last.split("\n")[:3]
+    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        from pathlib import Path
+
+        from core.repo import git
+
+        folder = Path(self.repo.path)
+        return git.run(folder, *arguments, stdin=stdin, variables=git.without_index(folder))
+
+    def _ask_git(self, old: str | None) -> dict[str, str | None]:
+        from core.repo import git
+
+        try:
+            output = self._git("diff-tree", "-r", "-z", "--raw", "--no-renames", old or _EMPTY_TREE, self.head)
+        except git.GitFailed:
+            if old:
+                raise _CommitGone from None
+            raise
+        changed: dict[str, str | None] = {}
+        for match in re.finditer(rb":\d+ (\d+) \w+ (\w+) \w+\0([^\0]*)\0", output):
+            mode, blob, path = match.groups()
+            unit = self.units.unit_of(path.decode(errors="replace"))
+            if unit:
+                changed[unit] = blob.decode() if mode.startswith(b"100") else None
+        return changed
+
+    def contents(self, units: list[str]) -> Iterator[tuple[str, dict[str, bytes]]]:
+        """The regular files of each unit, read a few megabytes at a time."""
+        if self.loose is not None:
+            yield from ((unit, self.loose[unit]) for unit in units)
+            return
+        wanted = list(self._files(units))
+        blobs = self._read_blobs([blob for _, _, blob in wanted])
+        current = ""
+        files: dict[str, bytes] = {}
+        for (unit, path, _), data in zip(wanted, blobs, strict=True):
+            if unit != current:
+                yield current, files
+                current, files = unit, {}
+            if data is not None and not lfs.is_pointer(data):
+                files[path] = data
+        yield current, files
+
+    def _files(self, units: list[str]) -> Iterator[tuple[str, str, str]]:
+        """The unit, path and blob of each regular file in these units."""
+        folders = []
+        for unit in units:
+            blob = self.changed.pop(unit)
+            if unit.endswith("/"):
+                folders.append(unit)
+            elif blob:
+                yield unit, unit, blob
+        for start in range(0, len(folders), 200):
+            listed = self._git("ls-tree", "-r", "-z", self.head, "--", *folders[start : start + 200])
+            for row in listed.decode(errors="replace").split("\0")[:-1]:
+                heading, _, path = row.partition("\t")
+                mode, _, blob = heading.split()
+                folder = self.units.unit_of(path)
+                if folder and mode.startswith("100"):
+                    yield folder, path, blob
+
+    def _read_blobs(self, ids: list[str]) -> Iterator[bytes | None]:
+        """None stands for a blob that is missing or too large."""
+        if not ids:
+            return
+        rows = self._git("cat-file", "--batch-check=%(objectsize)", stdin="\n".join(ids).encode()).splitlines()
+        batch: list[tuple[str, int | None]] = []
+        total = 0
+        for name, row in zip(ids, rows, strict=True):
+            size = int(row) if row.isdigit() and int(row) <= LARGEST_FILE else None
+            batch.append((name, size))
+            total += size or 0
+            if total >= _BYTES_AT_ONCE:
+                yield from self._read_batch(batch)
+                batch, total = [], 0
+        yield from self._read_batch(batch)
+
+    def _read_batch(self, batch: list[tuple[str, int | None]]) -> Iterator[bytes | None]:
+        request = "".join(f"{name}\n" for name, size in batch if size is not None)
+        output = self._git("cat-file", "--batch=", "--buffer", stdin=request.encode())
+        start = 1  # each blob has a line end before it and after it
+        for _, size in batch:
+            if size is None:
+                yield None
+            else:
+                yield output[start : start + size]
+                start += size + 2
+
+    def credit(self, document: Document) -> None:
+        """Gives it the author and the time of its file's last commit."""
+        last = self._git("rev-list", "-1", "--format=%an%n%at", self.head, "--", document.path)
+        _, document.author, seconds = last.decode(errors="replace").split("\n")[:3]
         document.time = clock.stamp(datetime.fromtimestamp(min(int(seconds or 0), 2**35), UTC))
-    return document
 
 
 def passages(text: str) -> Iterator[str]:
-    """Cut between paragraphs where possible, else between lines or words."""
+    """Cuts between paragraphs where possible, else between lines or words."""
     start = 0
     for _ in range(MOST_PASSAGES):
         if len(text) - start <= PASSAGE:
@@ -141,35 +197,50 @@ def passages(text: str) -> Iterator[str]:
 
 
 def _storable(value: str) -> str:
+    """SQLite refuses a lone surrogate."""
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
 class _Writer:
     def __init__(self, index: Index) -> None:
-        self.db, self.stemmer = index.db, tokens.Stemmer()
-        self.added: list[tuple[int, str, str]] = []
+        self.db = index.db
+        self.stemmer = tokens.Stemmer()
+        self.added: list[tuple[int, str, str]] = []  # the number, head and body of passages not yet searchable
+
+    def clear(self) -> None:
+        for table in ("reflects", "passages", "keys", "stems", "retracted"):
+            self.db.execute(f"DELETE FROM {table}")
+        self.db.execute("INSERT INTO search(search) VALUES ('delete-all')")
+        self.db.execute("UPDATE totals SET passages = 0, words = 0")
 
     def remove(self, units: Sequence[str]) -> None:
-        where = "unit IN (SELECT value FROM json_each(?))"
-        self.db.execute(f"DELETE FROM retracted WHERE {where}", [json.dumps(units)])
-        rows = self.db.execute(f"SELECT number, title, text FROM passages WHERE {where}", [json.dumps(units)])
-        if old := [(number, *searchable(title, text)) for number, title, text in rows]:
-            self.db.executemany("INSERT INTO search(search, rowid, head, body) VALUES ('delete', ?, ?, ?)", old)
-            self.db.execute(f"DELETE FROM passages WHERE {where}", [json.dumps(units)])
-            self._count(old, -1)
+        listed = [json.dumps(units)]
+        self.db.execute(f"DELETE FROM retracted WHERE unit {AMONG}", listed)
+        rows = self.db.execute(f"SELECT number, title, text FROM passages WHERE unit {AMONG}", listed)
+        removed = [(number, *searchable(title, text)) for number, title, text in rows]
+        if removed:
+            self.db.executemany("INSERT INTO search(search, rowid, head, body) VALUES ('delete', ?, ?, ?)", removed)
+            self.db.executemany("DELETE FROM keys WHERE passage = ?", [row[:1] for row in removed])
+            self.db.execute(f"DELETE FROM passages WHERE unit {AMONG}", listed)
+            self._count(removed, -1)
 
     def add(self, unit: str, document: Document) -> None:
         if document.kind == RETRACTION:
-            self.db.execute("INSERT OR IGNORE INTO retracted VALUES (?, ?)", [document.id, unit])
+            self.db.execute("INSERT OR IGNORE INTO retracted VALUES (?, ?)", [_storable(document.id), unit])
             return
-        details = json.dumps(document.details) if document.details else ""
-        fields = vars(document) | {"files": "\n".join(document.files), "details": details}
-        insert = f"INSERT INTO passages (unit, part, {', '.join(COLUMNS)}) VALUES (?, ?{', ?' * len(COLUMNS)})"
+        fields = vars(document).copy()
+        fields["files"] = "\n".join(document.files)
+        fields["details"] = json.dumps(document.details) if document.details else ""
         for part, text in enumerate(passages(document.text)):
-            row = {name: _storable(text if name == "text" else fields[name]) for name in COLUMNS}
-            row["title"] = row["title"] or (_storable(document.heading[:200]) if part else "")
-            number = self.db.execute(insert, [unit, part, *row.values()]).lastrowid
-            self.added.append((number or 0, *searchable(row["title"], row["text"])))
+            fields["text"] = text
+            if part and not document.title:
+                fields["title"] = document.heading[:200]
+            row = {name: _storable(fields[name]) for name in COLUMNS}
+            number = self.db.execute(_INSERT, [unit, part, *row.values()]).lastrowid or 0
+            self.added.append((number, *searchable(row["title"], row["text"])))
+            if part == 0 and document.keys:
+                keys = [(document.kind, name, _storable(value), number) for name, value in document.keys]
+                self.db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", keys)
         if len(self.added) >= _AT_ONCE:
             self.flush()
 
@@ -179,12 +250,11 @@ class _Writer:
         self.added = []
 
     def _count(self, rows: Sequence[tuple[int, str, str]], sign: int) -> None:
-        counts = self.stemmer.frequencies(row[1:] for row in rows)
+        """Adds the passages to the statistics, or with a `sign` of -1 takes them out."""
+        counts = self.stemmer.frequencies((head, body) for _, head, body in rows)
         add = "INSERT INTO stems VALUES (?, ?) ON CONFLICT DO UPDATE SET passages = passages + excluded.passages"
         self.db.executemany(add, ((stem, sign * number) for stem, number in counts))
         if sign < 0:
-            self.db.executemany("DELETE FROM stems WHERE stem = ? AND passages <= 0", (row[:1] for row in counts))
-        length = sum(len(head.split()) + len(body.split()) for _, head, body in rows)
-        self.db.execute(
-            "UPDATE reflects SET passages = passages + ?, words = words + ?", [sign * len(rows), sign * length]
-        )
+            self.db.executemany("DELETE FROM stems WHERE stem = ? AND passages <= 0", ((stem,) for stem, _ in counts))
+        words = sum(len(head.split()) + len(body.split()) for _, head, body in rows)
+        self.db.execute("UPDATE totals SET passages = passages + ?, words = words + ?", [sign * len(rows), sign * words])

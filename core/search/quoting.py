@@ -43,28 +43,37 @@ def file(hit: Hit) -> str:
 
 def excerpt(hit: Hit, length: int) -> str:
     """A short passage whole; of a longer one, the title and the part that matches best."""
-    title, text = hit.document.title, hit.document.text.strip()
+    title = hit.document.title
+    text = hit.document.text.strip()
     if len(text) > length:
-        pieces = re.split(r"\n+|(?<=[.!?])\s+", text)
+        sentences = re.split(r"\n+|(?<=[.!?])\s+", text)
         starts = [stem[:-1] if len(stem) > 4 else stem for stem in hit.counts]  # a stem's end may be respelled
-        best = max(range(len(pieces)), key=lambda at: sum(start in pieces[at].casefold() for start in starts))
-        title = title or (pieces[0][:80] if best else "")
-        text = ("… " if best else "") + " ".join(pieces[best:])
-    return text if title in text[: len(title) + 10] else f"{title}: {text}".removesuffix(": ")
+        matches = [sum(start in sentence.casefold() for start in starts) for sentence in sentences]
+        best = matches.index(max(matches))
+        text = " ".join(sentences[best:])
+        if best:
+            title = title or sentences[0][:80]
+            text = f"… {text}"
+    if title in text[: len(title) + 10]:
+        return text
+    return f"{title}: {text}".removesuffix(": ")
 
 
 def origin(hit: Hit, project: str) -> str:
     """Its kind, author and age, and whatever else a reader should know before trusting it."""
     document = hit.document
-    facts = (
-        f"memory {document.id[-8:]}" if document.kind == "memory" else document.kind,
-        document.author and f"by {document.author}",
-        document.time and clock.ago(document.time),
-        document.project not in ("", project) and f"in project {document.project}",
-        hit.repeats and f"and {len(hit.repeats)} more like it",
-        document.note,
-    )
-    return ", ".join(cut(inert(str(fact)), 160) for fact in facts if fact)
+    facts = [f"{document.kind} {document.id[-8:]}" if document.details.get("curated") else document.kind]
+    if document.author:
+        facts.append(f"by {document.author}")
+    if document.time:
+        facts.append(clock.ago(document.time))
+    if document.project not in ("", project):
+        facts.append(f"in project {document.project}")
+    if hit.repeats:
+        facts.append(f"and {len(hit.repeats)} more like it")
+    if document.note:
+        facts.append(document.note)
+    return ", ".join(cut(inert(fact), 160) for fact in facts)
 
 
 def item(hit: Hit, project: str, length: int = 500) -> str:

@@ -8,27 +8,37 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from core.search import tokens as words
+from core.search import similarity, tokens
 from core.search.document import DISTILLED, STALE, Document
 from core.search.index import HEAD_WEIGHT, OTHER_PROJECTS, searchable
 from core.workspace.scope import Repo
 
-_K1, _B = 1.2, 0.75
-_SECOND_HAND = 0.5
+_K1 = 1.2
+_B = 0.75
+_SECOND_HAND = 0.5  # what is left of the score of a stale or distilled record
+_LONGEST_CHAIN = 20  # of records that succeed each other
 _SMALL_STORE = 500  # passages
 
 
 class Hit:
     def __init__(self, repo: Repo, document: Document) -> None:
-        self.repo, self.document = repo, document
+        self.repo = repo
+        self.document = document
         self.counts: dict[str, int] = {}  # of the query's stems, with the head's weighted
         self.share = 0.0  # of the query's weight
         self.score = 0.0
-        self.repeats: list[Hit] = []  # near-duplicates that it stands for
+        self.repeats: list[Hit] = []  # others that say the same
 
     @cached_property
     def text(self) -> tuple[str, str]:
+        """Its head and body, as the tokenizer gets them."""
         return searchable(self.document.title, self.document.text)
+
+    @cached_property
+    def normal_form(self) -> str:
+        """Equal for two hits that say the same. A title that only repeats the text's start adds nothing."""
+        title, text = self.document.title, self.document.text
+        return similarity.normal_form(text if text.startswith(title) else f"{title}\n{text}")
 
     @property
     def words(self) -> list[str]:
@@ -42,7 +52,7 @@ def weights(stems: Iterable[str], frequencies: Mapping[str, int], passages: int)
     return {stem: math.log(1 + (passages - count + 0.5) / (count + 0.5)) for stem, count in counts.items()}
 
 
-def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, project: str, stemmer: words.Stemmer) -> None:
+def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, project: str, stemmer: tokens.Stemmer) -> None:
     """BM25, times the share of the query that the passage matches. `usual` is the mean length of a passage."""
     for number, stem, in_head in stemmer.occurrences((hit.text for hit in hits), weight):
         counts = hits[number].counts
@@ -52,21 +62,25 @@ def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, projec
         norm = _K1 * (1 - _B + _B * len(hit.words) / usual)
         bm25 = sum(weight[stem] * count * (_K1 + 1) / (count + norm) for stem, count in hit.counts.items())
         hit.share = sum(weight[stem] for stem in hit.counts) / whole
-        hit.score = bm25 * hit.share * (1 if hit.document.project in ("", project) else OTHER_PROJECTS)
-        hit.score *= _SECOND_HAND if hit.document.state in (STALE, DISTILLED) else 1
+        hit.score = bm25 * hit.share
+        if hit.document.project not in ("", project):
+            hit.score *= OTHER_PROJECTS
+        if hit.document.state in (STALE, DISTILLED):
+            hit.score *= _SECOND_HAND
 
 
 def ordered(hits: Sequence[Hit]) -> list[Hit]:
     """Best first, and the newer of two equals. No record comes before its successor, or before what it points to."""
-    succeeded = [(hit, ahead) for hit in hits if (ahead := _ahead_of(hit.document))]
-    for _ in succeeded[:20]:  # once for each link that a chain of them may have
-        scores = {hit.document.id: hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
-        for hit, ahead in succeeded:
-            hit.score = min(hit.score, scores.get(ahead, math.inf) * 0.99)
+    followers = [hit for hit in hits if _leader(hit.document)]
+    for _ in followers[:_LONGEST_CHAIN]:  # each round settles one more link of a chain
+        best_scores = {hit.document.id: hit.score for hit in sorted(hits, key=lambda hit: hit.score)}
+        for hit in followers:
+            hit.score = min(hit.score, best_scores.get(_leader(hit.document), math.inf) * 0.99)
     return sorted(hits, key=lambda hit: (hit.score, hit.document.time, hit.document.id), reverse=True)
 
 
-def _ahead_of(document: Document) -> str:
+def _leader(document: Document) -> str:
+    """The id of the record that must rank above it, if any."""
     return str(document.details.get("successor") or document.details.get("points_to", ""))
 
 
@@ -75,11 +89,12 @@ def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
     kept: list[Hit] = []
     seen = set()
     for hit in hits:
-        if (name := (hit.repo.kind, hit.document.id)) in seen:
+        name = (hit.repo.kind, hit.document.id)
+        if name in seen:
             continue
         seen.add(name)
-        said = hit.words
-        if twin := next((each for each in kept if _alike(each, hit, said)), None):
+        twin = next((each for each in kept if _stands_for(each, hit)), None)
+        if twin:
             twin.repeats.append(hit)
         elif len(kept) < limit:
             kept.append(hit)
@@ -88,10 +103,9 @@ def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:
     return kept
 
 
-def _alike(one: Hit, other: Hit, said: list[str]) -> bool:
+def _stands_for(one: Hit, other: Hit) -> bool:
     if other.document.details.get("points_to") == one.document.id:
         return True
-    if other.document.kind == "memory" and one.document.kind != "memory":
-        return False  # a curated memory is not hidden behind the observation that it came from
-    same = one.document.state == other.document.state and one.counts.keys() == other.counts.keys()
-    return same and words.near_duplicates(one.words, said)
+    if other.document.details.get("curated") and not one.document.details.get("curated"):
+        return False  # it is not hidden behind the observation that it came from
+    return one.document.state == other.document.state and one.normal_form == other.normal_form

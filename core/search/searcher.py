@@ -4,16 +4,15 @@ import sqlite3
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 
-from core.search import index as indexes
-from core.search import ranking, tokens
-from core.search.document import Document
-from core.search.index import Filters, Index
+from core.search import database, ranking, tokens
+from core.search.document import Document, Source
+from core.search.index import Filters, Index, cache_name
 from core.search.ranking import Hit
 from core.workspace.scope import Repo, View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
+    from typing import Any, Self, TypeVar
 
     T = TypeVar("T")
 
@@ -22,103 +21,123 @@ SCORED = 500  # passages in one index, as long as the rarest terms give enough c
 Progress = Callable[[str], None]
 
 
-class Library:
-    """A view's indexes, open and caught up. One that is corrupt or from another version is built again.
+class Searcher:
+    """A view's indexes, open and caught up on `sources`. One that is corrupt or from another version is built again.
 
     With `most` it is in a hurry: it waits for nobody, and leaves an index alone that lacks more records than that.
     `behind` says whether it left any.
     """
 
-    def __init__(self, view: View, *, most: int | None = None, progress: Progress | None = None) -> None:
-        self.view, self.most, self.progress = view, most, progress
-        self.hurry, self.behind = most is not None, False
+    def __init__(
+        self, view: View, sources: Sequence[Source], *, most: int | None = None, progress: Progress | None = None
+    ) -> None:
+        self.view = view
+        self.sources = sources
+        self.most = most
+        self.progress = progress
+        self.hurry = most is not None
+        self.behind = False
+        self._open_all()
+
+    def _open_all(self) -> None:
         self.indexes: list[Index] = []
-        for repo in view.repos:
-            if head := repo.head():
-                self._add(repo, head)
+        for repo in self.view.repos:
+            head = repo.head()
+            if head:
+                self._open(repo, head)
 
-    def _add(self, repo: Repo, head: str | None, again: bool = True) -> None:
-        index = None
+    def _open(self, repo: Repo, head: str) -> None:
         try:
-            index = Index(repo, wait=0.02 if self.hurry else 600)
-            if index.commit != head:
-                from core.search import indexer
-
-                self.behind |= not indexer.catch_up(index, self.progress, self.most)
-        except sqlite3.DatabaseError as error:
-            if again and _is_damage(error):
-                indexes.delete(repo)
-                self._add(repo, head, again=False)
-                return
+            index = database.open_or_rebuild(cache_name(repo), lambda path: self._open_at(path, repo, head))
+        except sqlite3.DatabaseError:
             if not self.hurry:
                 raise
             self.behind = True
-        if index:
+        else:
             self.indexes.append(index)
+
+    def _open_at(self, path: str, repo: Repo, head: str) -> Index:
+        index = Index(repo, 0.02 if self.hurry else 600, path)
+        heads = index.heads()
+        if all(heads.get(source.name) == head for source in self.sources):
+            return index
+        from core.search import indexer
+
+        try:
+            if not indexer.update(index, self.sources, self.progress, self.most):
+                self.behind = True
+        except sqlite3.DatabaseError as error:
+            if not (self.hurry and database.is_busy(error)):
+                index.db.close()
+                raise
+            self.behind = True  # another process is writing it, and what it held before can still be read
+        return index
 
     def close(self) -> None:
         for index in self.indexes:
             index.db.close()
 
-    def __enter__(self) -> "Library":
+    def __enter__(self) -> "Self":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def read(self, reader: "Callable[[], T]") -> "T":
+        """Runs `reader`. Damage may show only now, deep in a file: then it rebuilds the indexes and runs it again."""
+        try:
+            return reader()
+        except sqlite3.DatabaseError as error:
+            if database.is_busy(error):
+                raise
+        self.close()
+        for index in self.indexes:
+            database.delete(cache_name(index.repo))
+        self._open_all()
+        return reader()
+
     def each(self, read: Callable[[Index], list[Document]]) -> list[Hit]:
-        """Reads every index. Damage may show only now, deep in the file."""
-        return self._mending(lambda: [Hit(index.repo, each) for index in self.indexes for each in read(index)])
+        """What `read` finds in each index."""
+        return self.read(lambda: [Hit(index.repo, each) for index in self.indexes for each in read(index)])
 
     def rows(self, sql: str, values: Sequence[object]) -> "list[tuple[Index, Any]]":
-        """For a reader that needs a few columns of very many passages."""
-        return self._mending(lambda: [(each, row) for each in self.indexes for row in each.db.execute(sql, values)])
+        """A statement's rows in each index. Outside this package, use `core.search.records`."""
+        return self.read(lambda: [(index, row) for index in self.indexes for row in index.db.execute(sql, values)])
 
     def search(self, text: str, filters: Filters, limit: int = CANDIDATES) -> list[Hit]:
         """Scored candidates, best first. Pass them through `ranking.distinct`."""
-        return self._mending(lambda: self._search(text, filters, max(CANDIDATES, 2 * limit)))
-
-    def _mending(self, read: "Callable[[], T]") -> "T":
-        try:
-            return read()
-        except sqlite3.DatabaseError as error:
-            if not _is_damage(error):
-                raise
-        self.close()
-        repos, self.indexes = [index.repo for index in self.indexes], []
-        for repo in repos:
-            indexes.delete(repo)
-            self._add(repo, repo.head(), again=False)
-        return read()
+        return self.read(lambda: self._search(text, filters, max(CANDIDATES, 2 * limit)))
 
     def _search(self, text: str, filters: Filters, limit: int) -> list[Hit]:
         stemmer = tokens.Stemmer()
         terms = stemmer.stems(tokens.of_query(text))
-        hits, everywhere, passages, length = [], Counter[str](), 0, 0
+        hits = []
+        all_frequencies = Counter[str]()
         for index in self.indexes:
-            frequencies, (count, total) = index.frequencies(terms), index.size()
-            everywhere.update(frequencies)
-            passages, length = passages + count, length + total
+            frequencies = index.frequencies(terms)
+            all_frequencies.update(frequencies)
             hits += [Hit(index.repo, each) for each in self._candidates(index, terms, frequencies, filters, limit)]
-        if hits:
-            weight = ranking.weights(terms, everywhere, passages)
-            ranking.score(hits, weight, length / passages, self.view.key, stemmer)
-        if memories := {hit.document.id for hit in hits if hit.document.kind == "memory"}:
-            from core.search import usage
-
-            used = usage.of(memories)
-            for hit in hits:
-                hit.score *= used[hit.document.id].lift if hit.document.id in used else 1
+        if not hits:
+            return []
+        passages, words = map(sum, zip(*(index.size() for index in self.indexes), strict=True))
+        weights = ranking.weights(terms, all_frequencies, passages)
+        ranking.score(hits, weights, words / passages, self.view.key, stemmer)
+        _favour_used(hits)
         return ranking.ordered([hit for hit in hits if hit.counts])
 
     def _candidates(
         self, index: Index, terms: Mapping[str, str], frequencies: Mapping[str, int], filters: Filters, limit: int
     ) -> Sequence[Document]:
         """By the rarest terms alone, as many as the budget allows: they decide the ranking, and are cheap."""
-        rarest, budget = sorted(frequencies, key=frequencies.__getitem__), SCORED
-        rare = [terms[stem] for stem in rarest if (budget := budget - frequencies[stem]) >= 0]
-        common = [terms[stem] for stem in rarest[len(rare) :]]
-        found = index.best(rare, () if self.hurry else common, filters, self.view.key, limit) if rare else []
+        rare: list[str] = []
+        common: list[str] = []
+        scored = 0
+        for stem in sorted(frequencies, key=frequencies.__getitem__):
+            scored += frequencies[stem]
+            (rare if scored <= SCORED else common).append(terms[stem])
+        found = []
+        if rare:
+            found = index.best(rare, () if self.hurry else common, filters, self.view.key, limit)
         if not common or len(found) == limit:
             return found
         if self.hurry:
@@ -129,7 +148,13 @@ class Library:
         return found + more
 
 
-def _is_damage(error: sqlite3.DatabaseError) -> bool:
-    """As against a lock, a full disk or a deadline, which deleting the file would not help."""
-    passing = ("BUSY", "LOCKED", "INTERRUPT", "FULL", "READONLY", "CANTOPEN", "NOMEM")
-    return not getattr(error, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(passing)
+def _favour_used(hits: Sequence[Hit]) -> None:
+    curated = [hit for hit in hits if hit.document.details.get("curated")]
+    if not curated:
+        return
+    from core.search import usage
+
+    uses = usage.of({hit.document.id for hit in curated})
+    for hit in curated:
+        if hit.document.id in uses:
+            hit.score *= uses[hit.document.id].lift

@@ -12,7 +12,6 @@ STOP_WORDS = frozenset(
     your he him his she her they them their there here if so than then can could would should will shall might about
     into any some ever please also just anyone anybody someone""".split()  # noqa: SIM905
 )
-NEGATIONS = frozenset(("no", "not", "never", "none", "nor", "without", "cannot", "t"))
 
 _WORD = re.compile(r"[^\W_]+")
 _TO_WORDS = "".join(each.lower() if each.isalnum() else " " for each in map(chr, range(128)))  # the same, for ASCII
@@ -40,24 +39,17 @@ def split(text: str, *, query: bool = False) -> list[str]:
 
 def _pairs(run: str, query: bool) -> str:
     pairs = [run[at : at + 2] for at in range(len(run) - 1)]
-    singles = [] if query and pairs else [each for each in run if each >= "\u3400" or not pairs]
+    if not pairs:
+        return f" {run} "
+    # An ideograph is a word by itself, so a query for one alone must find it. A longer query needs only the pairs.
+    singles = [] if query else [each for each in run if each >= "\u3400"]
     return f" {' '.join(pairs + singles)} "
 
 
 def of_query(text: str) -> list[str]:
-    """Without stop words, unless it has no others."""
+    """A query's distinct words. Stop words are left out, unless it has no others."""
     every = list(dict.fromkeys(split(text, query=True)))
     return ([word for word in every if word not in STOP_WORDS] or every)[:MOST_TERMS]
-
-
-def near_duplicates(one: Collection[str], other: Collection[str]) -> bool:
-    """Whether two texts' words say the same. Another number, name or negation makes another fact."""
-    first, second = ({word for word in each if word in NEGATIONS or word not in STOP_WORDS} for each in (one, other))
-    differing = first ^ second
-    if any(word in NEGATIONS or not word.isalpha() for word in differing):
-        return False
-    only_adds = first <= second or second <= first
-    return len(differing) <= len(first | second) * (0.25 if only_adds else 0.08)
 
 
 class Stemmer:

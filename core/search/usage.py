@@ -1,4 +1,4 @@
-"""How often each memory is read and found on this machine. It is machine state, so reading never commits.
+"""How often each curated record is read and found on this machine. It is machine state, so reading never commits.
 
 Counting is a nicety, so a busy or damaged file costs a count and never a search.
 """
@@ -25,7 +25,10 @@ _SCHEMA = """
 
 class Use:
     def __init__(self, seen: str = "", used: str = "", reads: int = 0, finds: int = 0) -> None:
-        self.seen, self.used, self.reads, self.finds = seen, used, reads, finds
+        self.seen = seen  # when this machine first met the record
+        self.used = used  # when it was last read or found
+        self.reads = reads
+        self.finds = finds
 
     @property
     def lift(self) -> float:
@@ -68,14 +71,15 @@ def idle(ids: Sequence[str], since: str) -> set[str]:
     if not ids:
         return set()
     last = dict(_run("SELECT id, max(seen, used) FROM usage"))
-    if new := [each for each in ids if each not in last]:
-        _run(
-            "INSERT OR IGNORE INTO usage (id, seen) SELECT value, ? FROM json_each(?)", [clock.stamp(), json.dumps(new)]
-        )
+    new = [each for each in ids if each not in last]
+    if new:
+        insert = "INSERT OR IGNORE INTO usage (id, seen) SELECT value, ? FROM json_each(?)"
+        _run(insert, [clock.stamp(), json.dumps(new)])
     return {each for each in ids if last.get(each, since) < since}
 
 
 def count(ids: Collection[str], *, read: bool) -> None:
+    """Counts one read of each, or else one find."""
     if ids:
         _run(
             """INSERT INTO usage SELECT value, ?1, ?1, ?2, 1 - ?2 FROM json_each(?3) WHERE true

@@ -166,13 +166,3 @@ def repositories(everything: bool) -> list[tuple[Checkout, list[Workspace]]]:
         for checkout in (*each.checkouts(), *([personal] if personal.exists else [])):
             found.setdefault(checkout.path, (checkout, []))[1].append(each)
     return list(found.values())
-
-
-def sync_interval_minutes() -> int:
-    """The shortest that any team's manifest asks for."""
-    from core.repo.snapshot import Snapshot
-    from teamctx import manifest
-
-    teams = [each.checkout("team") for each in every()]
-    asked = (manifest.parse(Snapshot.of(team).read(manifest.PATH)).interval_minutes for team in teams)
-    return min(asked, default=manifest.Manifest.interval_minutes)

@@ -1,24 +1,18 @@
 """The curated memories of a project that a person should look at, by what is the matter with them."""
 
-import json
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from core import clock, globs
-from core.search import usage
-from core.search.document import SUPERSEDED, Document
-from core.search.searcher import Library
-from core.workspace import cache
+from core import globs
+from core.search import records, usage
+from core.search.document import Document
+from core.search.records import Query
 from core.workspace.workspace import Workspace
-from teamctx.memories import freshness
-from teamctx.memories.citations import Code
+from teamctx.memories import freshness, lookup, visibility
+from teamctx.memories.citations import ProjectTree
 
 CONCERNS = ("check", "concurrent", "expired", "unseen", "unused")
-_OURS = "kind = 'memory' AND part = 0 AND project IN ('', ?)"
-# Most memories have none of these, and matching text spares parsing their details.
-_MARKED = " OR ".join(f"""instr(details, '"{each}"')""" for each in ("citations", "forked", "off", "files"))
-_UNUSED = f"""SELECT time, id FROM passages WHERE {_OURS} AND state != '{SUPERSEDED}' AND (until = '' OR until >= ?)
-    AND id NOT IN (SELECT value FROM json_each(?))"""
+MOST_CHECKED = 50  # memories whose citations `count_waiting` checks
 
 
 class Finding(NamedTuple):
@@ -26,41 +20,65 @@ class Finding(NamedTuple):
     why: str
 
 
+def _marked(here: Workspace, *marks: str) -> Query:
+    """A retired memory has had its attention."""
+    return Query("memory", {"mark": marks}, {"state": ["retired"]}, ("", here.key))
+
+
 def survey(here: Workspace) -> dict[str, list[Finding]]:
-    """For each of CONCERNS, the longest unedited first. A retired memory has had its attention."""
+    """For each of CONCERNS, the longest unedited first. It checks every citation."""
     found: dict[str, list[Finding]] = {concern: [] for concern in CONCERNS}
-    today, used = clock.stamp()[:10], list(usage.weights())
-    with Library(view := cache.of_workspace(here)) as library:
-        hits = library.each(lambda index: index.select(f"{_OURS} AND (until != '' OR {_MARKED})", [here.key]))
-        unused = sorted(row for _, row in library.rows(_UNUSED, [here.key, today, json.dumps(used)]))
-    marked = [hit.document for hit in hits if hit.document.details["state"] != "retired"]
-    freshness.mark_doubts(code := freshness.code_of(view), marked)
-    for memory in sorted(marked, key=lambda each: (each.time, each.id)):
-        for concern, why in _concerns(memory, code, today):
+    never_used = Query("memory", without={"mark": ["withdrawn"], "id": usage.weights()}, projects=("", here.key))
+    with lookup.open_index(here) as searcher:
+        marked = lookup.select(searcher, _marked(here, "forked", "cites", "shown_for_files", "withdrawn", "expires"))
+        unused = records.ids(searcher, never_used, "oldest")
+    tree = ProjectTree(here.root, here.key)
+    freshness.mark_doubts(tree, marked)
+    for memory in reversed(marked):
+        for concern, why in _concerns(memory, tree):
             found[concern].append(Finding(memory.id, why))
-    return found | {"unused": [Finding(name, "") for _, name in unused]}
+    expired = {each.id for each in found["expired"]}
+    found["unused"] = [Finding(name, "") for name in unused if name not in expired]
+    return found
 
 
-def _concerns(memory: Document, code: Code, today: str) -> Iterator[tuple[str, str]]:
+def count_waiting(here: Workspace) -> tuple[int, bool]:
+    """How many need a check or were edited two ways at once, and whether all were looked at.
+
+    It costs the same at any size, as it checks only the MOST_CHECKED memories with citations that were edited last.
+    """
+    with lookup.open_index(here) as searcher:
+        forked = records.ids(searcher, _marked(here, "forked"))
+        citing = lookup.select(searcher, _marked(here, "cites"), MOST_CHECKED + 1)
+    freshness.mark_doubts(ProjectTree(here.root, here.key), citing[:MOST_CHECKED])
+    return len({*forked, *(each.id for each in citing if _needs_check(each))}), len(citing) <= MOST_CHECKED
+
+
+def _needs_check(memory: Document) -> bool:
+    return "doubts" in memory.details and memory.details.get("state") == "active"
+
+
+def _concerns(memory: Document, tree: ProjectTree) -> Iterator[tuple[str, str]]:
     details = memory.details
-    if details.get("doubts") and details["state"] == "active":
+    if _needs_check(memory):
         yield "check", "; ".join(details["doubts"])
     if details.get("forked"):
         yield "concurrent", "It was edited two ways at once."
-    if memory.until and memory.until < today:
+    if visibility.has_expired(memory.until):
         yield "expired", f"It expired on {memory.until}."
+    elif details.get("withdrawn") == visibility.NEWER_FORMAT:
+        yield "unseen", "A newer ox wrote it. Upgrade ox to read it."
     elif details.get("off"):
         yield "unseen", "It is switched off, so it is neither listed nor found by a search."
-    # The files of a wider memory may be in another project.
-    elif details.get("shown") == "files" and memory.project and not globs.overlap(memory.files, code.files):
+    # The files of a team or personal memory may be in another project.
+    elif details.get("shown") == "files" and memory.project and not globs.overlap(memory.files, tree.files):
         waits = f"It waits for a change to {', '.join(memory.files) or 'its files'}"
         yield "unseen", f"{waits}, and this project has no such file. No session lists it; a search still finds it."
 
 
 def described(here: Workspace, some: Sequence[Finding]) -> list[tuple[Document, str]]:
-    """Each with its memory, which a survey of thousands does not read."""
-    values = [here.key, json.dumps([each.id for each in some])]
-    with Library(cache.of_workspace(here)) as library:
-        hits = library.each(lambda index: index.select(f"{_OURS} AND id IN (SELECT value FROM json_each(?))", values))
-    memories = {hit.document.id: hit.document for hit in hits}
+    """Each finding with its memory, which a survey of thousands does not keep."""
+    with lookup.open_index(here) as searcher:
+        found = lookup.select(searcher, Query("memory", {"id": [each.id.lower() for each in some]}))
+    memories = {each.id: each for each in found}
     return [(memories[each.id], each.why) for each in some if each.id in memories]

@@ -1,4 +1,7 @@
-"""What follows when curated memories are found: they are counted, and checked against the code that they cite."""
+"""What follows when curated memories are found: they are counted, and checked against the code that they cite.
+
+The prompt hook loads this module, and most hits are no memory, so it imports the rest late.
+"""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,31 +11,35 @@ from core.workspace.scope import View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from teamctx.memories.citations import Code
+    from teamctx.memories.citations import ProjectTree
 
 
-def note(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
-    if memories := [hit.document for hit in hits if hit.document.kind == "memory"]:
+def count_and_check(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
+    memories = [hit.document for hit in hits if hit.document.kind == "memory"]
+    if memories and counted:
         from core.search import usage
 
-        usage.count([each.id for each in memories if counted], read=False)
-        if any(each.details.get("citations") for each in memories):
-            mark_doubts(code_of(view), memories)
+        usage.count([each.id for each in memories], read=False)
+    if any("citations" in each.details for each in memories):
+        mark_doubts(code_of(view), memories)
 
 
-def code_of(view: View) -> "Code":
+def code_of(view: View) -> "ProjectTree":
     from pathlib import Path
 
-    from teamctx.memories.citations import Code
+    from teamctx.memories.citations import ProjectTree
 
-    return Code(Path(view.root), view.key)
+    return ProjectTree(Path(view.root), view.key)
 
 
-def mark_doubts(code: "Code", memories: Iterable[Document]) -> None:
-    """Adds "needs check" to the note, and the reasons to the details as `doubts`."""
-    from teamctx.memories.model import Citation
+def mark_doubts(code: "ProjectTree", memories: Iterable[Document]) -> None:
+    """Adds "needs check" to the note of each whose cited code has changed, and the reasons to its details."""
+    for memory in memories:
+        if "citations" not in memory.details:
+            continue
+        from teamctx.memories.model import Citation
 
-    for each in memories:
-        if doubts := code.doubts(Citation(**cited) for cited in each.details.get("citations", ())):
-            each.details = {**each.details, "doubts": doubts}
-            each.note = "; ".join(filter(None, (f"needs check: {doubts[0]}", each.note)))
+        doubts = code.doubts(Citation(**cited) for cited in memory.details["citations"])
+        if doubts:
+            memory.details = {**memory.details, "doubts": doubts}
+            memory.note = "; ".join(filter(None, (f"needs check: {doubts[0]}", memory.note)))

@@ -1,20 +1,17 @@
 """All links between memories, read from the index in one pass, and the groups that they form."""
 
-import json
+from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core.search.searcher import Library
-from core.workspace import cache
+from core.search import records
 from core.workspace.workspace import Workspace
+from teamctx.memories import lookup
 from teamctx.memories.model import slug_of
 
-_FACTS = ("heading", "state", "slug", "title_slug", "links", "successor")
-_ROWS = f"""SELECT id, project, json_extract(details, {", ".join(f"'$.{each}'" for each in _FACTS)})
-    FROM passages WHERE kind = 'memory' AND part = 0"""
-_SHORTEST_ID = 4
+_DETAILS = ("heading", "state", "slug", "title_slug", "links", "successor")
 
 
 class Node(NamedTuple):
@@ -40,25 +37,31 @@ class Graph:
 
     def groups(self) -> list[tuple[str, int]]:
         """Each connected group's best connected memory and its size, the largest first."""
-        seen, found = set[str](), []
+        seen: set[str] = set()
+        found = []
         for centre in sorted(self.neighbours, key=self.rank):
-            if centre not in seen:
-                seen.add(centre)
-                group = [centre]
-                for name in group:
-                    group += (new := self.neighbours[name] - seen)
-                    seen |= new
-                found.append((centre, len(group)))
+            if centre in seen:
+                continue
+            seen.add(centre)
+            group = [centre]
+            for name in group:  # it grows as we go
+                new = self.neighbours[name] - seen
+                group += new
+                seen |= new
+            found.append((centre, len(group)))
         return sorted(found, key=lambda each: -each[1])
 
 
 def read(here: Workspace) -> Graph:
-    with Library(cache.of_workspace(here)) as library:
-        nodes = {row[0]: Node(row[0], row[1], *json.loads(row[2])) for _, row in library.rows(_ROWS, [])}
-    leads = _leads(nodes, here.key)
-    targets, neighbours = defaultdict[str, dict[str, str]](dict), defaultdict[str, set[str]](set)
+    with lookup.open_index(here) as searcher:
+        briefs = records.briefs(searcher, records.Query("memory"), _DETAILS)
+    nodes = {each.id: Node(each.id, each.project, *each.details) for each in briefs}
+    link_targets = _link_targets(nodes, here.key)
+    targets: dict[str, dict[str, str]] = defaultdict(dict)
+    neighbours: dict[str, set[str]] = defaultdict(set)
     for node in nodes.values():
-        for target, tie in (*((leads[link], "link") for link in node.links or ()), (node.successor, "successor")):
+        ties = [(link_targets[link], "link") for link in node.links or ()]
+        for target, tie in (*ties, (node.successor, "successor")):
             if target and target in nodes and target != node.id:
                 targets[node.id][target] = tie
                 neighbours[node.id].add(target)
@@ -66,28 +69,29 @@ def read(here: Workspace) -> Graph:
     return Graph(nodes, dict(targets), dict(neighbours))
 
 
-def _leads(nodes: Mapping[str, Node], project: str) -> dict[str, str | None]:
-    """Where each link leads, as `finding.links` has it, which would search the index once for each."""
-    links = {link for node in nodes.values() for link in node.links or ()}
-    by_slug, by_end = defaultdict[str | None, list[Node]](list), defaultdict[str, list[Node]](list)
+def _link_targets(nodes: Mapping[str, Node], project: str) -> dict[str, str | None]:
+    """Where each link leads, as `lookup.links` has it, but without asking the index once for each."""
+    by_slug: dict[str | None, set[str]] = defaultdict(set)
     for node in nodes.values():
-        for slug in {node.slug, node.title_slug}:
-            by_slug[slug].append(node)
-        by_end[node.id[-_SHORTEST_ID:]].append(node)
-    lengths = {len(link) for link in links if len(link) >= _SHORTEST_ID and not link.lower().strip("0123456789abcdef-")}
-    starts, by_start = {link.lower() for link in links}, defaultdict[str, list[Node]](list)
-    for node in nodes.values():
-        for start in starts.intersection(node.id[:length] for length in lengths):
-            by_start[start].append(node)
+        by_slug[node.slug].add(node.id)
+        by_slug[node.title_slug].add(node.id)
+    sorted_ids = sorted(nodes)
+    reversed_ids = sorted(name[::-1] for name in nodes)
 
-    def lead(link: str) -> str | None:
-        if (typed := link.lower()) in nodes:
+    def target(link: str) -> str | None:
+        typed = link.lower()
+        if typed in nodes:
             return typed
-        ending = (each for each in by_end[typed[-_SHORTEST_ID:]] if each.id.endswith(typed))
-        named = (*by_slug[slug_of(link)], *by_start[typed], *ending)
-        ranks = {each.id: (each.project in ("", project), each.state == "active") for each in named}
+        named = {*by_slug[slug_of(link)], *_starting_with(sorted_ids, typed)}
+        named.update(name[::-1] for name in _starting_with(reversed_ids, typed[::-1]))
+        ranks = {name: lookup.preference(nodes[name].project, nodes[name].state, project) for name in named}
         top = max(ranks.values(), default=None)
-        best = [name for name, rank in ranks.items() if rank == top]
+        best = [name for name in named if ranks[name] == top]
         return best[0] if len(best) == 1 else None
 
-    return {link: lead(link) for link in links}
+    return {link: target(link) for link in {link for node in nodes.values() for link in node.links or ()}}
+
+
+def _starting_with(sorted_ids: list[str], start: str) -> Iterator[str]:
+    if len(start) >= records.SHORTEST_ID:
+        yield from sorted_ids[bisect_left(sorted_ids, start) : bisect_left(sorted_ids, start + "\U0010ffff")]

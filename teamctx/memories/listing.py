@@ -1,40 +1,25 @@
-"""One page of memories, filtered and sorted by the index, at a cost that hardly grows with their number."""
+"""Lists of memories, filtered and sorted by the index, at a cost that follows what they show."""
 
-import json
-import re
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from core.repo.snapshot import Snapshot
-from core.search import tokens as words
-from core.search import usage
+from core.search import records, tokens, usage
 from core.search.document import Document
-from core.search.index import HEAD_WEIGHT, Index
-from core.search.searcher import Library
-from core.workspace import cache
+from core.search.index import match_expression
+from core.search.records import Query
+from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
-from teamctx.memories import folding, lookup
-from teamctx.memories import rows as memories
+from teamctx.memories import folding, freshness, lookup, rows
+from teamctx.memories.citations import ProjectTree
 from teamctx.memories.model import FOLDER
 
 SIZE = 25
 MOST_RANKED = 1000  # passages; words that more of them hold are too common to rank by, so the newest come first
-_MEMORIES = "kind = 'memory' AND part = 0"
-# Each expression is spelt as in the indexes of `core.search.index`, or SQLite would read every row for it.
-_ORDERS = {
-    "newest": ("memories_by_time", "time", "DESC"),
-    "oldest": ("memories_by_time", "time", "ASC"),
-    "title": ("memories_by_title", "json_extract(details, '$.title_slug')", "ASC"),
-}
-_TESTS = {
-    "project": "project = ?",
-    **{name: f"json_extract(details, '$.{name}') = ?" for name in ("scope", "category", "state", "pinned")},
-    "tag": "json_extract(details, '$.tags') IS NOT NULL AND has_tag(json_extract(details, '$.tags'), ?)",
-}
-_AMONG = "id IN (SELECT value FROM json_each(?))"
-_MATCHES = "SELECT rowid FROM search WHERE search MATCH ?"
-_Test = tuple[str, object]
-_Place = tuple[Index, int]
+_SHORTEST_SEARCHED_ID = 8
+_ORDERS = {"oldest": "oldest", "title": "title_slug"}
 
 
 @dataclass(frozen=True)
@@ -60,119 +45,150 @@ class Page:
     loose: bool = False  # no memory has all the words, so these have some
 
 
+def listed(
+    here: Workspace,
+    wanted: Wanted,
+    *,
+    tags: Sequence[str] = (),
+    forked: bool = False,
+    needs_check: bool = False,
+    all_projects: bool = False,
+    limit: int = 0,
+) -> tuple[list[Document], int]:
+    """What `ox memory list` shows, pinned ones first and then the newest, and how many memories there are in all.
+
+    It uses the scope, category, state and `pinned` of `wanted`. A memory must have each of `tags`. The citations of
+    those that are returned have been checked.
+    """
+    everything = Query("memory", projects=() if all_projects else ("", here.key))
+    keys = _keys(replace(wanted, tag=tags[0] if tags else "", pinned=False))
+    if forked or needs_check:
+        keys["mark"] = ["forked" if forked else "cites"]
+    wanted_tags = set(map(rows.tag_key, tags))
+    tree = ProjectTree(here.root, here.key)
+
+    def passes(memory: Document) -> bool:
+        if not wanted_tags <= set(map(rows.tag_key, memory.details.get("tags", ()))):
+            return False
+        freshness.mark_doubts(tree, [memory])
+        return "doubts" in memory.details or not needs_check
+
+    queries = [everything._replace(keys=keys | {"pinned": [answer]}) for answer in ("yes", "no")]
+    with lookup.open_index(here) as searcher:
+        candidates = _in_batches(searcher, queries[:1] if wanted.pinned else queries, limit)
+        return list(islice(filter(passes, candidates), limit or None)), records.count(searcher, everything)
+
+
+def _in_batches(searcher: Searcher, queries: list[Query], size: int) -> Iterator[Document]:
+    """Each query's memories, newest first, read only as far as they are used. A `size` of 0 reads all at once."""
+    for query in queries:
+        offset = 0
+        while True:
+            batch = records.find(searcher, query, limit=size, offset=offset)
+            yield from (hit.document for hit in batch)
+            if not size or len(batch) < size:
+                break
+            offset += size
+            size *= 2
+
+
+def _keys(wanted: Wanted) -> dict[str, list[str]]:
+    values = {name: getattr(wanted, name) for name in ("project", "scope", "category", "state")}
+    values["tag"] = rows.tag_key(wanted.tag)
+    values["pinned"] = "yes" if wanted.pinned else ""
+    return {name: [value] for name, value in values.items() if value}
+
+
 def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
     """From the whole team context and the personal repository; past the end, the last. It does not count as a use."""
-    with Library(cache.of_workspace(here)) as library:
-        asked = f"SELECT DISTINCT project FROM passages INDEXED BY memories_by_project WHERE {_MEMORIES}"
-        projects = sorted({name for _, (name,) in library.rows(asked, []) if name})
+    with lookup.open_index(here) as searcher:
+        projects = [name for name in records.key_values(searcher, "memory", "project") if name]
         if wanted.state == "deleted":
-            gone = _deleted(here, library, wanted)
-            number, part = _part(number, len(gone))
-            return Page(gone[part], number, len(gone) > part.stop, projects)
-        for index in library.indexes:
-            index.db.create_function("has_tag", 2, _has_tag)
-        tests = [(sql, value) for name, sql in _TESTS.items() if (value := getattr(wanted, name))]
-        places, loose = list[_Place](), False
-        for match, loose in _matches(wanted.words):  # noqa: B007
-            if places := _places(library, wanted, tests, match, number * SIZE + 1):
-                break
-        number, part = _part(number, len(places))
-        found = [each for index, place in places[part] for each in index.select("number = ?", [place])]
-    return Page(found, number, len(places) > part.stop, projects, loose and bool(found))
+            deleted = _deleted(here, searcher, wanted)
+            number, shown = _page_of(number, len(deleted))
+            return Page(deleted[shown], number, len(deleted) > shown.stop, projects)
+        names, loose = _search(searcher, wanted, number * SIZE + 1)
+        number, shown = _page_of(number, len(names))
+        by_id = {each.id: each for each in lookup.select(searcher, _among(Query("memory"), names[shown]))}
+    return Page([by_id[name] for name in names[shown]], number, len(names) > shown.stop, projects, loose)
 
 
-def _part(number: int, count: int) -> tuple[int, slice]:
-    number = min(number, max(-(-count // SIZE), 1))
+def _page_of(number: int, count: int) -> tuple[int, slice]:
+    number = min(number, max(math.ceil(count / SIZE), 1))
     return number, slice((number - 1) * SIZE, number * SIZE)
 
 
-def _has_tag(tags: str, tag: str) -> bool:
-    return tag.lstrip("#").casefold() in map(str.casefold, json.loads(tags))
+def _among(query: Query, names: Sequence[str]) -> Query:
+    return query._replace(keys={**query.keys, "id": [name.lower() for name in names]})
 
 
-def _matches(typed: str) -> list[tuple[str, bool]]:
-    """FTS5 queries, from strict to loose: all the words, words that begin so, and any of them."""
-    if not typed.strip():
-        return [("", False)]
-    terms = ['"' + each.replace('"', "") + '"' for each in words.of_query(typed)]
-    starts = " AND ".join(f"{each}*" for each in terms)
-    return [(" AND ".join(terms), False), (starts, False), (" OR ".join(terms), True)] if terms else []
+def _search(searcher: Searcher, wanted: Wanted, need: int) -> tuple[list[str], bool]:
+    """The first `need` ids, and whether they have only some of the words."""
+    query = Query("memory", _keys(wanted))
+    if not wanted.words.strip():
+        return _sorted(searcher, query, wanted.sort, need), False
+    terms = tokens.of_query(wanted.words)
+    # From strict to loose: all the words, words that begin so, and any of them.
+    for operator, ending in (("AND", ""), ("AND", "*"), ("OR", "")) if terms else ():
+        names = _matching(searcher, query, wanted, match_expression(terms, operator, ending), need)
+        if names:
+            return names, operator == "OR"
+    return [], False
 
 
-def _places(library: Library, wanted: Wanted, tests: list[_Test], match: str, need: int) -> list[_Place]:
-    if match and sum(row[0] for _, row in library.rows(f"SELECT count(*) FROM ({_MATCHES})", [match])) > MOST_RANKED:
-        holds = f"EXISTS (SELECT 1 FROM passages AS p WHERE p.unit = passages.unit AND +p.number IN ({_MATCHES}))"
-        tests = [*tests, (holds, match)]
-    elif match:
-        best = _ranked(library, match, wanted.words.strip().lower())
-        if not wanted.sort:
-            return _among(library, tests, best, need)
-        tests = [*tests, (_AMONG, json.dumps(best))]
-    if wanted.sort != "used":
-        return _sorted(library, tests, wanted.sort, need)
+def _matching(searcher: Searcher, query: Query, wanted: Wanted, match: str, need: int) -> list[str]:
+    ranked = records.ranked_ids(searcher, "memory", match, MOST_RANKED)
+    if ranked is None:
+        return _sorted(searcher, query._replace(match=match), wanted.sort, need)
+    if len(wanted.words.strip()) >= _SHORTEST_SEARCHED_ID:
+        by_id = [hit.document.id for hit in records.by_id(searcher, "memory", wanted.words)]
+        ranked = list(dict.fromkeys(by_id + ranked))
+    if wanted.sort:
+        return _sorted(searcher, _among(query, ranked), wanted.sort, need)
+    return _passing(searcher, query, ranked, need)
+
+
+def _sorted(searcher: Searcher, query: Query, sort: str, need: int) -> list[str]:
+    if sort != "used":
+        return records.ids(searcher, query, _ORDERS.get(sort, "newest"), need)
     weights = usage.weights()
     used = sorted(weights, key=weights.__getitem__, reverse=True)
-    if len(places := _among(library, tests, used, need)) == need:
-        return places
-    return places + _sorted(library, [*tests, (f"NOT {_AMONG}", json.dumps(used))], "newest", need - len(places))
+    names = _passing(searcher, query, used, need)
+    if len(names) < need:
+        names += records.ids(searcher, query._replace(without={"id": used}), limit=need - len(names))
+    return names
 
 
-def _ranked(library: Library, match: str, typed: str) -> list[str]:
-    """Ids, best first. One index's scores say nothing of another's, so each counts as a share of its own best."""
-    asked = f"""SELECT id, bm25(search, {HEAD_WEIGHT}, 1) AS score FROM search CROSS JOIN passages
-        ON number = search.rowid WHERE search MATCH ? AND kind = 'memory' ORDER BY score, id"""
-    rows, tops = library.rows(asked, [match]), dict[Index, float]()
-    shares = [(-score / (tops.setdefault(index, score) or -1), name) for index, (name, score) in rows]
-    if re.fullmatch("[0-9a-f-]{8,36}", typed):
-        asked = f"SELECT id FROM passages INDEXED BY memories_by_id WHERE {_MEMORIES} AND instr(id, ?)"
-        shares += [(-2, name) for _, (name,) in library.rows(asked, [typed])]
-    return list(dict.fromkeys(name for _, name in sorted(shares)))
-
-
-def _rows(
-    library: Library, by: str, key: str, tests: Sequence[_Test], ending: str = ""
-) -> list[tuple[str, str, _Place]]:
-    where = " AND ".join((_MEMORIES, *(sql for sql, _ in tests)))
-    asked = f"SELECT {key}, id, number FROM passages INDEXED BY {by} WHERE {where} {ending}"
-    rows = library.rows(asked, [value for _, value in tests])
-    return [(value or "", name, (index, number)) for index, (value, name, number) in rows]
-
-
-def _sorted(library: Library, tests: list[_Test], sort: str, need: int) -> list[_Place]:
-    by, key, way = _ORDERS.get(sort, _ORDERS["newest"])
-    by = "memories_by_id" if _AMONG in dict(tests) else by
-    rows = _rows(library, by, key, tests, f"ORDER BY {key} {way}, id {way} LIMIT {need}")
-    return [row[2] for row in sorted(rows, key=lambda row: row[:2], reverse=way == "DESC")[:need]]
-
-
-def _among(library: Library, tests: list[_Test], names: Sequence[str], need: int) -> list[_Place]:
-    """Those of the named memories that pass, in the order given."""
-    found: list[_Place] = []
-    for start in range(0, len(names), step := 2 * need):
-        some = {name: at for at, name in enumerate(names[start : start + step])}
-        rows = _rows(library, "memories_by_id", "id", [(_AMONG, json.dumps(list(some))), *tests])
-        found += [row[2] for row in sorted(rows, key=lambda row: some[row[1]])]
+def _passing(searcher: Searcher, query: Query, names: Sequence[str], need: int) -> list[str]:
+    """The first `need` of the named memories that the query finds, in the order given."""
+    if "id" in query.keys:
+        allowed = set(query.keys["id"])
+        names = [name for name in names if name.lower() in allowed]
+    found: list[str] = []
+    for start in range(0, len(names), 2 * need):
+        batch = names[start : start + 2 * need]
+        passed = set(records.ids(searcher, _among(query, batch)))
+        found += [name for name in batch if name in passed]
         if len(found) >= need:
             break
     return found[:need]
 
 
-def _deleted(here: Workspace, library: Library, wanted: Wanted) -> list[Document]:
+def _deleted(here: Workspace, searcher: Searcher, wanted: Wanted) -> list[Document]:
     """The index lacks them, so they are read from git, and come as they last stood, the last deleted first."""
-    indexed = {name for _, (name,) in library.rows(f"SELECT id FROM passages WHERE {_MEMORIES}", [])}
-    found, said = [], words.of_query(wanted.words)
-    for snapshot in (Snapshot.of(here.checkout(kind)) for kind in lookup.KINDS):
+    indexed = set(records.ids(searcher, Query("memory")))
+    wanted_keys = {(name, value) for name, (value,) in _keys(wanted).items()}
+    wanted_words = tokens.of_query(wanted.words)
+    found = []
+    for kind in lookup.KINDS:
+        snapshot = Snapshot.of(here.checkout(kind))
         for name in set(snapshot.names(FOLDER)) - indexed:
-            gone = folding.read(snapshot, name)
-            if not (gone and gone.now.state == "deleted" and (last := folding.last_alive(gone))):
+            memory = folding.read(snapshot, name)
+            last = folding.last_alive(memory) if memory and memory.now.state == "deleted" else None
+            if not (memory and last):
                 continue
-            now, held = last.now, " ".join(words.split(f"{last.now.title} {last.now.text}"))
-            fits = (
-                *(getattr(wanted, each) in ("", getattr(now, each)) for each in ("project", "scope", "category")),
-                now.pinned or not wanted.pinned,
-                not wanted.tag or _has_tag(json.dumps(now.tags), wanted.tag),
-                *(word in held for word in said),
-            )
-            if all(fits):
-                found.append(memories.document(replace(gone, now=replace(now, state="deleted"))))
+            row = rows.document(replace(memory, now=replace(last.now, state="deleted")))
+            its_words = " ".join(tokens.split(f"{last.now.title} {last.now.text}"))
+            if wanted_keys <= set(row.keys) and all(word in its_words for word in wanted_words):
+                found.append(row)
     return sorted(found, key=lambda each: (each.time, each.id), reverse=True)

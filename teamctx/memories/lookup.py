@@ -1,23 +1,25 @@
 """Finds curated memories among those that a project may see, and follows their links."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from core import globs, ids
 from core.errors import BadInput
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
-from core.search import ranking, tokens
+from core.search import records, similarity
 from core.search.document import Document
 from core.search.index import Filters
-from core.search.searcher import Library
-from core.workspace import cache
+from core.search.ranking import Hit
+from core.search.records import Query
+from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
-from teamctx.memories import folding
+from teamctx import sources
+from teamctx.memories import folding, rows, visibility
 from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
 
 KINDS = ("team", "personal")
-_MEMORIES = "kind = 'memory' AND part = 0"
+_SIMILAR_SHARE = 0.25  # of a memory's words, for another to count as related
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,36 @@ class Stored:
     memory: Memory
 
 
-def _select(here: Workspace, where: str = "1", values: Sequence[object] = ()) -> list[Document]:
-    with Library(cache.of_workspace(here)) as library:
-        return [hit.document for hit in library.each(lambda index: index.select(f"{_MEMORIES} AND ({where})", values))]
+def open_index(here: Workspace) -> Searcher:
+    return records.opened(here, sources.MEMORIES, *KINDS)
+
+
+def select(searcher: Searcher, query: Query, limit: int = 0) -> list[Document]:
+    """Newest first. `rows` says which details and keys a memory has."""
+    return [hit.document for hit in records.find(searcher, query, limit=limit)]
+
+
+def _with_key(searcher: Searcher, name: str, values: Collection[str]) -> list[Document]:
+    return select(searcher, Query("memory", {name: values}))
 
 
 def listed(here: Workspace, *, all_projects: bool = False) -> list[Document]:
-    """Every memory that is not deleted, as the index has it, newest first. `teamctx.memories.rows` has the fields."""
-    found = _select(here) if all_projects else _select(here, "project IN ('', ?)", [here.key])
-    return sorted(found, key=lambda each: (each.time, each.id), reverse=True)
+    """Every memory that is not deleted, newest first."""
+    with open_index(here) as searcher:
+        return select(searcher, Query("memory", projects=() if all_projects else ("", here.key)))
 
 
 def homes(here: Workspace, identifier: str) -> list[Stored]:
     """A moved memory is in both repositories, and the one where it lives comes first.
 
-    A teammate's edit can keep it alive in both. Then it is the personal one, lest a private edit go to the team.
+    A teammate's edit can keep it alive in both. Then the personal one is first, so that a private edit stays private.
     """
-    snapshots = (Snapshot.of(here.checkout(kind)) for kind in reversed(KINDS))
-    found = [Stored(each.checkout, memory) for each in snapshots if (memory := folding.read(each, identifier))]
+    found = []
+    for kind in reversed(KINDS):
+        checkout = here.checkout(kind)
+        memory = folding.read(Snapshot.of(checkout), identifier)
+        if memory:
+            found.append(Stored(checkout, memory))
     return sorted(found, key=lambda each: (each.memory.now.state in GONE, each.memory.now.state == "moved"))
 
 
@@ -57,9 +71,10 @@ def versions(here: Workspace, identifier: str) -> list[Version]:
 
 
 def as_of(here: Workspace, identifier: str, stamp: str) -> Memory:
-    past = (folding.as_of(each.memory, stamp) for each in homes(here, identifier))
-    if found := next((each for each in past if each and each.now.state not in GONE), None):
-        return found
+    for each in homes(here, identifier):
+        past = folding.as_of(each.memory, stamp)
+        if past and past.now.state not in GONE:
+            return past
     raise BadInput(f"That memory did not exist at {stamp}.", f"See `ox memory history {ids.short(identifier)}`.")
 
 
@@ -69,87 +84,114 @@ def every(here: Workspace) -> list[Stored]:
     return [Stored(each.checkout, memory) for each in snapshots for memory in folding.every(each)]
 
 
-def _named(here: Workspace, typed: str) -> list[Document]:
-    """By id, by a unique part of one, or by slug. Among namesakes, this project's current ones win."""
-    wanted, slug = typed.strip().lower(), slug_of(typed)
-    found = _select(
-        here,
-        "id = ?1 OR (length(?1) >= 4 AND (substr(id, 1, length(?1)) = ?1 OR substr(id, -length(?1)) = ?1))"
-        " OR (?2 != '' AND ?2 IN (json_extract(details, '$.slug'), json_extract(details, '$.title_slug')))",
-        [wanted.encode(errors="replace").decode(), slug],
-    )
+def preference(project: str, state: str, own_project: str) -> tuple[bool, bool]:
+    """Ranks memories that share a name: this project's win, and then the current ones."""
+    return project in ("", own_project), state == "active"
 
-    def rank(each: Document) -> tuple[bool, bool, bool]:
-        return each.id == wanted, each.project in ("", here.key), each.details["state"] == "active"
 
-    best = max(map(rank, found), default=None)
-    return list({each.id: each for each in found if rank(each) == best}.values())
+def _named(searcher: Searcher, typed: str) -> list[Document]:
+    """By id, by a part of one, or by slug. Only the most preferred are returned."""
+    found = {hit.document.id: hit.document for hit in records.by_id(searcher, "memory", typed)}
+    slug = slug_of(typed)
+    if slug and typed.strip().lower() not in found:
+        for name in ("slug", "title_slug"):
+            found |= {each.id: each for each in _with_key(searcher, name, [slug])}
+
+    def rank(memory: Document) -> tuple[bool, bool]:
+        return preference(memory.project, memory.details.get("state", ""), searcher.view.key)
+
+    best = max(map(rank, found.values()), default=None)
+    return [each for each in found.values() if rank(each) == best]
 
 
 def find(here: Workspace, typed: str, *, deleted: bool = False) -> Stored:
     """With `deleted`, one that was deleted is found too, by its id."""
-    named = _named(here, typed.strip().removeprefix("[[").removesuffix("]]"))
+    with open_index(here) as searcher:
+        named = _named(searcher, typed.strip().removeprefix("[[").removesuffix("]]"))
     if len(named) > 1:
         choices = ", ".join(ids.short(each.id) for each in named[:8])
         raise BadInput(f"{typed!r} fits more than one memory: {choices}.", "Give one of those ids.")
     if named:
         identifier = named[0].id
-    else:
+    else:  # the index leaves out deleted and unreadable ones
         names = {name for kind in KINDS for name in Snapshot.of(here.checkout(kind)).names(FOLDER)}
         identifier = ids.pick(names, typed, str, "memory", "ox memory list")
     stored = by_id(here, identifier)
-    if stored is None or (stored.memory.now.state in GONE and not deleted):
-        how = stored.memory.now.state if stored else "malformed"
-        raise BadInput(f"The memory {typed!r} is {how}.", f"`ox memory history {ids.short(identifier)}` has its texts.")
+    if stored is None:
+        raise BadInput(f"The memory {typed!r} has no version.", f"Its folder, {FOLDER}/{identifier}, has no .md file.")
+    if stored.memory.now.state in GONE and not (deleted or stored.memory.newer_format):
+        hint = f"`ox memory history {ids.short(identifier)}` has its texts."
+        raise BadInput(f"The memory {typed!r} is {stored.memory.now.state}.", hint)
     return stored
+
+
+def _target(searcher: Searcher, link: str) -> Document | None:
+    named = _named(searcher, link)
+    return named[0] if len(named) == 1 else None
 
 
 def links(here: Workspace, memory: Memory) -> dict[str, Document | None]:
     """Where each `[[link]]` leads; None when nowhere, or to several."""
-    return {link: found[0] if len(found := _named(here, link)) == 1 else None for link in memory.now.links}
+    with open_index(here) as searcher:
+        return {link: _target(searcher, link) for link in memory.now.links}
 
 
 def backlinks(here: Workspace, memory: Memory) -> list[Document]:
-    slugs = {memory.now.slug, slug_of(memory.now.heading)}
+    """The memories that link to this one, oldest first."""
+    lengths = range(records.SHORTEST_ID, len(memory.id) + 1)
+    id_parts = [part for length in lengths for part in (memory.id[:length], memory.id[-length:])]
+    names = {slug_of(name) for name in (memory.now.slug, memory.now.heading, *id_parts)}
+    with open_index(here) as searcher:
+        candidates = [each for each in _with_key(searcher, "link", names) if each.id != memory.id]
+        spellings = {link for each in candidates for link in each.details["links"] if slug_of(link) in names}
+        targets = {link: _target(searcher, link) for link in spellings}
+    leading_here = {link for link, target in targets.items() if target and target.id == memory.id}
+    return [each for each in reversed(candidates) if leading_here.intersection(each.details["links"])]
 
-    def leads_here(link: str) -> bool:
-        might = slug_of(link) in slugs or link.lower() in memory.id
-        return might and [each.id for each in _named(here, link)] == [memory.id]
 
-    linking = _select(here, "json_extract(details, '$.links') IS NOT NULL AND id != ?", [memory.id])
-    return [each for each in linking if any(map(leads_here, each.details["links"]))]
-
-
-def similar(here: Workspace, text: str, limit: int = 5) -> list[ranking.Hit]:
+def similar(here: Workspace, text: str, limit: int = 5) -> list[Hit]:
     """Current memories that share its words, best first. It does not count as a use."""
-    with Library(cache.of_workspace(here)) as library:
-        return library.search(text[:2000], Filters(kinds=["memory"]), limit)[:limit]
+    with open_index(here) as searcher:
+        return searcher.search(text[:2000], Filters(kinds=["memory"]), limit)[:limit]
 
 
 def related(here: Workspace, memory: Memory) -> list[tuple[Document, list[str]]]:
     """Each with its ties to this memory, the closest kinds of tie first."""
-    now, current = memory.now, [each for each in listed(here) if each.details["state"] != "retired"]
-    files, tags = [*now.paths, *(each.path for each in now.citations)], {each.casefold() for each in now.tags}
-    ties = {
-        "linked to": filter(None, links(here, memory).values()),
-        "links here": backlinks(here, memory),
-        "its successor": (each for each in current if each.id == now.successor),
-        "succeeded by this one": (each for each in current if each.details.get("successor") == memory.id),
-        "same files": (each for each in current if globs.overlap(each.files, files)),
-        "same tag": (each for each in current if tags & {tag.casefold() for tag in each.details.get("tags", ())}),
-        "similar words": (hit.document for hit in similar(here, f"{now.title} {now.text}", 10) if hit.share >= 0.25),
-    }
+    now = memory.now
+    files = [*now.paths, *(each.path for each in now.citations)]
+    alike = similar(here, f"{now.title} {now.text}", 10)
+    with open_index(here) as searcher:
+
+        def current(name: str, *values: str) -> list[Document]:
+            return select(searcher, Query("memory", {name: values}, {"state": ["retired"]}, ("", here.key)))
+
+        with_files = current("mark", "has_files") if files else []
+        ties = {
+            "linked to": [each for each in links(here, memory).values() if each],
+            "links here": backlinks(here, memory),
+            "its successor": current("id", now.successor.lower()),
+            "succeeded by this one": current("successor", memory.id),
+            "same files": [each for each in with_files if globs.overlap(each.files, files)],
+            "same tag": current("tag", *map(rows.tag_key, now.tags)),
+            "similar words": [hit.document for hit in alike if hit.share >= _SIMILAR_SHARE],
+        }
     found: dict[str, tuple[Document, list[str]]] = {}
     for tie, documents in ties.items():
-        for each in {each.id: each for each in documents if each.id != memory.id}.values():
-            found.setdefault(each.id, (each, []))[1].append(tie)
+        for each in documents:
+            _, its_ties = found.setdefault(each.id, (each, []))
+            if tie not in its_ties:
+                its_ties.append(tie)
+    found.pop(memory.id, None)
     return list(found.values())
 
 
 def near_duplicate(here: Workspace, text: str) -> Document | None:
-    said = tokens.split(text)
-    for hit in similar(here, text):
-        body = hit.document.text[: int(hit.document.details.get("length", 0)) or None]
-        if hit.document.project in ("", here.key) and tokens.near_duplicates(said, tokens.split(body)):
-            return hit.document
+    """A current memory of this project, the team or the user that says the same."""
+    with open_index(here) as searcher:
+        candidates = select(searcher, Query("memory", {"text": [rows.text_key(text)]}, projects=("", here.key)))
+    for each in candidates:
+        length = each.details.get("length", 0)
+        is_cut_short = length > len(each.text)  # a row has only the first passage, so its key must do
+        if not visibility.why_hidden(each) and (is_cut_short or similarity.says_the_same(text, each.text[:length])):
+            return each
     return None

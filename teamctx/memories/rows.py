@@ -1,38 +1,29 @@
-"""Curated memories as documents. Their details let lists, links and priming work from the index alone."""
+"""Curated memories as rows of the index. Their details and keys let lists, links and priming work from it alone."""
 
+from binascii import crc32
 from collections.abc import Iterator, Mapping
 
 from core import ids
-from core.search.document import STALE, SUPERSEDED, Document
-from teamctx.memories import folding
+from core.search import similarity
+from core.search.document import STALE, SUPERSEDED, Document, id_keys
+from teamctx.memories import folding, visibility
 from teamctx.memories.model import GONE, Memory, slug_of
 
-_AS_THEY_ARE = ("slug", "category", "tags", "scope", "state", "pinned", "shown", "origin", "unreviewed")
+_COPIED_FIELDS = ("slug", "category", "tags", "scope", "state", "pinned", "shown", "origin", "unreviewed")
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    memory = folding.parse(unit.split("/")[2], files)[0]
-    if memory and memory.now.state not in GONE:
+    memory, _ = folding.parse(unit.split("/")[2], files)
+    if memory and (memory.now.state not in GONE or memory.newer_format):
         yield document(memory)
 
 
 def document(memory: Memory) -> Document:
     now = memory.now
-    reason = f": {now.reason}" if now.reason else ""
-    notes = (
-        now.state != "active" and f"{now.state}{reason}",
-        now.state != "active" and now.successor and f"see {ids.short(now.successor)}",
-        not now.enabled and "switched off",
-        memory.forks and "edited two ways at once",
-        now.unreviewed and "not reviewed by a person",
-    )
-    parts = (
-        memory.said("text"),
-        (why := memory.said("rationale")) and f"Why: {why}",
-        (others := memory.said("alternatives")) and f"Alternatives: {others}",
-        now.tags and f"Tags: {', '.join(now.tags)}",
-    )
-    details = {name: getattr(now, name) for name in _AS_THEY_ARE} | {
+    withdrawn = visibility.why_withdrawn(memory)
+    details = {name: getattr(now, name) for name in _COPIED_FIELDS} | {
+        "curated": True,
+        "withdrawn": withdrawn,
         "successor": now.successor if now.state == "stale" else "",
         "links": now.links,
         "citations": [vars(each) for each in now.citations],
@@ -43,18 +34,80 @@ def document(memory: Memory) -> Document:
         "title_slug": slug_of(now.heading),
         "length": len(now.text),
     }
-    return Document(
+    state = STALE if now.state == "stale" else ""
+    row = Document(
         id=memory.id,
         kind="memory",
         path=memory.path,
         title=now.title,
-        text="\n".join(str(part) for part in parts if part),
+        text=_text(memory),
         author=memory.versions[0].author,
         time=memory.edited,
         project=now.project,
         files=[*now.paths, *(each.path for each in now.citations)],
-        state=SUPERSEDED if now.state == "retired" or not now.enabled else STALE if now.state == "stale" else "",
-        note="; ".join(str(note) for note in notes if note),
+        state=SUPERSEDED if withdrawn else state,
+        note="; ".join(_notes(memory)),
         until=now.expires,
         details={name: value for name, value in details.items() if value},
     )
+    row.keys = [*id_keys(memory.id), ("text", text_key(now.text)), *_keys(row)]
+    return row
+
+
+def text_key(text: str) -> str:
+    """Texts that say the same have the same key."""
+    return f"{crc32(similarity.normal_form(text).encode(errors='replace')):08x}"
+
+
+def tag_key(tag: str) -> str:
+    return tag.lstrip("#").casefold()
+
+
+def _keys(row: Document) -> Iterator[tuple[str, str]]:
+    details = row.details
+    yield "project", row.project
+    yield "pinned", "yes" if details.get("pinned") else "no"
+    for name in ("state", "scope", "category", "title_slug"):
+        yield name, details.get(name, "")
+    for name in ("slug", "successor"):
+        if name in details:
+            yield name, details[name]
+    for tag in details.get("tags", ()):
+        yield "tag", tag_key(tag)
+    for link in details.get("links", ()):
+        yield "link", slug_of(link)
+    marks = {
+        "forked": details.get("forked"),
+        "cites": details.get("citations"),
+        "has_files": row.files,
+        "withdrawn": details.get("withdrawn"),
+        "shown_for_files": details.get("shown") == "files",
+        "expires": row.until,
+    }
+    yield from (("mark", name) for name, applies in marks.items() if applies)
+
+
+def _text(memory: Memory) -> str:
+    labelled = (
+        ("", memory.said("text")),
+        ("Why: ", memory.said("rationale")),
+        ("Alternatives: ", memory.said("alternatives")),
+        ("Tags: ", ", ".join(memory.now.tags)),
+    )
+    return "\n".join(label + text for label, text in labelled if text)
+
+
+def _notes(memory: Memory) -> Iterator[str]:
+    now = memory.now
+    if memory.newer_format:
+        yield f"{visibility.NEWER_FORMAT}: upgrade ox to read it"
+    if now.state != "active":
+        yield f"{now.state}: {now.reason}" if now.reason else now.state
+        if now.successor:
+            yield f"see {ids.short(now.successor)}"
+    if not now.enabled:
+        yield "switched off"
+    if memory.forks:
+        yield "edited two ways at once"
+    if now.unreviewed:
+        yield "not reviewed by a person"

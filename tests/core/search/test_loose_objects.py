@@ -1,7 +1,9 @@
 import shutil
 
 from core.search import index, loose_objects
-from core.search.searcher import Library
+from core.search.searcher import Searcher
+from core.search.document import Units
+from recall.record_types import SOURCES
 from core.workspace.scope import Repo, View
 
 PLAN = "data/plans/2026-03-04-push"
@@ -13,7 +15,7 @@ def test_loose_objects_give_the_index_that_git_gives(solo):
     repo = Repo("team", str(root), solo.git("symbolic-ref", "HEAD"))
 
     def rows(most):
-        with solo.machine(), Library(View("", "", [repo], {}), most=most) as library:
+        with solo.machine(), Searcher(View("", "", [repo], {}), SOURCES, most=most) as library:
             found = library.rows("SELECT unit, id, text, author, state FROM passages ORDER BY 1, 2", [])
             index_size = library.indexes[0].size()
         return [row for _, row in found], index_size
@@ -36,7 +38,7 @@ def test_loose_objects_give_the_index_that_git_gives(solo):
         step()
         solo.git("add", "--all")
         solo.git("commit", "-m", "step")
-        assert loose_objects.units(repo.path, old, repo.head())
+        assert loose_objects.changed_units(repo.path, Units(SOURCES), old, repo.head())
         seen.append(rows(50))
         with solo.machine():
             index.delete(repo)
@@ -44,5 +46,5 @@ def test_loose_objects_give_the_index_that_git_gives(solo):
 
     solo.put("second")
     solo.git("gc", "--quiet")
-    assert loose_objects.units(repo.path, None, repo.head()) is None
+    assert loose_objects.changed_units(repo.path, Units(SOURCES), None, repo.head()) is None
     assert sorted(row[2] for row in rows(50)[0]) == ["first", "second"]

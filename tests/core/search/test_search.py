@@ -78,7 +78,7 @@ def test_this_project_comes_first_and_other_teams_never_show(team, ana):
 
 def rows(member):
     (file,) = member.home.glob(".cache/ox/index/*team*.sqlite")
-    tables = ("reflects", "stems", "(SELECT unit, part, id, title, text, author, time FROM passages)")
+    tables = ("reflects", "totals", "stems", "(SELECT unit, part, id, title, text, author, time FROM passages)")
     with sqlite3.connect(file) as db:
         return [sorted(db.execute(f"SELECT * FROM {table}")) for table in tables]
 
