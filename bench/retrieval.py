@@ -17,13 +17,13 @@ from statistics import mean
 from typing import Any
 
 from bench import measure, stage
-from recall.record_types import SOURCES
 from core import settings
 from core.search.index import Filters
 from core.search.searcher import Searcher
 from core.workspace.scope import Repo, View
 from recall import on_prompt
 from recall import query as querying
+from recall.record_types import SOURCES
 
 TARGETS = {"locomo-turns": 0.52, "gitbugs-hadoop": 0.60}
 Group = dict[str, Any]

@@ -6,12 +6,12 @@ import time
 from binascii import crc32
 from collections.abc import Sequence
 
-from recall.record_types import SOURCES
 from core import folders
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace import background, cache
 from recall import on_prompt as prompts
+from recall.record_types import SOURCES
 from teamctx.memories import freshness
 
 SECONDS = 0.1

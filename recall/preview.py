@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from recall.record_types import SOURCES
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace.scope import View
 from recall import on_prompt
+from recall.record_types import SOURCES
 from teamctx.memories import freshness
 
 

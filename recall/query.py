@@ -4,13 +4,13 @@ import os
 import sqlite3
 from collections.abc import Sequence
 
-from recall.record_types import SOURCES
 from core.errors import BadInput, OxError
 from core.search import index, ranking
 from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
+from recall.record_types import SOURCES
 from teamctx.memories import freshness
 
 MOST_RESULTS, LONGEST_QUERY = 1000, 10_000

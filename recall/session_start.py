@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from recall.record_types import SOURCES
 from core import clock, wording
 from core.repo.checkout import Checkout
 from core.search.searcher import Searcher
@@ -12,6 +11,7 @@ from core.workspace.scope import View
 from flows.sync import state as sync_state
 from recall import compose, hook
 from recall.compose import Primed
+from recall.record_types import SOURCES
 from recall.select import Choice
 
 _INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time

@@ -43,6 +43,8 @@ OBSERVATIONS = Source("observations", r"memory/\.observations/.+\.jsonl", _obser
 RULINGS = Source("rulings", r"memory/\.rulings/.+\.json", _rulings)
 PAGES = Source("pages", r"MEMORY\.md|memory/(?:daily|weekly|monthly)/[^/]+\.md", _pages)
 MEMORIES = Source("memories", r"(memory/notes/[^/]+/)[^/]+\.md", _memories)
-DISCUSSIONS = Source("discussions", r"(discussions/[^/]+/)(?:metadata\.json|summary\.(?:json|md)|distillation/\w+\.jsonl)", _discussions)
+DISCUSSIONS = Source(
+    "discussions", r"(discussions/[^/]+/)(?:metadata\.json|summary\.(?:json|md)|distillation/\w+\.jsonl)", _discussions
+)
 DOCUMENTS = Source("documents", r"(data/docs/(?:[^/]+/)+)(?:metadata\.json|extracted\.md)", _documents)
 ALL = (OBSERVATIONS, RULINGS, PAGES, MEMORIES, DISCUSSIONS, DOCUMENTS)

@@ -8,13 +8,12 @@ import typer
 from cli import output
 from cli.fast import query as action
 from cli.options import Files, Json, Since, Until
-from recall.record_types import SOURCES
 from core import wording
 from core.search import index as indexes
 from core.search.searcher import Searcher
 from core.workspace import cache
 from recall.query import MOST_RESULTS
-from recall.record_types import KINDS
+from recall.record_types import KINDS, SOURCES
 
 
 def query(

@@ -175,7 +175,9 @@ class Index:
         """The passages that were indexed last, for words too common to rank by."""
         return self._matching(match_expression(all_of, "AND"), filters, "search.rowid DESC", [], limit)
 
-    def _matching(self, match: str, filters: Filters, order: str, order_values: list[str], limit: int) -> list[Document]:
+    def _matching(
+        self, match: str, filters: Filters, order: str, order_values: list[str], limit: int
+    ) -> list[Document]:
         where, values = filters.as_sql(self.db)
         numbers = f"""SELECT number FROM search CROSS JOIN passages ON number = search.rowid
             WHERE search MATCH ? AND {where} ORDER BY {order} LIMIT {limit}"""

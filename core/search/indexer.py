@@ -257,4 +257,6 @@ class _Writer:
         if sign < 0:
             self.db.executemany("DELETE FROM stems WHERE stem = ? AND passages <= 0", ((stem,) for stem, _ in counts))
         words = sum(len(head.split()) + len(body.split()) for _, head, body in rows)
-        self.db.execute("UPDATE totals SET passages = passages + ?, words = words + ?", [sign * len(rows), sign * words])
+        self.db.execute(
+            "UPDATE totals SET passages = passages + ?, words = words + ?", [sign * len(rows), sign * words]
+        )

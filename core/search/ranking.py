@@ -52,7 +52,9 @@ def weights(stems: Iterable[str], frequencies: Mapping[str, int], passages: int)
     return {stem: math.log(1 + (passages - count + 0.5) / (count + 0.5)) for stem, count in counts.items()}
 
 
-def score(hits: Sequence[Hit], weight: Mapping[str, float], usual: float, project: str, stemmer: tokens.Stemmer) -> None:
+def score(
+    hits: Sequence[Hit], weight: Mapping[str, float], usual: float, project: str, stemmer: tokens.Stemmer
+) -> None:
     """BM25, times the share of the query that the passage matches. `usual` is the mean length of a passage."""
     for number, stem, in_head in stemmer.occurrences((hit.text for hit in hits), weight):
         counts = hits[number].counts

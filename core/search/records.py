@@ -149,7 +149,7 @@ def _sorted(searcher: Searcher, query: Query, order: str, limit: int) -> list[tu
             where.add("sorter.kind = ? AND sorter.name = ?", query.kind, order)
         sql = f"""SELECT {sort_by}, id, number FROM {table} WHERE {where.sql}
             ORDER BY {sort_by} {way}, id {way} LIMIT {limit or -1}"""
-        rows += [(*row, index) for row in index.db.execute(sql, where.values)]
+        rows += [(value, name, number, index) for value, name, number in index.db.execute(sql, where.values)]
     rows.sort(key=lambda row: row[:2], reverse=way == "DESC")
     return rows[: limit or None]
 

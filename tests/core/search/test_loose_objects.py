@@ -1,10 +1,10 @@
 import shutil
 
 from core.search import index, loose_objects
-from core.search.searcher import Searcher
 from core.search.document import Units
-from recall.record_types import SOURCES
+from core.search.searcher import Searcher
 from core.workspace.scope import Repo, View
+from recall.record_types import SOURCES
 
 PLAN = "data/plans/2026-03-04-push"
 
