@@ -10,7 +10,7 @@ _PLAN_TEXT = re.compile(r"(?i)data/plans/[^/]+/plan\.md")
 _RECORD = re.compile(r"sessions/|\.ox/|data/murmurs/|data/plans/[^/]+/(feedback/|events\.jsonl|meta\.json)")
 
 
-def _theirs(path: str) -> bool:
+def _local_wins(path: str) -> bool:
     # Machines rewrite these files all day, and hundreds of clashes must not wait for a person:
     #   sessions/   each folder has one true author, whose copy is the local one; others only add metadata,
     #   data/       murmurs are new files, and a plan's meta.json can be worked out again from its events.
@@ -21,7 +21,7 @@ def _theirs(path: str) -> bool:
 
 def policy(remote: Snapshot | None) -> Policy:
     return Policy(
-        union=attributes.union_paths(remote), theirs=_theirs, llm=lambda path: not path.startswith(OWN_FOLDER)
+        union=attributes.union_paths(remote), theirs=_local_wins, llm=lambda path: not path.startswith(OWN_FOLDER)
     )
 
 

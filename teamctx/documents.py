@@ -6,27 +6,27 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import clock, json_values, text
+from core import clock, formats, ids, json_values, text
 from core.errors import BadInput
-from core.json_values import Record
-from core.repo import lfs
+from core.json_values import Record, trimmed
+from core.repo import lfs, store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot, blob
+from core.search import refresh
 from core.search.document import Document
+from core.workspace import locate
+from core.workspace.workspace import Workspace
 from teamctx import fields
 
-FOLDER, METADATA, TEXT = "data/docs", "metadata.json", "extracted.md"
-LARGEST_TEXT, LARGEST_ORIGINAL = 1_000_000, 100_000_000
-_BINARY_STARTS = (
-    b"%PDF-",
-    b"PK\x03\x04",
-    b"{\\rtf",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-    b"\x1f\x8b",
-    b"\xd0\xcf\x11",
-)
+FOLDER = "data/docs"
+METADATA = "metadata.json"
+TEXT = "extracted.md"
+LARGEST_TEXT = 1_000_000
+LARGEST_ORIGINAL = 100_000_000
+_BINARY = re.compile(
+    rb"%PDF-|PK\x03\x04|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|\xd0\xcf\x11"
+)  # how such files start
+_TYPES = dict.fromkeys(("title", "created_at", "imported_by", "source_oid"), str)
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,17 @@ class Source:
 def local_file(name: str) -> Path:
     if re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", name):
         raise BadInput("ox does not fetch URLs.", "Download it as text, then import the file.")
-    return Path(name)
+    return locate.file(name)
 
 
 def read_text(file: Path, limit: int, way_out: str) -> tuple[bytes, str]:
     data = text.read_bytes(file, limit)
-    if data.startswith(_BINARY_STARTS):
+    if _BINARY.match(data):
         raise BadInput(f"{file} is not a text file.", way_out)
     if lfs.is_pointer(data):
         raise BadInput(f"{file} is a Git LFS pointer, not the file itself.", "Fetch it with `git lfs pull`.")
-    if not (content := text.decode(data, str(file))).strip():
+    content = text.decode(data, str(file))
+    if not content.strip():
         raise BadInput(f"{file} is empty.", "Nothing was stored.")
     return data, content
 
@@ -68,38 +69,34 @@ def _oid(data: bytes) -> str:
     return f"sha256:{hashlib.sha256(data).hexdigest()}"
 
 
-def _every(snapshot: Snapshot) -> Iterator[tuple[str, Record]]:
+def _stored(snapshot: Snapshot) -> Iterator[tuple[str, Record]]:
+    """Each document's folder and metadata."""
     for path, entry in snapshot.walk(FOLDER):
         if path.endswith(f"/{METADATA}"):
-            yield (
-                path.removesuffix(f"/{METADATA}"),
-                json_values.table(json_values.load(blob(snapshot.checkout, entry.id))),
-            )
+            yield path.removesuffix(f"/{METADATA}"), json_values.load(blob(snapshot.checkout, entry.id)) or {}
 
 
 def known(snapshot: Snapshot, source: Source) -> Record | None:
     """The earlier import of the same file, or of the same text saved in another way."""
     oids = {"source_oid": _oid(source.original), "text_oid": _oid(source.text.encode())}
-    for folder, metadata in _every(snapshot):
+    for folder, metadata in _stored(snapshot):
         if any(metadata.get(name) == oid for name, oid in oids.items()):
-            stated = {name: json_values.trimmed(metadata.get(name)) for name in ("title", "source_oid")}
-            return stated | {"path": folder}
+            return {"title": trimmed(metadata, "title"), "source_oid": trimmed(metadata, "source_oid"), "path": folder}
     return None
 
 
 def new(source: Source, title: str, time: str, author: str) -> tuple[Record, list[Write]]:
     import mimetypes
 
-    from uuid6 import uuid7
-
     heading = re.search(r"^# +(\S.*)", source.text[:2000], re.MULTILINE)
-    title = fields.typed(title or (heading[1] if heading else source.file.stem)[: fields.LONGEST_TITLE], "The title")
-    folder = f"{FOLDER}/{time[:10].replace('-', '/')}/{fields.folder_name(title, str(uuid7()))}"
+    default_title = heading[1] if heading else source.file.stem
+    title = fields.checked_line(title or default_title[: fields.LONGEST_TITLE], "The title")
+    folder = f"{FOLDER}/{time[:10].replace('-', '/')}/{fields.folder_name(title, ids.new())}"
     is_markdown = source.file.suffix.lower() in (".md", ".markdown")
     metadata = {
         "version": "1",
         "title": title,
-        "source_filename": fields.typed(source.file.name, "The file's name", 255),
+        "source_filename": fields.checked_line(source.file.name, "The file's name", 255),
         "content_type": "text/markdown" if is_markdown else mimetypes.guess_type(source.file)[0] or "text/plain",
         "source_size": len(source.original),
         "source_oid": _oid(source.original),
@@ -114,20 +111,49 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
     return metadata, [Write(f"{folder}/{name}", data) for name, data in files.items()]
 
 
+def import_document(
+    here: Workspace,
+    file: str,
+    *,
+    title: str = "",
+    date: str = "",
+    extracted: Path | None = None,
+    force: bool = False,
+    redact: bool = False,
+) -> Record:
+    """Stores a document, unless it is there already. Returns its metadata, with a `status`."""
+    source = read(local_file(file), locate.file(extracted) if extracted else None, redact)
+    metadata, writes = new(source, title, fields.time_of(date), here.author.name)
+    earlier = None if force else known(Snapshot.of(here.checkout("team")), source)
+    if earlier:
+        return {"status": "already_imported", **earlier}
+    checkout = here.open("team")
+    store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
+    refresh.now(checkout)
+    return {"status": "imported", **metadata}
+
+
+def _is_newer(metadata: Record) -> bool:
+    return formats.is_newer(metadata.get("version"), 1)
+
+
 def malformed(snapshot: Snapshot) -> Iterator[str]:
-    return (f"{folder}/{METADATA}: it describes no document" for folder, metadata in _every(snapshot) if not metadata)
+    for folder, metadata in _stored(snapshot):
+        why = formats.NEWER if _is_newer(metadata) else fields.fault(metadata, _TYPES)
+        if why or not metadata:
+            yield f"{folder}/{METADATA}: {why or 'it describes no document'}"
 
 
 def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    name, extracted = unit.split("/")[-2], f"{unit}extracted.md"
-    metadata = json_values.table(json_values.load(files.get(f"{unit}metadata.json")))
-    title = json_values.trimmed(metadata.get("title")) or name
+    metadata = json_values.load(files.get(unit + METADATA)) or {}
+    title = trimmed(metadata, "title") or unit.split("/")[-2]
     yield Document(
-        id=unit.removeprefix("data/docs/").rstrip("/"),
+        id=unit.removeprefix(f"{FOLDER}/").rstrip("/"),
         kind="document",
-        path=extracted if extracted in files else f"{unit}metadata.json",
+        path=unit + (TEXT if unit + TEXT in files else METADATA),
         title=title,
-        text=text.leniently(files.get(extracted, b"")).strip() or title,
-        author=json_values.trimmed(metadata.get("imported_by")),
-        time=json_values.time(metadata.get("created_at")),
+        text=text.leniently(files.get(unit + TEXT, b"")).strip() or title,
+        author=trimmed(metadata, "imported_by"),
+        time=json_values.time(metadata, "created_at"),
+        note=formats.NEWER if _is_newer(metadata) else "",
     )

@@ -1,21 +1,35 @@
-"""What a person gives a discussion or a document, made fit to be stored."""
+"""Checks the fields of discussions and documents, and names their folders."""
 
 import re
 import unicodedata
+from collections.abc import Mapping
 
-from core import json_values, secrets
+from core import clock, dates, json_values, secrets
 from core.errors import BadInput
 
 LONGEST_TITLE = 200
 
 
-def typed(value: str, what: str, longest: int = LONGEST_TITLE) -> str:
-    """One line that a person gave, fit to be stored."""
+def checked_line(value: str, what: str, longest: int = LONGEST_TITLE) -> str:
+    """The value on one line. Refuses one that is empty, is too long or holds a secret."""
     line = " ".join(json_values.string(value).split())
     if not 0 < len(line) <= longest:
         raise BadInput(f"{what} must have 1 to {longest:,} characters, and has {len(line):,}.", "Nothing was stored.")
     secrets.refuse(value, what)
     return line
+
+
+def time_of(date: str) -> str:
+    """The time that `--date` names, or now if it is empty."""
+    return clock.stamp(dates.parse(date, f"--date {date[:80]!r}") if date else None)
+
+
+def fault(record: json_values.Record | None, types: Mapping[str, type]) -> str:
+    """Empty when it is an object whose fields, where they are present, have these types."""
+    if record is None:
+        return "it is not a JSON object"
+    wrong = [f"`{name}`" for name, wanted in types.items() if not isinstance(record.get(name), wanted | None)]
+    return f"the type of {', '.join(wrong)} is wrong" if wrong else ""
 
 
 def without_secrets(source: str, what: str, redact: bool) -> str:
@@ -31,4 +45,5 @@ def without_secrets(source: str, what: str, redact: bool) -> str:
 def folder_name(title: str, identifier: str) -> str:
     """The end of the id keeps two imports of one name apart, on whichever machines they are made."""
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode().lower()
-    return f"{'-'.join(re.findall('[a-z0-9]+', plain))[:40].rstrip('-') or 'untitled'}-{identifier[-8:]}"
+    slug = "-".join(re.findall("[a-z0-9]+", plain))[:40].rstrip("-") or "untitled"
+    return f"{slug}-{identifier[-8:]}"

@@ -19,13 +19,14 @@ from teamctx import observations
 _WAIT_SECONDS = 300
 
 
-class _Acknowledged:
-    """A checkout's files with the writes that still wait, or a busy lock would give one session two ids."""
+class _WithPending:
+    """A checkout's files, with its pending writes. Without them, a busy lock would give one session two ids."""
 
     def __init__(self, checkout: Checkout) -> None:
         batches = filter(None, (pending.read(checkout, name) for name in pending.names(checkout)))
         self.waiting = {write.path: write.data for batch in batches for write in batch.writes}
-        self.checkout, self.snapshot = checkout, Snapshot.of(checkout)
+        self.checkout = checkout
+        self.snapshot = Snapshot.of(checkout)
 
     def read(self, path: str) -> bytes | None:
         return self.waiting[path] if path in self.waiting else self.snapshot.read(path)
@@ -52,7 +53,7 @@ def save(
         checkout, saved = _store(here, recording, shared=mode == "shared")
         announce = ended and checkout.kind == "ledger"
         if saved and announce:
-            _point_to(here, saved)
+            _record_observation(here, saved)
     if saved:
         if announce:
             background.sync_soon(str(folder))
@@ -62,28 +63,34 @@ def save(
 
 
 def _store(here: Workspace, recording: writing.Recording, shared: bool) -> tuple[Checkout, Session | None]:
-    places = [_Acknowledged(checkout) for checkout in (*here.private(), here.checkout("ledger"))]
-    found = ((place, writing.find(place.read, place.names(reading.FOLDER), recording)) for place in places)
-    source, name = next((each for each in found if each[1]), (places[-1 if shared else 0], None))
-    name = name or writing.new_name(recording)
+    ledger = _WithPending(here.checkout("ledger"))
+    private, *older = map(_WithPending, here.private())
+    for source in (private, *older, ledger):
+        name = writing.find(source.read, source.names(reading.FOLDER), recording)
+        if name:
+            break
+    else:
+        source = ledger if shared else private
+        name = writing.new_name(recording)
     # What began on this machine stays here. What began shared goes on here, under its id, once sharing is off.
-    target = places[0] if source is places[-1] and not shared else source
+    target = private if source is ledger and not shared else source
     files = writing.files(source.read, name, recording)
     saved = reading.parse(lambda path: files.get(path) or target.read(path), name)
-    if writes := [
-        Write(path, data, replaces=old) for path, data in files.items() if data != (old := target.read(path))
-    ]:
-        if target is places[-1]:
+    writes = [Write(path, data, replaces=target.read(path)) for path, data in files.items()]
+    writes = [write for write in writes if write.data != write.replaces]
+    if writes:
+        if target is ledger:
             here.open("ledger")
-        elif target is places[0]:
+        elif target is private:
             here.open_private()
         store.save(target.checkout, writes, f"session: {name}", here.author)
     return target.checkout, saved
 
 
-def _point_to(here: Workspace, session: Session) -> None:
-    """The file is named by the session's own UUID, so that no retry, crash or second end makes another."""
-    team, name = _Acknowledged(here.open("team")), f"{session.id.removeprefix('ses_')}.jsonl"
+def _record_observation(here: Workspace, session: Session) -> None:
+    """Tells the team of a session. The file is named by the session's UUID, so that a retry makes no second one."""
+    team = _WithPending(here.open("team"))
+    name = f"{session.id.removeprefix('ses_')}.jsonl"
     if any(team.read(f"{observations.FOLDER}/{day}/{name}") for day in team.names(observations.FOLDER)):
         return
     fact = observations.Fact(

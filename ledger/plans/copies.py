@@ -14,28 +14,35 @@ from core.repo.checkout import Checkout
 from ledger.plans.plan import TEXT, Plan
 
 
-def _file(checkout: Checkout, plan: Plan, how: str) -> Path:
-    return checkout.own / "plans" / plan.name / how
+def _file(checkout: Checkout, plan: Plan, name: str) -> Path:
+    return checkout.own / "plans" / plan.name / name
 
 
-def shown(checkout: Checkout, plan: Plan) -> None:
+def remember_shown(checkout: Checkout, plan: Plan) -> None:
     with suppress(OSError):  # reading must work on a full or read-only disk
         durable.write(_file(checkout, plan, "shown"), plan.files.get(TEXT, b""))
 
 
-def saved(checkout: Checkout, plan: Plan, data: bytes) -> None:
+def remember_saved(checkout: Checkout, plan: Plan, data: bytes) -> None:
     with suppress(OSError):  # the save itself is safe by now
         durable.write(_file(checkout, plan, "saved"), data)
         _file(checkout, plan, "shown").unlink(missing_ok=True)
 
 
 def origin(checkout: Checkout, plan: Plan, edited: bytes) -> bytes | None:
-    """Of two that are as near, one that this machine has seen, and the later of those."""
-    if (current := plan.files.get(TEXT)) is None:
+    """The version that `edited` differs least from. On a tie, the one that this machine saw last."""
+    current = plan.files.get(TEXT)
+    if current is None:
         return None
-    known = [file.read_bytes() for how in ("shown", "saved") if (file := _file(checkout, plan, how)).exists()]
-    lines = _lines(edited)
-    return min([*known, current], key=lambda version: ((old := _lines(version)) - lines + (lines - old)).total())
+    files = (_file(checkout, plan, "shown"), _file(checkout, plan, "saved"))
+    versions = [*(file.read_bytes() for file in files if file.exists()), current]
+    new = _lines(edited)
+
+    def distance(version: bytes) -> int:
+        old = _lines(version)
+        return (old - new).total() + (new - old).total()
+
+    return min(versions, key=distance)
 
 
 def _lines(data: bytes) -> Counter[str]:

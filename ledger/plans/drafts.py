@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from dataclasses import dataclass
-from html.parser import HTMLParser
 
 from core import secrets
 from core.errors import BadInput
-from ledger.plans import plan as plans
+from ledger.plans.plan import KINDS, heading
 
 LARGEST = 2**20  # bytes; the format keeps a larger page outside git
 LONGEST_SLUG = 80
 SLUG = re.compile(rf"[a-z0-9][a-z0-9_.-]{{0,{LONGEST_SLUG + 19}}}(?<!\.)")  # room for a folder's date
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
-_STARTS = {f"h{level}": f"\n\n{'#' * level} " for level in range(1, 7)} | {"li": "\n- ", "td": " | ", "th": " | "}
-_STARTS |= {"br": "\n", "tr": "\n"} | dict.fromkeys(("p", "div", "section", "table", "ul", "ol", "blockquote"), "\n\n")
+_UNFORMATTED = ["b", "strong", "i", "em", "img"]
+# HTML lets a tag end these open ones, but Python's parser nests it inside them.
+_ENDS = {"li": ("li", "p"), "td": ("td", "th", "p"), "th": ("td", "th", "p"), "tr": ("tr", "td", "th", "p")}
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,21 @@ def checked(content: str, source: str = "", slug: str = "", kind: str = "", topi
     slug, kind = slug.strip().lower(), kind.strip().lower()
     if slug and not SLUG.fullmatch(slug):
         raise BadInput(f"{slug[:100]!r} cannot be a slug.", "Use up to 100 letters, digits and dashes: push-jobs.")
-    if kind and kind not in plans.KINDS:
-        raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(plans.KINDS)}.")
+    if kind and kind not in KINDS:
+        raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(KINDS)}.")
     is_page = source.lower().endswith((".html", ".htm")) or content.lstrip()[:14].lower() == "<!doctype html"
-    text = _markdown(content) if is_page else content.rstrip("\n") + "\n"
+    text = _to_markdown(content) if is_page else content.rstrip("\n") + "\n"
     if not text.strip():
         raise BadInput("The plan is empty.", "Nothing was saved. Write it in Markdown, with its topic as a heading.")
     for each in {content, text, f"{slug} {topic} {source}"}:
         secrets.refuse(each, "The plan")
-    bare = _COLOUR.sub("", text)
-    topic = one_line(topic or plans.heading(bare) or bare.strip().partition("\n")[0])[:200]
+    uncoloured = _COLOUR.sub("", text)
+    topic = one_line(topic or heading(uncoloured) or uncoloured.strip().partition("\n")[0])[:200]
     return Draft(text, topic, slug, kind, content if is_page else "", source)
 
 
 def one_line(name: str) -> str:
-    """Spelled one way, however an editor or a terminal wrote it."""
+    """The name on one line, in Unicode's composed form and without a terminal's colours."""
     return " ".join(unicodedata.normalize("NFC", _COLOUR.sub("", name)).split())
 
 
@@ -56,36 +56,23 @@ def slug_of(topic: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", plain.lower())[:4])[:LONGEST_SLUG].strip("-") or "untitled-plan"
 
 
-class _Page(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.parts: list[str] = []
-        self.title, self.inside, self.verbatim = "", "", False
-
-    def handle_starttag(self, tag: str, attrs: object) -> None:
-        self.inside = tag
-        self.verbatim |= tag == "pre"
-        self.parts.append("\n\n```\n" if tag == "pre" else _STARTS.get(tag, ""))
-
-    def handle_endtag(self, tag: str) -> None:
-        self.inside = ""
-        self.verbatim &= tag != "pre"
-        self.parts.append("\n```\n\n" if tag == "pre" else "\n\n" * _STARTS.get(tag, "").startswith("\n\n"))
-
-    def handle_data(self, data: str) -> None:
-        if self.inside == "title":
-            self.title = self.title or data.strip()
-        elif self.inside not in ("script", "style"):
-            self.parts.append(data if self.verbatim else re.sub(r"\s+", " ", data))
-
-
-def _markdown(html: str) -> str:
+def _to_markdown(html: str) -> str:
     """A page's words, so that it can be searched, merged and read in a terminal."""
-    page = _Page()
+    from bs4 import BeautifulSoup, ParserRejectedMarkup
+    from markdownify import MarkdownConverter
+
+    converter = MarkdownConverter(
+        heading_style="atx", bullets="-", strip=_UNFORMATTED, escape_underscores=False, escape_asterisks=False
+    )
     try:
-        page.feed(html)
-        page.close()
-    except AssertionError as error:  # how html.parser refuses a broken declaration
-        raise BadInput(f"The page is not HTML: {error}.", "Mend it, or save the plan as Markdown.") from None
-    text = re.sub(r"\n{3,}", "\n\n", "\n".join(line.rstrip() for line in "".join(page.parts).split("\n"))).strip()
-    return (f"# {page.title}\n\n" if page.title and not plans.heading(text) else "") + text + "\n"
+        page = BeautifulSoup(html, "html.parser")
+        title = page.title.get_text().strip() if page.title else ""
+        for hidden in page(["title", "script", "style"]):
+            hidden.extract()
+        for item in page(list(_ENDS)):
+            while item.parent and item.parent.name in _ENDS[item.name]:
+                item.parent.insert_after(item)
+        text = converter.convert_soup(page).strip()
+    except (ParserRejectedMarkup, RecursionError):
+        raise BadInput("The page cannot be read as HTML.", "Mend it, or save the plan as Markdown.") from None
+    return f"# {title}\n\n{text}\n" if title and not heading(text) else f"{text}\n"

@@ -38,7 +38,7 @@ def find(here: Workspace, typed: str) -> Plan:
 def view(here: Workspace, typed: str) -> Plan:
     """For someone who may edit the text and save it again."""
     plan = find(here, typed)
-    copies.shown(here.checkout("ledger"), plan)
+    copies.remember_shown(here.checkout("ledger"), plan)
     return plan
 
 
@@ -59,8 +59,8 @@ def fields(here: Workspace, plan: Plan) -> Record:
         "kind": plan.noted("kind") or "plan",
         "status": plan.status,
         "authors": plan.authors,
-        "created_at": times.shown(plan.created) or None,
-        "updated_at": times.shown(plan.updated) or None,
+        "created_at": times.stamp(plan.created) or None,
+        "updated_at": times.stamp(plan.updated) or None,
         "visibility": plan.last("visibility") or "private",
         "revisions": len(plan.revisions),
         "sessions": plan.sessions,
@@ -74,7 +74,7 @@ def feedback_fields(plan: Plan) -> Record:
     return {
         "items": [
             item.mark
-            | {"raised_at": times.shown(item.raised), "open": item.is_open, "state": item.state}
+            | {"raised_at": times.stamp(item.raised), "open": item.is_open, "state": item.state}
             | {"resolution": item.resolution and _resolution_fields(item.resolution)}
             for item in folded.items
         ],
@@ -131,10 +131,10 @@ def save(here: Workspace, draft: Draft, overwrite: bool = False) -> Outcome:
         files = [Write(plan.path(name), data, replaces=read(plan.path(name))) for name, data in attached.items()]
         writes = [write for write in (text, *files) if write.data != write.replaces]
         if writes or draft.kind not in ("", plan.noted("kind") or "plan"):
-            writes += changes.saving(plan, here.key, draft, _who(here))
+            writes += changes.save_writes(plan, here.key, draft, _who(here))
         body = "\nMerged line by line with a revision that the saved copy lacked.\n" * (merge == "merged")
         outcome = _write(here, plan, writes, "revised" if plan.files else "created", body)
-        copies.saved(checkout, plan, edited)
+        copies.remember_saved(checkout, plan, edited)
     return replace(outcome, merge=merge)
 
 
@@ -163,7 +163,7 @@ def move(here: Workspace, typed: str, event: str, session: str = "", **details: 
                 raise BadInput("A plan cannot supersede itself.", "Save its successor first, and name that with --by.")
             is_unique = Counter(each.slug for each in saved)[successor.slug] == 1
             said["superseded_by"] = successor.slug if is_unique else successor.name
-        return _write(here, plan, changes.moving(plan, here.key, event, _who(here, session), said), event)
+        return _write(here, plan, changes.move_writes(plan, here.key, event, _who(here, session), said), event)
 
 
 def apply(here: Workspace, typed: str, given: feedback.Round) -> Outcome:
@@ -173,11 +173,11 @@ def apply(here: Workspace, typed: str, given: feedback.Round) -> Outcome:
         plan = lookup.pick(saved, typed or given.slug)
         if given.slug.lower() not in ("", plan.slug.lower(), plan.name.lower(), plan.id.lower()):
             raise BadInput(f"The feedback is for {given.slug!r}, not {plan.slug}.", "Mend or remove its `slug`.")
-        return _write(here, plan, feedback.applying(plan, given, here.author.name), "feedback on")
+        return _write(here, plan, feedback.round_writes(plan, given, here.author.name), "feedback on")
 
 
 def resolve(here: Workspace, typed: str, anchor: str, state: str, commit: str = "", note: str = "") -> Outcome:
     with _changing(here) as saved:
         plan = lookup.pick(saved, typed)
-        writes = feedback.resolving(plan, anchor, state, commit, note, here.author.name)
+        writes = feedback.resolution_writes(plan, anchor, state, commit, note, here.author.name)
         return _write(here, plan, writes, "resolved feedback on")

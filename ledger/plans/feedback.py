@@ -6,16 +6,16 @@ import re
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from core import clock, dates, json_values, secrets, wording
+from core import clock, dates, ids, json_values, secrets, wording
 from core.errors import BadInput
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
 from ledger.plans import drafts, times
-from ledger.plans import review as reviews
 from ledger.plans.plan import Plan
-from ledger.plans.review import ITEM_FIELDS, MARKS, STATES, Review
+from ledger.plans.review import ITEM_FIELDS, MARKS, STATES, Review, fold
 
-MOST_ITEMS, LONGEST_FIELD = 1000, 20_000
+MOST_ITEMS = 1000
+LONGEST_FIELD = 20_000
 _SHAPE = 'Nothing was stored. Write it as {"items": [{"anchor": "h1", "status": "comment", "note": "Why five?"}]}.'
 
 
@@ -31,7 +31,8 @@ class Round:
 def checked_text(value: object, what: str) -> str:
     if not isinstance(value, str | None):
         raise BadInput(f"{what} is not a string.", "Nothing was stored. Put it in quotes.")
-    if len(value := (value or "").strip()) > LONGEST_FIELD:
+    value = (value or "").strip()
+    if len(value) > LONGEST_FIELD:
         raise BadInput(f"{what} is longer than {LONGEST_FIELD:,} characters.", "Nothing was stored. Shorten it.")
     secrets.refuse(value, what)
     return value
@@ -47,8 +48,8 @@ def parse_json(text: str, what: str) -> object:
 
 
 def checked(given: object) -> Round:
-    """A round, or just its items."""
-    record = _lowered({"items": given} if isinstance(given, list) else given)
+    """Checks a round, which may also be given as just its list of items."""
+    record = _with_lower_case_keys({"items": given} if isinstance(given, list) else given)
     items = record.get("items")
     if not isinstance(items, list) or not 1 <= len(items) <= MOST_ITEMS:
         raise BadInput(f"A round of feedback needs a list of 1 to {MOST_ITEMS:,} `items`.", _SHAPE)
@@ -61,14 +62,15 @@ def checked(given: object) -> Round:
     return Round([_item(each, number) for number, each in enumerate(items, 1)], slug, identifier, reviewer, moment)
 
 
-def _lowered(record: object) -> Record:
+def _with_lower_case_keys(record: object) -> Record:
     return {name.strip().lower(): value for name, value in record.items()} if isinstance(record, dict) else {}
 
 
 def _item(given: object, number: int) -> Record:
-    record = _lowered(given)
+    record = _with_lower_case_keys(given)
     item = {name: checked_text(record.get(name), f"The `{name}` of item {number}") for name in ITEM_FIELDS}
-    if not (place := item["anchor"] or item["label"] or item["quote"]):
+    place = item["anchor"] or item["label"] or item["quote"]
+    if not place:
         raise BadInput(f"Item {number} has no `anchor`, `label` or `quote` to say what it is about.", _SHAPE)
     item["anchor"] = item["anchor"] or f"h{_digest(json_values.dump(drafts.one_line(place)))[:7]}"
     item["status"] = re.sub("[ _]", "-", item["status"].lower()) or "comment"
@@ -82,46 +84,49 @@ def _digest(data: bytes) -> str:
 
 
 def _next_moment(review: Review) -> datetime:
-    """After all that was seen, so that a teammate's fast clock cannot undo what answers it."""
-    seen = [times.time(each, "created_at") for _, each in review.rounds]
-    seen += [times.time(each, "at") for _, each in review.resolutions]
+    """Now, or just after the latest feedback if a teammate's clock is fast: an answer must sort after its question."""
+    seen = [times.read(each, "created_at") for _, each in review.rounds]
+    seen += [times.read(each, "at") for _, each in review.resolutions]
     return max([clock.now(), *(each + timedelta(microseconds=1) for each in seen if each.year < datetime.max.year)])
 
 
-def _filed(plan: Plan, prefix: str, request: Record, time: str, moment: datetime, identifier: str = "") -> Write:
-    from uuid6 import uuid7
-
-    identifier = identifier or str(uuid7())
-    stamps = {time: times.exact(moment), "request_sha256": _digest(json_values.dump(request))}
+def _new_file(plan: Plan, prefix: str, request: Record, time_field: str, moment: datetime, given_id: str = "") -> Write:
+    identifier = given_id or ids.new()
+    stamps = {time_field: times.exact(moment), "request_sha256": _digest(json_values.dump(request))}
     data = json_values.dump({"id": identifier} | request | stamps)
     name = f"{moment:%Y%m%d-%H%M%S.%f}000-{identifier}.{_digest(data)[:16]}.json"
     return Write(plan.path(f"feedback/{prefix}{name}"), data)
 
 
-def applying(plan: Plan, given: Round, author: str) -> list[Write]:
+def round_writes(plan: Plan, given: Round, author: str) -> list[Write]:
     """No writes for a round that is there already."""
-    review, reviewer = reviews.fold(plan), given.reviewer or author
-    if earlier := next((each for _, each in review.rounds if given.id and trimmed(each, "id") == given.id), None):
-        if earlier["items"] == given.items:
-            return []
-        raise BadInput(f"Another round already has the id {given.id}.", "Give this one a new id, or none.")
-    standing = {tuple(item.mark.values()) for item in review.items if item.resolution is None}
+    review = fold(plan)
+    reviewer = given.reviewer or author
+    for _, earlier in review.rounds:
+        if given.id and trimmed(earlier, "id") == given.id:
+            if earlier["items"] == given.items:
+                return []
+            raise BadInput(f"Another round already has the id {given.id}.", "Give this one a new id, or none.")
+    unresolved = {tuple(item.mark.values()) for item in review.items if item.resolution is None}
     marks = ({"reviewer": reviewer} | item for item in given.items)
-    if not given.id and all(tuple(trimmed(mark, name) for name in ITEM_FIELDS) in standing for mark in marks):
+    if not given.id and all(tuple(trimmed(mark, name) for name in ITEM_FIELDS) in unresolved for mark in marks):
         return []
     request = {"slug": plan.slug, "reviewer": reviewer, "items": given.items}
-    return [_filed(plan, "round-", request, "created_at", given.created or _next_moment(review), given.id)]
+    return [_new_file(plan, "round-", request, "created_at", given.created or _next_moment(review), given.id)]
 
 
-def resolving(plan: Plan, anchor: str, state: str, commit: str, note: str, author: str) -> list[Write]:
-    """No writes when it is resolved just so already."""
-    review, state, anchor = reviews.fold(plan), state.strip().lower(), anchor.strip()
+def resolution_writes(plan: Plan, anchor: str, state: str, commit: str, note: str, author: str) -> list[Write]:
+    """No writes when the anchor already has this very resolution."""
+    review = fold(plan)
+    state, anchor = state.strip().lower(), anchor.strip()
     if state not in STATES:
         raise BadInput(f"There is no state {state!r}.", f"Choose from {', '.join(STATES)}.")
-    if not (items := [item for item in review.items if item.mark["anchor"] == anchor]):
+    items = [item for item in review.items if item.mark["anchor"] == anchor]
+    if not items:
         waiting = wording.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)
         raise BadInput(f"{plan.slug} has no feedback at {anchor!r}.", f"Open anchors: {waiting or 'none'}.")
-    said = {"state": state, "commit": checked_text(commit, "The commit"), "note": checked_text(note, "The note")}
-    if all(trimmed(item.resolution or {}, name) == value for item in items for name, value in said.items()):
+    answer = {"state": state, "commit": checked_text(commit, "The commit"), "note": checked_text(note, "The note")}
+    if all(trimmed(item.resolution, name) == value for item in items for name, value in answer.items()):
         return []
-    return [_filed(plan, "resolutions/", filled(anchor=anchor, **said, reviewer=author), "at", _next_moment(review))]
+    request = filled(anchor=anchor, **answer, reviewer=author)
+    return [_new_file(plan, "resolutions/", request, "at", _next_moment(review))]

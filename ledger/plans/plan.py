@@ -5,23 +5,28 @@ reaches the same status whatever its clock says.
 """
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from core import json_values, text
+from core import clock, formats, json_values, text
 from core.json_values import Record, trimmed
+from core.markdown import headings, without_front_matter
 from core.repo import lfs
+from ledger import checks
 from ledger.plans import times
 from ledger.plans.times import NEVER
 
 FOLDER = "data/plans"
-TEXT, META, EVENTS = "plan.md", "meta.json", "events.jsonl"
+TEXT = "plan.md"
+META = "meta.json"
+EVENTS = "events.jsonl"
 KINDS = ("plan", "mockup", "review", "evidence")
 DROPPED = ("abandoned", "superseded")
 CLOSED = ("realized", *DROPPED)
 STATUSES = ("draft", "approved", *CLOSED)
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)-(.+)")
+_TYPES = dict.fromkeys(("topic", "slug", "status", "kind", "created_at", "ts", "plan_id"), str) | {"authors": list}
 
 
 @dataclass(frozen=True)
@@ -36,14 +41,21 @@ class Plan:
         return f"{FOLDER}/{self.name}/{file}".removesuffix("/")
 
     def noted(self, field: str) -> str:
-        return trimmed(self.meta or {}, field)
+        """A field of meta.json."""
+        return trimmed(self.meta, field)
 
     def last(self, field: str) -> str:
-        return next((value for event in reversed(self.events) if (value := trimmed(event, field))), "")
+        """The field's value in the last event that has it."""
+        return _first_value(reversed(self.events), field)
+
+    @property
+    def is_newer(self) -> bool:
+        """Whether it has a format that this ox does not know."""
+        return formats.is_newer(str(json_values.at(self.meta, "schema_version")).removeprefix("v"), 1)
 
     @property
     def id(self) -> str:
-        return next((value for event in self.events if (value := trimmed(event, "plan_id"))), "")
+        return _first_value(self.events, "plan_id")
 
     @property
     def slug(self) -> str:
@@ -70,7 +82,10 @@ class Plan:
     @property
     def standing(self) -> str:
         """The status in words, such as "superseded by push-jobs"."""
-        if successor := self.detail("superseded_by"):
+        if self.is_newer:
+            return formats.NEWER
+        successor = self.detail("superseded_by")
+        if successor:
             return f"{self.status} by {successor}"
         return ": ".join(filter(None, (self.status, self.detail("reason") or self.detail("produced"))))
 
@@ -80,19 +95,18 @@ class Plan:
 
     @property
     def authors(self) -> list[str]:
-        listed = (self.meta or {}).get("authors")
-        names = [*(listed if isinstance(listed, list) else ()), *(trimmed(each, "author") for each in self.revisions)]
-        return list(dict.fromkeys(name for name in names if name and isinstance(name, str)))
+        names = json_values.strings(self.meta, "authors") + [trimmed(each, "author") for each in self.revisions]
+        return list(dict.fromkeys(filter(None, names)))
 
     @property
     def created(self) -> datetime:
         first = next((event for event in self.events if event["event"] == "created"), {})
-        stamps = ({"ts": stamp} for stamp in (first.get("ts"), self.noted("created_at"), self.name[:10]))
-        return next((moment for each in stamps if (moment := times.time(each, "ts")) != NEVER), NEVER)
+        stored = clock.parse(first.get("ts")) or clock.parse(self.noted("created_at"))
+        return stored or clock.parse(self.name[:10]) or NEVER
 
     @property
     def updated(self) -> datetime:
-        latest = max((times.time(event, "ts") for event in self.events), default=NEVER)
+        latest = max((times.read(event, "ts") for event in self.events), default=NEVER)
         return self.created if latest == NEVER else latest
 
     @property
@@ -100,46 +114,54 @@ class Plan:
         """What each agent session did to the plan."""
         groups: dict[str, list[Record]] = {}
         for event in self.events:
-            if key := trimmed(event, "session_id") or trimmed(event, "session_name"):
+            key = trimmed(event, "session_id") or trimmed(event, "session_name")
+            if key:
                 groups.setdefault(key, []).append(event)
         return [_session(events) for events in groups.values()]
 
 
+def _first_value(events: Iterable[Record], field: str) -> str:
+    return next(filter(None, (trimmed(event, field) for event in events)), "")
+
+
 def _session(events: list[Record]) -> Record:
-    moments = [times.time(event, "ts") for event in events]
-    known = ("session_name", "session_id", "author")
+    moments = [times.read(event, "ts") for event in events]
+    known = {name: _first_value(reversed(events), name) for name in ("session_name", "session_id", "author")}
     return {
-        **{name: value for name in known for event in events if (value := trimmed(event, name))},
+        **json_values.filled(known),
         "kinds": list(dict.fromkeys(event["event"] for event in events)),
-        "first_at": times.shown(min(moments)),
-        "last_at": times.shown(max(moments)),
+        "first_at": times.stamp(min(moments)),
+        "last_at": times.stamp(max(moments)),
     }
 
 
 def heading(markdown: str) -> str:
     """The first heading outside front matter and code."""
-    fenced, previous = False, ""
-    for line in re.sub(r"(?s)\A---\n.*?\n---\n", "", markdown).split("\n"):
-        fenced ^= line.lstrip().startswith(("```", "~~~"))
-        if not fenced and re.match(r" {0,3}#{1,6}\s+\S", line):
-            return " ".join(word for word in line.split() if word.strip("#"))[:200]
-        if not fenced and previous and re.fullmatch(r"={3,}\s*", line):
-            return previous[:200]
-        previous = " ".join(line.split())
-    return ""
+    # A line above `---` is more often a paragraph and a rule than a heading.
+    titles = (each.text for each in headings(without_front_matter(markdown)) if each.markup != "-")
+    return " ".join(next(filter(None, titles), "").split())[:200]
 
 
 def parse(name: str, files: Mapping[str, bytes]) -> Plan:
     """What is malformed is skipped, and named in `faults`."""
-    meta, events, faults = json_values.loads(files.get(META, b"{}")), [], []
-    if not isinstance(meta, dict):
-        meta = None
-        faults.append(f"{META}: it is not a JSON object")
+    meta = json_values.load(files.get(META, b"{}"))
+    why = checks.fault(meta, _TYPES)
+    faults = [f"{META}: {why}"] if why else []
+    events = []
     log = files.get(EVENTS, b"")
     # A power cut can leave NUL bytes in one line, and they must not hide the others.
     for number, line in enumerate((text.leniently(log) or log.decode(errors="replace")).split("\n"), 1):
-        if isinstance(event := json_values.loads(line), dict) and trimmed(event, "event"):
-            events.append(event)
+        event = json_values.load(line)
+        if event and trimmed(event, "event"):
+            events.append(event | {"event": json_values.string(event, "event")})
+            why = checks.fault(event, _TYPES)
+            if why:
+                faults.append(f"{EVENTS}: in line {number}, {why}")
         elif line.strip():
             faults.append(f"{EVENTS}: line {number} is not an event")
-    return Plan(name, files, meta, events, [f"{FOLDER}/{name}/{fault}" for fault in faults])
+    plan = Plan(name, files, meta, events, [])
+    if plan.is_newer:
+        faults = [f"{META}: {formats.NEWER}"]
+    elif plan.status not in STATUSES:
+        faults.append(f"{EVENTS if events else META}: the status {plan.status[:40]!r} is unknown")
+    return replace(plan, faults=[plan.path(fault) for fault in faults])

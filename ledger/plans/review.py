@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from core import json_values
 from core.json_values import Record, trimmed
+from ledger import checks
 from ledger.plans import times
 from ledger.plans.plan import Plan
 
@@ -31,7 +32,7 @@ class Item:
 
     @property
     def state(self) -> str:
-        return trimmed(self.resolution or {}, "state") or ("open" if self.is_open else "approved")
+        return trimmed(self.resolution, "state") or ("open" if self.is_open else "approved")
 
 
 @dataclass(frozen=True)
@@ -50,37 +51,39 @@ class Review:
 
 def fold(plan: Plan) -> Review:
     review = Review()
-    review.rounds.extend(_once(review, list(_rounds(review, plan)), "created_at"))
-    review.resolutions.extend(_once(review, list(_resolutions(review, plan)), "at"))
-    latest = {trimmed(record, "anchor"): record for _, record in review.resolutions}
+    review.rounds.extend(_without_retries(review, list(_rounds(review, plan)), "created_at"))
+    review.resolutions.extend(_without_retries(review, list(_resolutions(review, plan)), "at"))
+    latest = {_anchor(record): record for _, record in review.resolutions}
     items = {}
     for path, record in review.rounds:
-        raised = times.time(record, "created_at")
-        for each in filter(_is_anchored, record["items"]):
+        raised = times.read(record, "created_at")
+        for each in filter(_anchor, record["items"]):
             mark = {name: trimmed(each, name) for name in ITEM_FIELDS}
             mark["reviewer"] = mark["reviewer"] or trimmed(record, "reviewer")
             resolution = latest.get(mark["anchor"])
-            settled = resolution if resolution and times.time(resolution, "at") >= raised else None
+            settled = resolution if resolution and times.read(resolution, "at") >= raised else None
             items[mark["anchor"], mark["reviewer"]] = Item(mark, path, raised, settled)
     review.items.extend(items.values())
     return review
 
 
-def _is_anchored(record: object) -> bool:
-    return isinstance(record, dict) and bool(trimmed(record, "anchor"))
+def _anchor(record: object) -> str:
+    return trimmed(record, "anchor")
 
 
-def _loaded(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
-    return (
-        (plan.path(name), json_values.loads(data)) for name, data in plan.files.items() if fnmatchcase(name, pattern)
-    )
+def _load(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
+    for name, data in plan.files.items():
+        if fnmatchcase(name, pattern):
+            yield plan.path(name), json_values.loads(data)
 
 
 def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:
-    for path, record in _loaded(plan, "feedback/round-*.json"):
+    for path, record in _load(plan, "feedback/round-*.json"):
         if isinstance(record, dict) and isinstance(record.get("items"), list):
-            if not all(map(_is_anchored, record["items"])):
-                review.failures[path] = "an item has no anchor"
+            for item in record["items"]:
+                why = checks.fault(item, dict.fromkeys(ITEM_FIELDS, str)) if _anchor(item) else "an item has no anchor"
+                if why:
+                    review.failures[path] = why
             yield path, record
         else:
             review.corrupt_rounds.append(path)
@@ -89,18 +92,18 @@ def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:
 
 def _resolutions(review: Review, plan: Plan) -> Iterator[Filed]:
     # The older form is one array, in feedback/resolutions.json.
-    for path, loaded in _loaded(plan, "feedback/resolutions*.json"):
+    for path, loaded in _load(plan, "feedback/resolutions*.json"):
         for record in loaded if isinstance(loaded, list) else [loaded]:
-            if isinstance(record, dict) and trimmed(record, "anchor") and trimmed(record, "state"):
+            if isinstance(record, dict) and _anchor(record) and trimmed(record, "state"):
                 yield path, record
             else:
                 review.failures[path] = "it holds something that is not a resolution"
 
 
-def _once(review: Review, filed: list[Filed], time: str) -> Iterator[Filed]:
+def _without_retries(review: Review, filed: list[Filed], time_field: str) -> Iterator[Filed]:
     """Oldest first. A retried request counts once, when it was first made."""
     requests: dict[str, str] = {}
-    for path, record in sorted(filed, key=lambda each: (times.time(each[1], time), each[0])):
+    for path, record in sorted(filed, key=lambda each: (times.read(each[1], time_field), each[0])):
         identifier, request = trimmed(record, "id"), trimmed(record, "request_sha256")
         if not identifier or identifier not in requests:
             requests[identifier] = request

@@ -8,11 +8,11 @@ from core import clock
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 
-def time(record: Mapping[str, object], name: str) -> datetime:
+def read(record: Mapping[str, object], name: str) -> datetime:
     return clock.parse(record.get(name)) or NEVER
 
 
-def shown(moment: datetime) -> str:
+def stamp(moment: datetime) -> str:
     return "" if moment == NEVER else clock.stamp(moment)
 
 

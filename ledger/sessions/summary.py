@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from ledger.digest import Entry
 from ledger.sessions.cleaning import shortened
 
-_MOST_TURNS, _MOST_COMMANDS, _MOST_FILES = 40, 20, 200
-_TELLING = 12  # characters; "hi" and "go on" make no title
+_MOST_TURNS = 40
+_MOST_COMMANDS = 20
+_MOST_FILES = 200
+_SHORTEST_TITLE = 12  # characters; "hi" and "go on" make no title
 
 
 @dataclass(frozen=True)
@@ -20,19 +22,24 @@ class Summary:
     page: str  # summary.md, which is what search reads
 
 
+@dataclass
+class _Turn:
+    request: str = ""
+    reply: str = ""  # the last one to that request
+
+
 def _line(said: str, most: int) -> str:
     return shortened(" ".join(said.split()), most)
 
 
-def _turns(entries: Sequence[Entry]) -> list[tuple[str, str]]:
-    """Each message of the user's, with the last reply to it."""
-    turns = [("", "")]
+def _turns(entries: Sequence[Entry]) -> list[_Turn]:
+    turns = [_Turn()]
     for entry in entries:
         if entry.type == "user":
-            turns.append((entry.text, ""))
+            turns.append(_Turn(entry.text))
         elif entry.type == "assistant":
-            turns[-1] = (turns[-1][0], entry.text)
-    return [turn for turn in turns if any(turn)]
+            turns[-1].reply = entry.text
+    return [turn for turn in turns if turn.request or turn.reply]
 
 
 def _command(entry: Entry) -> str:
@@ -41,20 +48,30 @@ def _command(entry: Entry) -> str:
 
 def of(entries: Sequence[Entry]) -> Summary:
     turns = _turns(entries)
-    asks, replies = ([turn[side] for turn in turns if turn[side]] for side in (0, 1))
-    task = next((ask for ask in asks if len(ask) >= _TELLING), (asks or replies or [entries[0].text])[0])
-    opening = re.split(r"(?<=[.!?])\s|\n", task[_TELLING:], maxsplit=1)[0]
-    title = _line((task[:_TELLING] + opening).lstrip("# "), 80) or "Untitled session"
-    text = " ".join([f"Asked: {_line(task, 300)}"] * bool(asks) + [f"Outcome: {_line(r, 400)}" for r in replies[-1:]])
-    actions = list(dict.fromkeys(_command(each) for each in entries if each.type == "command"))[-_MOST_COMMANDS:]
+    requests = [turn.request for turn in turns if turn.request]
+    replies = [turn.reply for turn in turns if turn.reply]
+    long_enough = [request for request in requests if len(request) >= _SHORTEST_TITLE]
+    task = (long_enough or requests or replies or [entries[0].text])[0]
+    rest_of_sentence = re.split(r"(?<=[.!?])\s|\n", task[_SHORTEST_TITLE:], maxsplit=1)[0]
+    title = _line((task[:_SHORTEST_TITLE] + rest_of_sentence).lstrip("# "), 80) or "Untitled session"
+    asked = f"Asked: {_line(task, 300)}" if requests else ""
+    outcome = f"Outcome: {_line(replies[-1], 400)}" if replies else ""
+    commands = list(dict.fromkeys(_command(each) for each in entries if each.type == "command"))[-_MOST_COMMANDS:]
     files = list(dict.fromkeys(each.text for each in entries if each.type == "file"))[:_MOST_FILES]
+    text = " ".join(filter(None, (asked, outcome))) or title
+    return Summary(title, text, commands, files, _page(title, turns, commands, files))
 
+
+def _page(title: str, turns: list[_Turn], commands: list[str], files: list[str]) -> str:
     if len(turns) > _MOST_TURNS:
         turns = turns[: _MOST_TURNS // 2] + turns[-_MOST_TURNS // 2 :]
-    parts = [f"# {title}"]
-    for number, (ask, reply) in enumerate(turns, 1):
-        parts += [f"Asked: {_line(ask, 600)}"] if ask else []
-        parts += [f"Reply: {_line(reply, 2000 if number == len(turns) else 600)}"] if reply else []
-    for heading, listed in (("Commands", actions), ("Files", files)):
-        parts += [f"## {heading}", "\n".join(f"- {_line(each, 500)}" for each in listed)] if listed else []
-    return Summary(title, text or title, actions, files, "\n\n".join(parts) + "\n")
+    paragraphs = [f"# {title}"]
+    for turn in turns:
+        if turn.request:
+            paragraphs.append(f"Asked: {_line(turn.request, 600)}")
+        if turn.reply:
+            paragraphs.append(f"Reply: {_line(turn.reply, 2000 if turn is turns[-1] else 600)}")
+    for heading, lines in (("Commands", commands), ("Files", files)):
+        if lines:
+            paragraphs += [f"## {heading}", "\n".join(f"- {_line(line, 500)}" for line in lines)]
+    return "\n\n".join(paragraphs) + "\n"

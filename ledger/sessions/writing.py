@@ -8,7 +8,9 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from core import clock, json_values
+from core import clock, formats, ids, json_values
+from core.errors import OxError
+from core.json_values import Record
 from ledger.digest import Entry
 from ledger.sessions import cleaning, raw, reading, summary
 from ledger.sessions.reading import FOLDER, Reader
@@ -32,15 +34,11 @@ class Recording:
         return [entry.time for entry in self.entries if entry.time]
 
 
-def _meta(read: Reader, name: str) -> json_values.Record:
-    return json_values.load(reading.content(read, name, "meta.json")) or {}
-
-
 def find(read: Reader, names: Iterable[str], recording: Recording) -> str | None:
-    """The name of the folder that this session has already. An agent id is too short to tell by itself."""
+    """The name of this session's folder, if it has one. Two sessions may share an agent id, which is short."""
     for name in names:
         if name.endswith(f"-{recording.agent_id}"):
-            natives = json_values.items(_meta(read, name), "native_sessions", of=dict)
+            natives = json_values.items(reading.load(read, name, "meta.json"), "native_sessions", of=dict)
             if any(each.get("id") == recording.session for each in natives):
                 return name
     return None
@@ -53,59 +51,64 @@ def new_name(recording: Recording) -> str:
 
 
 def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
-    """By their path in the repository. Empty when the digest adds nothing."""
-    from uuid6 import uuid7
-
-    before, now = _meta(read, name), clock.stamp()
+    """The folder's new files, by their path in the repository. Empty when the digest adds nothing."""
+    before = reading.load(read, name, "meta.json")
+    if reading.is_newer(before):
+        raise OxError(f"The session {name} was not updated: {formats.NEWER}.")
     first, last = min(recording.times, default=""), max(recording.times, default="")
-    entries = list(raw.parse(reading.content(read, name, "raw.jsonl") or b""))
-    meta = {
-        "version": "1.0",
-        "session_name": name,
-        "session_id": f"ses_{uuid7()}",
-        "username": recording.user,
-        "agent_id": recording.agent_id,
-        "agent_type": recording.agent,
-        "created_at": first or now,
-        "native_sessions": [
-            {"id": recording.session, "source": recording.agent, "first_seen": first or now, "last_seen": last or now}
-        ],
-    } | before
+    meta = _new_meta(name, recording) | before
+    entries = stored = list(raw.parse(reading.content(read, name, "raw.jsonl") or b""))
 
-    seen = json_values.table(before, "digest")
-    reached = (json_values.time(seen, "until"), seen["entries"] if type(seen.get("entries")) is int else 0)
-    if recording.entries and (last, len(recording.entries)) >= reached:
+    digest = json_values.table(before, "digest")
+    recorded_so_far = (json_values.time(digest, "until"), json_values.number(digest, "entries") or 0)
+    if recording.entries and (last, len(recording.entries)) >= recorded_so_far:
         # A transcript that was compacted, or begun afresh on resuming, no longer has the session's start.
-        start = json_values.time(seen, "from") or first
-        earlier = [entry for entry in entries if entry.time < first] if start < first else []
-        fresh = cleaning.bounded([*earlier, *recording.entries])
-        entries, grown = fresh, [(e.text, e.exit_code) for e in fresh] != [(e.text, e.exit_code) for e in entries]
-        meta["digest"] = seen | {"from": min(start, first), "until": last, "entries": len(recording.entries)}
-    else:
-        grown = False
+        start = json_values.time(digest, "from") or first
+        earlier = [entry for entry in stored if entry.time < first] if start < first else []
+        entries = cleaning.bounded([*earlier, *recording.entries])
+        meta["digest"] = digest | {"from": min(start, first), "until": last, "entries": len(recording.entries)}
     if recording.model:
         meta["model"] = recording.model
     if recording.ended:
-        meta["stopped_at"] = max(last, json_values.time(before, "stopped_at")) or now
-    if not entries or (meta == before and not grown):
+        meta["stopped_at"] = max(last, json_values.time(before, "stopped_at")) or clock.stamp()
+    same_entries = [(each.text, each.exit_code) for each in entries] == [(each.text, each.exit_code) for each in stored]
+    if not entries or (meta == before and same_entries):
         return {}
 
-    written = {"raw.jsonl": raw.dump(meta, entries)}
-    told = summary.of(entries)
+    meta["native_sessions"] = json_values.items(meta, "native_sessions", of=dict)
+    for native in meta["native_sessions"]:
+        if native.get("id") == recording.session:
+            native["last_seen"] = max(last, json_values.time(native, "last_seen"))
+    written = _render(meta, entries, reading.load(read, name, "summary.json"))
+    return {f"{FOLDER}/{name}/{file}": data for file, data in written.items()}
+
+
+def _new_meta(name: str, recording: Recording) -> Record:
+    now = clock.stamp()
+    first, last = min(recording.times, default=now), max(recording.times, default=now)
+    native = {"id": recording.session, "source": recording.agent, "first_seen": first, "last_seen": last}
+    return {
+        "version": "1.0",
+        "session_name": name,
+        "session_id": f"ses_{ids.new()}",
+        "username": recording.user,
+        "agent_id": recording.agent_id,
+        "agent_type": recording.agent,
+        "created_at": first,
+        "native_sessions": [native],
+    }
+
+
+def _render(meta: Record, entries: Sequence[Entry], old_summary: Record) -> dict[str, bytes]:
+    """The four files, by name. Fields that ox does not know are kept."""
+    made = summary.of(entries)
     failed = next((bool(entry.exit_code) for entry in reversed(entries) if entry.type == "command"), False)
-    verdict = {"topics_found": [], "quality_score": 0.5} | (
-        json_values.load(reading.content(read, name, "summary.json")) or {}
-    )
-    verdict |= {"title": told.title, "summary": told.text, "key_actions": told.actions}
-    verdict["outcome"] = "success" if "stopped_at" in meta and not failed else "partial"
-    written |= {"summary.json": json_values.dump(verdict), "summary.md": told.page.encode()}
+    fields = {"topics_found": [], "quality_score": 0.5} | old_summary
+    fields |= {"title": made.title, "summary": made.text, "key_actions": made.actions}
+    fields["outcome"] = "success" if "stopped_at" in meta and not failed else "partial"
+    written = {"raw.jsonl": raw.dump(meta, entries), "summary.json": json_values.dump(fields)}
+    written["summary.md"] = made.page.encode()
     sizes = {file: {"storage": "git", "size": len(data)} for file, data in written.items()}
-    meta |= {"title": told.title, "summary": told.text, "entry_count": len(entries), "files_touched": told.files}
-    meta["files"] = json_values.table(before, "files") | sizes
-    meta["native_sessions"] = [
-        each | {"last_seen": max(last, json_values.time(each, "last_seen"))}
-        if each.get("id") == recording.session
-        else each
-        for each in json_values.items(meta, "native_sessions", of=dict)
-    ]
-    return {f"{FOLDER}/{name}/{file}": data for file, data in (written | {"meta.json": json_values.dump(meta)}).items()}
+    meta = meta | {"title": made.title, "summary": made.text, "entry_count": len(entries), "files_touched": made.files}
+    meta["files"] = json_values.table(meta, "files") | sizes
+    return written | {"meta.json": json_values.dump(meta)}

@@ -14,15 +14,16 @@ _UNTIMED = "NOTE The source had no times. These only keep the cues in order."
 _TIME = r"(?:\d{1,4}:)?\d{1,2}:\d\d(?:[.,]\d{1,3})?"
 _TIMING = re.compile(rf"({_TIME})\s*-->\s*({_TIME})(?:\s.*)?")
 _BROKEN_TIMING = re.compile(r"\d+:\S*\s*-+>")
-_NO_CUE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)$).*(?:\n(?!.*-->).+)*", re.MULTILINE)
+_NOTE_OR_STYLE = re.compile(r"(?<=\n\n)(?:NOTE(?=\s)|(?:STYLE|REGION)$).*(?:\n(?!.*-->).+)*", re.MULTILINE)
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?\s([^<>]*)>", re.IGNORECASE)
 # Only the formats' own tags, so that `List<int>` in a careless file survives.
 _MARKUP = re.compile(rf"</?(?:[cibuv]|ruby|rt|lang|font)(?:[.\s][^<>]*)?>|<{_TIME}>|\{{\\[^{{}}]*\}}", re.IGNORECASE)
-_STAMP = rf"[\[(]?({_TIME})[\])]?"
-_MARKS = "\\u0300-\\u0eff"  # with the vowel signs of South Asian scripts, which `\w` leaves out
+_BRACKETED_TIME = rf"[\[(]?({_TIME})[\])]?"
+_ACCENTS = "\\u0300-\\u0eff"  # with the vowel signs of South Asian scripts, which `\w` leaves out
 _TURN = re.compile(
-    rf"(?:{_STAMP} (?:- )?)?(?:[-*] |>> ?)?(?:\*\*)?([^\W\d_][\w{_MARKS} .,'’()@/-]{{0,59}}?)(?: {_STAMP})?"
-    r"(?:\*\*)?(?::(?:\*\*)?(?: |$)|：)(.*)"
+    rf"(?:{_BRACKETED_TIME} (?:- )?)?(?:[-*] |>> ?)?(?:\*\*)?"  # a time, a bullet and bold type, all optional
+    rf"([^\W\d_][\w{_ACCENTS} .,'’()@/-]{{0,59}}?)(?: {_BRACKETED_TIME})?"  # the name, and perhaps a time
+    r"(?:\*\*)?(?::(?:\*\*)?(?: |$)|：)(.*)"  # the colon, and what was said
 )
 _MOST_NAME_WORDS = 5
 
@@ -36,7 +37,7 @@ class Cue:
     end: int | None = None
 
     def fields(self) -> dict[str, object]:
-        start, end = (None if each is None else spelt(each) for each in (self.start, self.end))
+        start, end = (None if each is None else format_time(each) for each in (self.start, self.end))
         return {"cue": self.number, "start": start, "end": end, "speaker": self.speaker, "text": self.text}
 
 
@@ -48,12 +49,13 @@ def milliseconds(time: str) -> int | None:
     return seconds * 1000 + int(fraction.ljust(3, "0"))
 
 
-def spelt(time: int) -> str:
-    return f"{time // 3_600_000:02}:{time // 60_000 % 60:02}:{time // 1000 % 60:02}.{time % 1000:03}"
+def format_time(time: int) -> str:
+    minutes, seconds = divmod(time // 1000, 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}.{time % 1000:03}"
 
 
 def parse(source: str, name: str) -> list[Cue]:
-    """A person's file, whose content decides its format. Its cues are numbered afresh."""
+    """Reads a transcript to import, in whichever format it is, and numbers its cues from 1."""
     source = re.sub(r"\x1b\[[\d;]*m", "", unicodedata.normalize("NFC", source))  # a terminal's colours
     lines = [" ".join(line.split()) for line in source.split("\n")]
     for number, line in enumerate(lines, 1):
@@ -63,7 +65,8 @@ def parse(source: str, name: str) -> list[Cue]:
                 "Write them as 00:01:02.000 --> 00:01:05.500.",
             )
     timed = source.lstrip().upper().startswith("WEBVTT") or any(map(_TIMING.fullmatch, lines))
-    if not (found := stored(source) if timed else _plain(lines)):
+    found = stored(source) if timed else _parse_plain(lines)
+    if not found:
         raise BadInput(
             f"{name} holds no cue and no `Speaker: text` line.",
             "Give a WebVTT, SRT or plain transcript. For any other document, use `ox import`.",
@@ -72,66 +75,79 @@ def parse(source: str, name: str) -> list[Cue]:
 
 
 def stored(source: str) -> list[Cue]:
-    """WebVTT or SRT. A cue's number is its place in the file, whatever it is labelled."""
+    """Reads WebVTT or SRT. A cue's number is its place in the file, whatever it is labelled."""
     source = "\n".join(" ".join(line.split()) for line in source.split("\n"))
     if not re.search(r".\n.", source):  # a blank line after every line
         source = source.replace("\n\n", "\n")
     untimed = f"\n\n{_UNTIMED}\n" in source
-    lines = (_NO_CUE.sub("", source) if source.lstrip().upper().startswith("WEBVTT") else source).split("\n")
-    timings = [(at, found) for at, line in enumerate(lines) if (found := _TIMING.fullmatch(line))]
-    ends = [*(at for at, _ in timings[1:]), None]
+    if source.lstrip().upper().startswith("WEBVTT"):
+        source = _NOTE_OR_STYLE.sub("", source)
+    blocks: list[tuple[re.Match[str], list[str]]] = []  # each timing, with the lines up to the next one
+    for line in source.split("\n"):
+        timing = _TIMING.fullmatch(line)
+        if timing:
+            blocks.append((timing, []))
+        elif blocks:
+            blocks[-1][1].append(line)
     cues = []
-    for number, ((at, timing), until) in enumerate(zip(timings, ends, strict=False), 1):
-        said = lines[at + 1 : until]
+    for number, (timing, lines) in enumerate(blocks, 1):
         start, end = (None if untimed else milliseconds(each) for each in timing.groups())
-        voices = _voices(" ".join(_unlabelled(said, number + 1) if until else said))
-        cues += [Cue(number, speaker, text, start, end) for speaker, text in voices]
+        if number < len(blocks):
+            lines = _without_label(lines, number + 1)
+        cues += [Cue(number, speaker, text, start, end) for speaker, text in _voices(" ".join(lines))]
     return cues
 
 
-def _unlabelled(lines: list[str], following: int) -> list[str]:
-    """What lies between two timings, without the second cue's label."""
-    filled = [at for at, line in enumerate(lines) if line]
+def _without_label(lines: list[str], next_number: int) -> list[str]:
+    """The lines between two timings, without the second cue's label."""
+    filled = [position for position, line in enumerate(lines) if line]
     if not filled:
         return lines
     last = filled[-1]
-    set_apart, leads_in = last > 0 and not lines[last - 1], last == len(lines) - 1
-    counts = len(filled) > 1 and lines[last] == str(following)
-    return lines[:last] if (set_apart and leads_in) or (counts and (set_apart or leads_in)) else lines
+    follows_blank = last > 0 and not lines[last - 1]
+    touches_timing = last == len(lines) - 1
+    is_next_number = len(filled) > 1 and lines[last] == str(next_number)
+    # Any two of these signs make it a label.
+    return lines[:last] if sum((follows_blank, touches_timing, is_next_number)) >= 2 else lines
 
 
 def _voices(payload: str) -> Iterator[tuple[str, str]]:
-    parts = ["", *map(_bare, _VOICE.split(payload))]
+    """Each speaker in a cue, with what they said."""
+    parts = ["", *map(_without_markup, _VOICE.split(payload))]
     for speaker, text in zip(parts[::2], parts[1::2], strict=True):
-        if not speaker and (turn := _turn(text)) and turn.text:
+        turn = None if speaker else _parse_turn(text)
+        if turn and turn.text:
             yield turn.speaker, turn.text
         elif text:
             yield speaker, text
 
 
-def _bare(text: str) -> str:
+def _without_markup(text: str) -> str:
     return " ".join(re.sub(r"&#?\w{1,32};", lambda found: html.unescape(found[0]), _MARKUP.sub("", text)).split())
 
 
-def _turn(line: str) -> Cue | None:
+def _parse_turn(line: str) -> Cue | None:
     """`Speaker: text`, with a time before or after the name. A clause that ends in a colon is no name."""
-    if not (found := _TURN.fullmatch(line)):
+    found = _TURN.fullmatch(line)
+    if not found:
         return None
-    name = found[2].split()
-    if len(name) > _MOST_NAME_WORDS or (len(name) > 2 and name[-1].islower() and name[-1].isalpha()):
+    time_before, name, time_after, text = found.groups("")
+    words = name.split()
+    if len(words) > _MOST_NAME_WORDS or (len(words) > 2 and words[-1].islower() and words[-1].isalpha()):
         return None
-    return Cue(0, " ".join(name), found[4].strip(), milliseconds(found[1] or found[3] or ""))
+    return Cue(0, " ".join(words), text.strip(), milliseconds(time_before or time_after))
 
 
-def _plain(lines: list[str]) -> list[Cue]:
+def _parse_plain(lines: list[str]) -> list[Cue]:
     """A line with no speaker continues the turn before it."""
     turns: list[tuple[Cue, list[str]]] = [(Cue(0, "", "", 0), [])]
     for line in filter(None, lines):
-        if turn := _turn(line):
+        turn = _parse_turn(line)
+        if turn:
             turns.append((turn, [turn.text]))
         else:
             turns[-1][1].append(line)
-    cues = [replace(turn, text=text) for turn, said in turns if (text := " ".join(said).strip())]
+    cues = [replace(turn, text=" ".join(parts).strip()) for turn, parts in turns if any(parts)]
     if not any(cue.speaker for cue in cues):
         return []
     if any(cue.start is None for cue in cues):
@@ -141,11 +157,12 @@ def _plain(lines: list[str]) -> list[Cue]:
 
 
 def as_vtt(cues: Sequence[Cue]) -> bytes:
-    blocks = ["WEBVTT", *([_UNTIMED] if cues[0].start is None else [])]
+    blocks = ["WEBVTT", _UNTIMED] if cues[0].start is None else ["WEBVTT"]
     for cue in cues:
         start = (cue.number - 1) * 1000 if cue.start is None else cue.start
-        speaker, text = (html.escape(each, quote=False) for each in (cue.speaker, cue.text))
-        voice = f"<v {speaker}>" if speaker else "<c>"  # so that no text can pass for a timing or a note
-        timing = f"{spelt(start)} --> {spelt(start + 1000 if cue.end is None else cue.end)}"
-        blocks.append(f"{cue.number}\n{timing}\n{voice}{text.replace('{', '&#123;')}</{voice[1]}>")
+        end = start + 1000 if cue.end is None else cue.end
+        text = html.escape(cue.text, quote=False).replace("{", "&#123;")
+        # Always inside a tag, so that no text can pass for a timing or a note.
+        tagged = f"<v {html.escape(cue.speaker, quote=False)}>{text}</v>" if cue.speaker else f"<c>{text}</c>"
+        blocks.append(f"{cue.number}\n{format_time(start)} --> {format_time(end)}\n{tagged}")
     return ("\n\n".join(blocks) + "\n").encode()

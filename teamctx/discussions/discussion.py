@@ -4,18 +4,21 @@ import re
 from functools import cached_property
 
 from core import json_values, text
-from core.json_values import Record
+from core.json_values import Record, trimmed
 from core.repo import lfs
 from teamctx.discussions import folding
 
 FOLDER = "discussions"
-METADATA, TRANSCRIPT = "metadata.json", "transcript.vtt"
+METADATA = "metadata.json"
+TRANSCRIPT = "transcript.vtt"
 
 
 class Discussion:
     def __init__(self, folder: str, read: folding.Read, row: Record | None = None) -> None:
         """`row` is its entry in INDEX.json, which fills in what the folder does not say."""
-        self.folder, self._read, self.row = folder, read, row or {}
+        self.folder = folder
+        self._read = read
+        self.row = row or {}
 
     def path(self, name: str) -> str:
         return f"{FOLDER}/{self.folder}/{name}"
@@ -26,23 +29,22 @@ class Discussion:
 
     @cached_property
     def metadata(self) -> Record:
-        return json_values.table(json_values.load(self.read(METADATA)))
+        return json_values.load(self.read(METADATA)) or {}
 
     @cached_property
     def _summary(self) -> Record:
-        return json_values.table(json_values.load(self.read("summary.json")))
+        return json_values.load(self.read("summary.json")) or {}
 
     @cached_property
     def distillation(self) -> folding.Distillation:
         return folding.fold(self.read)
 
-    def _stated(self, name: str) -> str:
-        found = json_values.trimmed(self.row.get(name)) or json_values.trimmed(self.metadata.get(name))
-        return found or json_values.trimmed(self._summary.get(name))
+    def _field(self, name: str) -> str:
+        return trimmed(self.row, name) or trimmed(self.metadata, name) or trimmed(self._summary, name)
 
     @cached_property
     def id(self) -> str:
-        return self._stated("recording_id") or self.folder
+        return self._field("recording_id") or self.folder
 
     @property
     def uuid(self) -> str:
@@ -50,32 +52,31 @@ class Discussion:
 
     @property
     def title(self) -> str:
-        return self._stated("title") or self.folder
+        return self._field("title") or self.folder
 
     @cached_property
     def time(self) -> str:
         named = re.sub(r"^(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d).*", r"\1T\2:\3", self.folder)
-        stated = (self.row.get("recorded_at"), self.metadata.get("created_at"), named)
-        return next(filter(None, map(json_values.time, stated)), "")
+        stored = json_values.time(self.row, "recorded_at") or json_values.time(self.metadata, "created_at")
+        return stored or json_values.time(named)
 
     @property
     def summary(self) -> str:
-        stated = json_values.trimmed(self._summary.get("human_summary"))
-        return stated or text.leniently(self.read("summary.md") or b"").strip()
+        return trimmed(self._summary, "human_summary") or text.leniently(self.read("summary.md") or b"").strip()
 
     @property
     def participants(self) -> list[str]:
-        named = [json_values.table(each).get("name") for each in json_values.items(self._summary.get("participants"))]
+        named = [trimmed(each, "name") for each in json_values.items(self._summary, "participants")]
         lists = (self.row.get("participants"), named, self.metadata.get("participants"))
         return next(filter(None, map(json_values.strings, lists)), [])
 
     @property
     def digest(self) -> str:
-        """Of the transcript, where ox imported it."""
-        return json_values.trimmed(self.metadata.get("transcript_oid"))
+        """The transcript's hash, if ox imported it."""
+        return trimmed(self.metadata, "transcript_oid")
 
     def entry(self) -> Record:
-        """Its row as it is now. Counts come from the fold, since edits leave INDEX.json alone."""
+        """Its up-to-date row for INDEX.json. Counts come from the fold, since edits leave INDEX.json alone."""
         folded = self.distillation
         counts = {f"{kind}_count": folded.count(kind) for kind in ("decision", "action_item")}
         if not folded.episode:
@@ -85,7 +86,7 @@ class Discussion:
             "recording_id": self.id,
             "title": self.title,
             "participants": self.participants,
-            "topics": [each["title"] for each in folded.topics.values()] or json_values.strings(self.row.get("topics")),
+            "topics": [each["title"] for each in folded.topics.values()] or json_values.strings(self.row, "topics"),
             **counts,
             "has_keyframes": self.row.get("has_keyframes") is True,
             "recorded_at": self.time or None,

@@ -1,13 +1,12 @@
-"""Importing and correcting discussions, and importing documents. The actor is the project's git identity."""
+"""Importing and correcting discussions. The actor is the project's git identity."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from uuid6 import uuid7
-
-from core import clock, dates, json_values, secrets, wording
+from core import clock, ids, json_values, secrets, wording
 from core.errors import BadInput, OxError
 from core.json_values import Record
 from core.models import cached
@@ -18,46 +17,24 @@ from core.search import refresh
 from core.workspace.workspace import Workspace
 from teamctx import documents, fields
 from teamctx.discussions import cues, extraction, folding, lookup, read, writing
+from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
 from teamctx.discussions.lookup import Failure
 from teamctx.discussions.read import Answer
 
-LARGEST_TRANSCRIPT, LONGEST_TEXT, CALLS_PER_RUN = 5_000_000, 2000, 30
+LARGEST_TRANSCRIPT = 5_000_000
+LONGEST_TEXT = 2000
+CALLS_PER_RUN = 30
+_TOPIC_FIELDS = {"title", "summary"}
 _CHOICES = {"kind": folding.KINDS, "signal": folding.SIGNALS}
 
 Progress = Callable[[str], None]
 
 
 def _save(here: Workspace, writes: Sequence[Write], subject: str) -> None:
-    store.save(checkout := here.open("team"), writes, f"{subject[:72]}\n", here.author)
+    checkout = here.open("team")
+    store.save(checkout, writes, f"{subject[:72]}\n", here.author)
     refresh.now(checkout)
-
-
-def _snapshot(here: Workspace) -> Snapshot:
-    return Snapshot.of(here.checkout("team"))
-
-
-def _time(date: str) -> str:
-    return clock.stamp(dates.parse(date, f"--date {date[:80]!r}") if date else None)
-
-
-def import_document(
-    here: Workspace,
-    file: str,
-    *,
-    title: str = "",
-    date: str = "",
-    extracted: Path | None = None,
-    force: bool = False,
-    redact: bool = False,
-) -> Record:
-    """Its metadata, with a `status`."""
-    source = documents.read(documents.local_file(file), extracted, redact)
-    metadata, writes = documents.new(source, title, _time(date), here.author.name)
-    if not force and (earlier := documents.known(_snapshot(here), source)):
-        return {"status": "already_imported", **earlier}
-    _save(here, writes, f"import: {metadata['title']}")
-    return {"status": "imported", **metadata}
 
 
 def import_transcript(
@@ -72,37 +49,44 @@ def import_transcript(
 ) -> Answer:
     """The transcript is saved before a model is asked, so no model can lose it."""
     path = documents.local_file(file)
-    _, source = documents.read_text(path, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
-    said = cues.parse(fields.without_secrets(source, file, redact), file)
-    # Markup and line breaks can hide a secret from that first look.
-    if secrets.find("\n".join(cue.text for cue in said)):
-        said = [
-            replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact)) for cue in said
-        ]
-    title = fields.typed(title or path.stem[: fields.LONGEST_TITLE], "The title")
-    one, writes = writing.new(said, title, _time(date), here.author.name)
-    snapshot, warnings = _snapshot(here), list[str]()
-    if earlier := next((each for each in lookup.distinct(lookup.every(snapshot)) if each.digest == one.digest), None):
-        guidance = "This transcript was imported before, so nothing was written."
-        return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
-    _save(here, [*writes, writing.indexed(snapshot, one)], f"discussion: {title}")
+    said = _read_cues(path, redact)
+    title = fields.checked_line(title or path.stem[: fields.LONGEST_TITLE], "The title")
+    discussion, writes = writing.new(said, title, fields.time_of(date), here.author.name)
+    checkout = here.checkout("team")
+    for earlier in lookup.distinct(lookup.every(Snapshot.of(checkout))):
+        if earlier.digest == discussion.digest:
+            guidance = "This transcript was imported before, so nothing was written."
+            return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
+    _save(here, [*writes, writing.indexed(Snapshot.of(checkout), discussion)], f"discussion: {title}")
+    warnings: list[str] = []
     try:
-        if extracting and (asker := cached.configured("distill.model", here.key, CALLS_PER_RUN)):
-            warnings += _extract(here, one.id, asker, False, progress).warnings
-            one = read.find(here, one.id)
-            if one.distillation.episode:
-                _save(here, [writing.indexed(_snapshot(here), one)], f"discussion: index {title}")
+        asker = cached.configured("distill.model", here.key, CALLS_PER_RUN) if extracting else None
+        if asker:
+            warnings += _extract(here, discussion.id, asker, False, progress).warnings
+            discussion = read.find(here, discussion.id)
+            if discussion.distillation.episode:
+                _save(here, [writing.indexed(Snapshot.of(checkout), discussion)], f"discussion: index {title}")
     except OxError as error:
-        warnings.append(f"It is imported, but nothing was extracted. {error} {_again(one)}")
-    return Answer({"status": "imported", **one.entry(), "cues": len(said)}, warnings)
+        warnings.append(f"It is imported, but nothing was extracted. {error} {_retry_hint(discussion)}")
+    return Answer({"status": "imported", **discussion.entry(), "cues": len(said)}, warnings)
 
 
-def _again(one: Discussion) -> str:
-    return f"`ox conversation extract {one.id}` takes up what is left."
+def _read_cues(file: Path, redact: bool) -> list[Cue]:
+    _, source = documents.read_text(file, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
+    said = cues.parse(fields.without_secrets(source, str(file), redact), str(file))
+    # Markup and line breaks can hide a secret from that first check.
+    if not secrets.find("\n".join(cue.text for cue in said)):
+        return said
+    return [replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact)) for cue in said]
+
+
+def _retry_hint(discussion: Discussion) -> str:
+    return f"`ox conversation extract {discussion.id}` takes up what is left."
 
 
 def extract(here: Workspace, name: str, force: bool = False, progress: Progress | None = None) -> Answer:
-    if not (asker := cached.configured("distill.model", here.key, CALLS_PER_RUN)):
+    asker = cached.configured("distill.model", here.key, CALLS_PER_RUN)
+    if not asker:
         raise BadInput("No model is set on this machine.", "Choose one: `ox config set distill.model claude`.")
     answer = _extract(here, name, asker, force, progress)
     if answer.data["batches_left"]:
@@ -112,55 +96,56 @@ def extract(here: Workspace, name: str, force: bool = False, progress: Progress 
 
 def _extract(here: Workspace, name: str, asker: cached.Asker, force: bool, progress: Progress | None) -> Answer:
     """Each batch is saved as it passes, and one that fails does not undo the others."""
-    one = read.find(here, name)
-    before, batches = len(read.folded(one, needed=False).atoms), list(extraction.batches(read.said(one)))
-    done = [] if force else [line.get("batch") for _, line in json_values.lines(one.read(extraction.LOG)) if line]
-    failures, dropped, run = [], [], str(uuid7())
+    discussion = read.find(here, name)
+    atoms_before = len(read.distillation_of(discussion, needed=False).atoms)
+    batches = list(extraction.batches(read.cues_of(discussion)))
+    done = {json_values.string(line, "batch") for _, line in json_values.lines(discussion.read(extraction.LOG))}
+    failures, dropped = [], []
+    run = ids.new()  # keeps a bad answer from being remembered as the answer to the next try
     for number, batch in enumerate(batches, 1):
         request = extraction.request(batch)
-        if (digest := hashlib.sha256(request.encode()).hexdigest()[:16]) in done:
+        digest = hashlib.sha256(request.encode()).hexdigest()[:16]
+        if digest in done and not force:
             continue
         if progress:
             progress(f"Extracting part {number} of {len(batches)}")
         try:
-            # The run's id keeps a bad answer from being remembered as the answer to the next try.
             answer = asker.ask(extraction.INSTRUCTIONS, {"run": run, "transcript": request}, extraction.LONGEST_ANSWER)
-            checked = extraction.checked(answer, batch, one)
+            checked = extraction.checked(answer, batch, discussion)
         except OxError as error:
             failures.append(error.message)
             continue
         dropped += checked.dropped
         span = f"{batch[0].number}-{batch[-1].number}"
-        mark = {
-            "batch": digest,
-            "cues": span,
-            "model": asker.model.name,
-            "actor": here.author.name,
-            "at": clock.stamp(),
-        }
-        writes = [*writing.distilled(one, checked.lines), writing.appended(one, extraction.LOG, [mark])]
-        _save(here, writes, f"discussion: extract cues {span} of {one.title}")
-        one = read.find(here, one.folder)
-    warnings = [f"Dropped each atom that {why} ({dropped.count(why):,})." for why in dict.fromkeys(dropped)]
+        mark = {"batch": digest, "cues": span, "model": asker.model.name} | _signature(here)
+        writes = [*writing.distilled(discussion, checked.lines), writing.appended(discussion, extraction.LOG, [mark])]
+        _save(here, writes, f"discussion: extract cues {span} of {discussion.title}")
+        discussion = read.find(here, discussion.folder)
+    warnings = [f"Dropped each atom that {why} ({count:,})." for why, count in Counter(dropped).items()]
     if failures:
-        warnings.append(
-            f"Not extracted: {len(failures)} of {wording.count(len(batches), 'part')}. {failures[0]} {_again(one)}"
-        )
-    counts = {"atoms": len(one.distillation.atoms) - before, "dropped": len(dropped), "batches_left": len(failures)}
-    return Answer({"recording_id": one.id, **counts}, warnings)
+        parts = wording.count(len(batches), "part")
+        warnings.append(f"Not extracted: {len(failures)} of {parts}. {failures[0]} {_retry_hint(discussion)}")
+    added = len(discussion.distillation.atoms) - atoms_before
+    counts = {"atoms": added, "dropped": len(dropped), "batches_left": len(failures)}
+    return Answer({"recording_id": discussion.id, **counts}, warnings)
 
 
-def _valid(name: str, value: str) -> str:
+def _signature(here: Workspace) -> Record:
+    return {"actor": here.author.name, "at": clock.stamp()}
+
+
+def _checked(name: str, value: str) -> str:
     if name not in _CHOICES:
-        return fields.typed(value, f"The {name}", fields.LONGEST_TITLE if name == "title" else LONGEST_TEXT)
-    if (chosen := value.strip().lower().replace("-", "_").replace(" ", "_")) not in _CHOICES[name]:
+        return fields.checked_line(value, f"The {name}", fields.LONGEST_TITLE if name == "title" else LONGEST_TEXT)
+    chosen = value.strip().lower().replace("-", "_").replace(" ", "_")
+    if chosen not in _CHOICES[name]:
         raise BadInput(f"{value[:40]!r} is not a {name}.", f"Choose from {', '.join(_CHOICES[name])}.")
     return chosen
 
 
-def _log(here: Workspace, one: Discussion, edits: list[Record], first: Sequence[Write] = ()) -> None:
-    writes = [*first, writing.appended(one, folding.EDITS, edits)]
-    _save(here, writes, f"discussion: {edits[0]['action']} in {one.title}")
+def _save_edits(here: Workspace, discussion: Discussion, edits: list[Record], first: Sequence[Write] = ()) -> None:
+    writes = [*first, writing.appended(discussion, folding.EDITS, edits)]
+    _save(here, writes, f"discussion: {edits[0]['action']} in {discussion.title}")
 
 
 def add(
@@ -174,52 +159,60 @@ def add(
     cue: int = 0,
 ) -> Answer:
     """`topic` is a topic's id, or a title, which may be new. `cue` is where it was said."""
-    stated = {key: _valid(key, value) for key, value in {"kind": kind, "signal": signal, "text": text}.items()}
-    topics = read.folded(one := read.find(here, name), needed=False).topics
+    values = {"kind": _checked("kind", kind), "signal": _checked("signal", signal), "text": _checked("text", text)}
+    discussion = read.find(here, name)
+    topics = read.distillation_of(discussion, needed=False).topics
     if topic.startswith("tp_") or (len(topic) >= 8 and any(each.endswith(topic) for each in topics)):
-        under = read.one_of(topics, topic, "topic")
+        parent = read.pick(topics, topic, "topic")
     else:
-        under = writing.topic(one, _valid("title", topic or writing.DEFAULT_TOPIC))
-    atom = {"id": f"at_{uuid7()}", "topic_id": under["id"], **stated, "source": {"uris": []}, "confidence": 1.0}
+        parent = writing.topic(discussion, _checked("title", topic or writing.DEFAULT_TOPIC))
+    atom = {"id": f"at_{ids.new()}", "topic_id": parent["id"], **values, "source": {"uris": []}, "confidence": 1.0}
     if cue:
-        if not (spoken := next((each for each in read.said(one) if each.number == cue), None)):
+        quoted = next((each for each in read.cues_of(discussion) if each.number == cue), None)
+        if not quoted:
             raise Failure("invalid_selector", f"The transcript has no cue {cue}.", "See `ox conversation transcript`.")
-        atom |= writing.source(one, spoken, spoken.text[:LONGEST_TEXT])
-    _log(here, one, [writing.edit("add", here.author.name, atom=atom)], writing.distilled(one, [under]))
-    return Answer({"recording_id": one.id, "id": atom["id"], "topic_id": under["id"], "changed": True})
+        atom |= writing.source(discussion, quoted, quoted.text[:LONGEST_TEXT])
+    addition = writing.edit("add", here.author.name, atom=atom)
+    _save_edits(here, discussion, [addition], first=writing.distilled(discussion, [parent]))
+    return Answer({"recording_id": discussion.id, "id": atom["id"], "topic_id": parent["id"], "changed": True})
 
 
 def edit(here: Workspace, name: str, target: str, **values: str | None) -> Answer:
-    """An atom's `text`, `kind` and `signal`, or a topic's `title` and `summary`. None leaves one as it is."""
-    given = {key: _valid(key, value) for key, value in values.items() if value is not None}
-    noun = "topic" if given.keys() <= {"title", "summary"} else "atom"
-    if (
-        not given
-        or target.startswith("at_" if noun == "topic" else "tp_")
-        or (noun == "atom" and given.keys() & {"title", "summary"})
-    ):
+    """Changes an atom's `text`, `kind` and `signal`, or a topic's `title` and `summary`. None leaves one as it is."""
+    given = {key: _checked(key, value) for key, value in values.items() if value is not None}
+    is_topic = given.keys() <= _TOPIC_FIELDS
+    is_mixed = not is_topic and given.keys() & _TOPIC_FIELDS
+    if not given or is_mixed or target.startswith("at_" if is_topic else "tp_"):
         raise BadInput("Say what to change.", "An atom takes TEXT, --kind and --signal; a topic --title and --summary.")
-    found = read.folded(one := read.find(here, name))
-    record = read.one_of(found.topics if noun == "topic" else found.atoms, target, noun)
-    changes = [
-        {f"{noun}_id": record["id"], "field": key, "value": new} for key, new in given.items() if new != record[key]
+    discussion = read.find(here, name)
+    folded = read.distillation_of(discussion)
+    noun = "topic" if is_topic else "atom"
+    record = read.pick(folded.topics if is_topic else folded.atoms, target, noun)
+    edits = [
+        writing.edit("edit", here.author.name, **{f"{noun}_id": record["id"]}, field=key, value=value)
+        for key, value in given.items()
+        if value != record[key]
     ]
-    if changes:
-        _log(here, one, [writing.edit("edit", here.author.name, **change) for change in changes])
+    if edits:
+        _save_edits(here, discussion, edits)
     warnings = ["This atom is closed, and stays hidden."] if record.get("valid_to") is not None else []
-    return Answer({"recording_id": one.id, "id": record["id"], "changed": bool(changes)}, warnings)
+    return Answer({"recording_id": discussion.id, "id": record["id"], "changed": bool(edits)}, warnings)
 
 
 def reject(here: Workspace, name: str, atom_id: str) -> Answer:
-    atom = read.one_of(read.folded(one := read.find(here, name)).atoms, atom_id, "atom")
-    if changed := atom["valid_to"] is None:
-        _log(here, one, [writing.edit("reject", here.author.name, atom_id=atom["id"])])
-    return Answer({"recording_id": one.id, "id": atom["id"], "changed": changed})
+    discussion = read.find(here, name)
+    atom = read.pick(read.distillation_of(discussion).atoms, atom_id, "atom")
+    is_current = atom["valid_to"] is None
+    if is_current:
+        _save_edits(here, discussion, [writing.edit("reject", here.author.name, atom_id=atom["id"])])
+    return Answer({"recording_id": discussion.id, "id": atom["id"], "changed": is_current})
 
 
 def finalize(here: Workspace, name: str) -> Answer:
-    status = read.folded(one := read.find(here, name)).episode["status"]
-    if changed := status == "draft":
-        mark = {"actor": here.author.name, "at": clock.stamp()}
-        _save(here, [writing.appended(one, folding.FINALIZE, [mark])], f"discussion: finalize {one.title}")
-    return Answer({"recording_id": one.id, "status": "finalized" if changed else status, "changed": changed})
+    discussion = read.find(here, name)
+    status = read.distillation_of(discussion).episode["status"]
+    is_draft = status == "draft"
+    if is_draft:
+        write = writing.appended(discussion, folding.FINALIZE, [_signature(here)])
+        _save(here, [write], f"discussion: finalize {discussion.title}")
+    return Answer({"recording_id": discussion.id, "status": "finalized" if is_draft else status, "changed": is_draft})

@@ -1,10 +1,11 @@
 """Reading discussions, for the command line and the web page. Each function returns the `data` of its command."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from core import dates, text, wording
+from core import dates, formats, text, wording
 from core.json_values import Record
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
@@ -14,7 +15,8 @@ from teamctx.discussions.discussion import TRANSCRIPT, Discussion
 from teamctx.discussions.folding import Distillation
 from teamctx.discussions.lookup import Failure
 
-FIRST_CUES, _MOST_WARNINGS = 100, 20
+FIRST_CUES = 100
+_MOST_WARNINGS = 20
 
 
 @dataclass(frozen=True)
@@ -36,28 +38,31 @@ def find(here: Workspace, name: str) -> Discussion:
     return lookup.find(every(here), name)
 
 
-def folded(discussion: Discussion, *, needed: bool = True) -> Distillation:
+def distillation_of(discussion: Discussion, *, needed: bool = True) -> Distillation:
     found = discussion.distillation
     if found.failure:
-        raise Failure("read_error", f"{discussion.path(found.failure)}.", "`ox doctor` says where to mend it.")
+        hint = "" if found.failure.endswith(formats.NEWER) else "`ox doctor` says where to mend it."
+        raise Failure("read_error", f"{discussion.path(found.failure)}.", hint)
     if needed and not found.episode:
         hint = "`ox conversation add` writes an atom, and `ox conversation extract` asks a model for them."
         raise Failure("no_distillation", f"{discussion.id} has no topics or atoms yet.", hint)
     return found
 
 
-def one_of(records: dict[str, Record], typed: str, noun: str) -> Record:
+def pick(records: dict[str, Record], typed: str, noun: str) -> Record:
     """A topic or an atom, by its id or the end of it."""
+    if typed in records:
+        return records[typed]
     wanted = typed.strip().lower()
     found = [each for name, each in records.items() if len(wanted) >= 8 and name.lower().endswith(wanted)]
-    if record := records.get(typed) or (found[0] if len(found) == 1 else None):
-        return record
+    if len(found) == 1:
+        return found[0]
     code = f"{noun}_not_found" if re.fullmatch(r"(tp_|at_)?[0-9a-f-]{8,36}", wanted) else "invalid_id"
     hint = "`ox conversation topics ID` lists its topics, and `ox conversation topic ID TP_ID` their atoms."
     raise Failure(code, f"This discussion has no {noun} {typed[:100]!r}.", hint)
 
 
-def said(discussion: Discussion, *, needed: bool = True) -> list[Cue]:
+def cues_of(discussion: Discussion, *, needed: bool = True) -> list[Cue]:
     data = discussion.read(TRANSCRIPT)
     if data is None and needed:
         hint = "It has none, or only a pointer into an LFS store. `ox conversation show` gives the summary."
@@ -65,9 +70,9 @@ def said(discussion: Discussion, *, needed: bool = True) -> list[Cue]:
     return cues.stored(text.leniently(data or b""))
 
 
-def _about(discussion: Discussion, **data: object) -> Answer:
-    faults = filter(None, (discussion.distillation.failure, *discussion.distillation.skipped[:_MOST_WARNINGS]))
-    return Answer({"recording_id": discussion.id, **data}, [*map(discussion.path, faults)])
+def _answer(discussion: Discussion, **data: object) -> Answer:
+    warnings = [discussion.path(fault) for fault in discussion.distillation.faults[:_MOST_WARNINGS]]
+    return Answer({"recording_id": discussion.id, **data}, warnings)
 
 
 def between(here: Workspace, since: str, until: str = "") -> list[Discussion]:
@@ -86,66 +91,79 @@ def listed(here: Workspace, limit: int = 20, since: str = "") -> Answer:
 
 
 def show(here: Workspace, name: str, superseded: bool = False) -> Answer:
-    one = find(here, name)
-    found, has_transcript = one.distillation, one.read(TRANSCRIPT) is not None
-    details = {"summary": one.summary, "episode": found.episode or None, "atoms": found.shown(superseded)}
-    return _about(one, **one.entry(), **details, has_transcript=has_transcript)
+    discussion = find(here, name)
+    folded = discussion.distillation
+    details = {"summary": discussion.summary, "episode": folded.episode or None, "atoms": folded.shown(superseded)}
+    return _answer(discussion, **discussion.entry(), **details, has_transcript=discussion.read(TRANSCRIPT) is not None)
 
 
 def topics(here: Workspace, name: str, superseded: bool = False) -> Answer:
-    found = folded(one := find(here, name))
-    owners = [atom["topic_id"] for atom in found.shown(superseded)]
-    counted = [each | {"atom_count": owners.count(each["id"])} for each in found.topics.values()]
-    return _about(one, episode=found.episode, topics=counted)
+    discussion = find(here, name)
+    folded = distillation_of(discussion)
+    counts = Counter(atom["topic_id"] for atom in folded.shown(superseded))
+    counted = [each | {"atom_count": counts[each["id"]]} for each in folded.topics.values()]
+    return _answer(discussion, episode=folded.episode, topics=counted)
 
 
 def topic(here: Workspace, name: str, topic_id: str, superseded: bool = False) -> Answer:
-    found = folded(one := find(here, name))
-    chosen = one_of(found.topics, topic_id, "topic")
-    return _about(
-        one, topic=chosen, atoms=[each for each in found.shown(superseded) if each["topic_id"] == chosen["id"]]
-    )
+    discussion = find(here, name)
+    folded = distillation_of(discussion)
+    chosen = pick(folded.topics, topic_id, "topic")
+    atoms = [atom for atom in folded.shown(superseded) if atom["topic_id"] == chosen["id"]]
+    return _answer(discussion, topic=chosen, atoms=atoms)
 
 
 def transcript(
     here: Workspace, name: str, span: str = "", start: str = "", end: str = "", full: bool = False
 ) -> Answer:
     """`span` is N or N-M, and defaults to the cues of a citation. `start` and `end` are times in the recording."""
-    if sum(map(bool, (span, start or end, full))) > 1:
+    selectors = [each for each in (span, start or end, full) if each]
+    if len(selectors) > 1:
         raise Failure("invalid_selector", "--cues, --from with --to, and --full exclude each other.", "Give one.")
-    span = span or ("" if start or end or full else name.partition("#cue=")[2])
-    numbers, (earliest, latest) = _numbers(span) if span else None, (_offset(start, 0), _offset(end, 2**62))
+    if not selectors:
+        span = name.partition("#cue=")[2]
+    numbers = _parse_span(span) if span else None
+    earliest, latest = _parse_offset(start, 0), _parse_offset(end, 2**62)
     if earliest > latest:
         raise Failure("invalid_selector", "--from is later than --to.", "Swap them.")
-    chosen = whole = said(one := find(here, name))
-    total, guidance = whole[-1].number if whole else 0, ""
+    discussion = find(here, name)
+    chosen = cues_of(discussion)
+    total = chosen[-1].number if chosen else 0
+    guidance = ""
     if numbers:
         if numbers.start > total:
             raise Failure("invalid_selector", f"The transcript has only {wording.count(total, 'cue')}.")
-        chosen = [cue for cue in whole if cue.number in numbers]
+        chosen = [cue for cue in chosen if cue.number in numbers]
     elif start or end:
-        if any(cue.start is None for cue in whole):
+        if any(cue.start is None for cue in chosen):
             raise Failure("invalid_selector", "This transcript has no times.", "Use --cues.")
-        chosen = [cue for cue in whole if (cue.start or 0) <= latest and (cue.end or 0) > earliest]
+        chosen = [cue for cue in chosen if (cue.start or 0) <= latest and (cue.end or 0) > earliest]
     elif not full and total > FIRST_CUES:
-        chosen = [cue for cue in whole if cue.number <= FIRST_CUES]
+        chosen = [cue for cue in chosen if cue.number <= FIRST_CUES]
         guidance = f"These are the first {FIRST_CUES} of {total:,} cues. Use --cues N-M or --full for more."
     data = {"cues": [cue.fields() for cue in chosen], "total_cues": total, "truncated": bool(guidance)}
-    return Answer({"recording_id": one.id, **data}, guidance=guidance)
+    return Answer({"recording_id": discussion.id, **data}, guidance=guidance)
 
 
-def _numbers(span: str) -> range:
+def _parse_span(span: str) -> range:
     found = re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", span.strip())
-    if not found or not 1 <= int(found[1]) <= int(found[2] or found[1]):
-        raise Failure("invalid_selector", f"{span[:40]!r} is not a range of cues.", "Write it as 3 or 3-5, from 1 up.")
-    return range(int(found[1]), int(found[2] or found[1]) + 1)
+    if found:
+        first, last = int(found[1]), int(found[2] or found[1])
+        if 1 <= first <= last:
+            return range(first, last + 1)
+    raise Failure("invalid_selector", f"{span[:40]!r} is not a range of cues.", "Write it as 3 or 3-5, from 1 up.")
 
 
-def _offset(typed: str, default: int) -> int:
-    if not (typed := typed.strip().lower()):
+def _parse_offset(typed: str, default: int) -> int:
+    """In milliseconds."""
+    typed = typed.strip().lower()
+    if not typed:
         return default
-    if units := re.fullmatch(r"(?:(\d{1,4})h)?(?:(\d{1,6})m)?(?:(\d{1,8})s?)?", typed):
-        return sum(int(part or 0) * size for part, size in zip(units.groups(), (3_600_000, 60_000, 1000), strict=True))
-    if (time := cues.milliseconds(typed)) is None:
+    units = re.fullmatch(r"(?:(\d{1,4})h)?(?:(\d{1,6})m)?(?:(\d{1,8})s?)?", typed)
+    if units:
+        hours, minutes, seconds = map(int, units.groups("0"))
+        return (hours * 3600 + minutes * 60 + seconds) * 1000
+    time = cues.milliseconds(typed)
+    if time is None:
         raise Failure("invalid_selector", f"{typed[:40]!r} is not a time in a recording.", "Write 12:30 or 12m30s.")
     return time

@@ -10,9 +10,7 @@ import json
 from collections.abc import Iterable, Sequence
 from uuid import UUID
 
-from uuid6 import uuid7
-
-from core import clock, json_values
+from core import clock, ids, json_values
 from core.json_values import Record
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
@@ -37,7 +35,8 @@ def citation(discussion: Discussion, cue: int) -> str:
 
 
 def new(said: Sequence[Cue], title: str, time: str, actor: str) -> tuple[Discussion, list[Write]]:
-    identifier, transcript = f"rec_{uuid7()}", cues.as_vtt(said)
+    identifier = f"rec_{ids.new()}"
+    transcript = cues.as_vtt(said)
     metadata = {
         "recording_id": identifier,
         "title": title,
@@ -56,11 +55,15 @@ def new(said: Sequence[Cue], title: str, time: str, actor: str) -> tuple[Discuss
 
 def indexed(snapshot: Snapshot, discussion: Discussion) -> Write:
     """INDEX.json with this discussion's row, and every other row as it was."""
-    rows, row = lookup.index(snapshot), discussion.entry()
+    rows = lookup.index(snapshot)
+    row = discussion.entry()
     if not row["has_distillation"]:
-        del row["has_distillation"]  # one may come later, when this row can no longer say so
-    at = next((at for at, each in enumerate(rows) if json_values.table(each).get("folder") == row["folder"]), len(rows))
-    rows[at : at + 1] = [row]
+        del row["has_distillation"]  # someone may add one later, and they will not update this row
+    folders = [json_values.string(each, "folder") for each in rows]
+    if discussion.folder in folders:
+        rows[folders.index(discussion.folder)] = row
+    else:
+        rows.append(row)
     return Write(lookup.INDEX, json_values.dump(rows), replaces=snapshot.read(lookup.INDEX))
 
 
@@ -73,7 +76,7 @@ def distilled(discussion: Discussion, lines: Sequence[Record]) -> list[Write]:
     folded = discussion.distillation
     episode = {
         "type": "episode",
-        "schema_version": 2,
+        "schema_version": folding.VERSION,
         "id": derived_id("ep", discussion),
         "status": "draft",
         "recording_uri": f"sageox://cnv_{discussion.uuid}",
@@ -81,7 +84,9 @@ def distilled(discussion: Discussion, lines: Sequence[Record]) -> list[Write]:
     }
     writes = [] if folded.episode else [Write(discussion.path(folding.BASE), json_values.line(episode))]
     fresh = {line["id"]: line for line in lines if line["id"] not in folded.topics and line["id"] not in folded.atoms}
-    return writes + ([appended(discussion, folding.BASE, fresh.values())] if fresh else [])
+    if fresh:
+        writes.append(appended(discussion, folding.BASE, fresh.values()))
+    return writes
 
 
 def topic(discussion: Discussion, title: str, summary: str = "") -> Record:
@@ -100,4 +105,4 @@ def source(discussion: Discussion, cue: Cue, quote: str) -> Record:
 
 
 def edit(action: str, actor: str, **details: object) -> Record:
-    return {"edit_id": str(uuid7()), "action": action, "at": clock.stamp(), "actor": actor, **details}
+    return {"edit_id": ids.new(), "action": action, "at": clock.stamp(), "actor": actor, **details}

@@ -28,12 +28,15 @@ class Group(TyperGroup):
     """`list` is the default, and a mistake in the flags is answered in the envelope too."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        flags = args[: args.index("--")] if "--" in args else args
-        args = [*(each for each in flags if each != "--json"), *args[len(flags) :]]  # it is the default here
+        end = args.index("--") if "--" in args else len(args)
+        flags = [each for each in args[:end] if each != "--json"]  # it is the default here
+        args = flags + args[end:]
         ctx.meta["as_text"] = "--text" in flags or "--format text" in " ".join(flags).replace("=", " ")
         if not args or (args[0].startswith("-") and args[0] not in ctx.help_option_names):
-            at = next((at for at, each in enumerate(args) if each in self.commands), None)
-            args = ["list", *args] if at is None else [args[at], *args[:at], *args[at + 1 :]]
+            command = next((each for each in args if each in self.commands), "list")
+            if command in args:
+                args.remove(command)
+            args.insert(0, command)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
@@ -43,7 +46,7 @@ class Group(TyperGroup):
             if not hasattr(error, "format_message"):  # click's errors, whose home depends on typer's version
                 raise
             problem = BadInput(error.format_message(), "See `ox conversation --help`.")
-            raise _failed(problem, ctx.meta["as_text"], time.monotonic()) from None
+            raise _report_error(problem, ctx.meta["as_text"], time.monotonic()) from None
 
 
 def _envelope(started: float, body: Record, **more: object) -> Record:
@@ -56,15 +59,17 @@ def _envelope(started: float, body: Record, **more: object) -> Record:
     }
 
 
-def _failed(cause: Exception, as_text: bool, started: float) -> typer.Exit:
+def _report_error(cause: Exception, as_text: bool, started: float) -> typer.Exit:
     error = main.explained(cause)
-    code = error.code if isinstance(error, Failure) else "usage_error" if isinstance(error, BadInput) else "read_error"
+    code = "usage_error" if isinstance(error, BadInput) else "read_error"
+    if isinstance(error, Failure):
+        code = error.code
     output.message(f"error: {error.message}", "red")
     if error.hint:
         output.message(f"hint: {error.hint}")
     if not as_text:
-        stated = {"code": code, "message": error.message, "retryable": code in _RETRYABLE}
-        output.document(_envelope(started, {"error": stated}, guidance=error.hint))
+        details = {"code": code, "message": error.message, "retryable": code in _RETRYABLE}
+        output.document(_envelope(started, {"error": details}, guidance=error.hint))
     return typer.Exit(error.exit_status)
 
 
@@ -77,19 +82,22 @@ def respond(
     writes: bool = False,
 ) -> None:
     """Runs the job, and prints its answer: the envelope, or the `lines` of its data."""
-    started, as_text = time.monotonic(), as_text or form.lower() == "text"
+    started = time.monotonic()
+    as_text = as_text or form.lower() == "text"
     try:
         if form.lower() not in ("json", "text"):
             raise BadInput(f"{form[:40]!r} is not a format.", "Choose json or text.")
         with output.showing_progress():
-            answer = job(here := workspace.current())
+            here = workspace.current()
+            answer = job(here)
     except Exception as error:
         if os.environ.get("OX_DEBUG"):
             raise
-        raise _failed(error, as_text, started) from None
+        raise _report_error(error, as_text, started) from None
     synced = state.read(here.checkout("team")).last_sync
     more = {"guidance": answer.guidance, "warnings": list(answer.warnings), "last_sync": synced}
-    report, shown = _envelope(started, {"data": answer.data}, **more), "\n".join(lines(answer.data))
+    report = _envelope(started, {"data": answer.data}, **more)
+    shown = "\n".join(lines(answer.data))
     for warning in answer.warnings:
         output.message(f"warning: {warning}", "yellow")
     if as_text and answer.guidance:

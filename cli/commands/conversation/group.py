@@ -1,16 +1,17 @@
 """`ox conversation`: the commands that read."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from cli.commands.conversation import writing
 from cli.commands.conversation.envelope import Format, Group, Id, Text, respond
-from core import wording
+from core import json_values, wording
 from core.json_values import Record
 from teamctx.discussions import read
-from teamctx.discussions import search as discussion_search
+from teamctx.discussions.search import search as search_discussions
 
 app = typer.Typer(cls=Group)
 Closed = Annotated[bool, typer.Option("--include-superseded", help="Rejected and superseded atoms too.")]
@@ -27,28 +28,29 @@ def conversation() -> None:
     """
 
 
-def _flat(line: str) -> str:
+def _one_line(line: str) -> str:
     return " ".join(line.split())
 
 
 def _heading(row: Record) -> str:
     counts = (wording.count(row["decision_count"], "decision"), wording.count(row["action_item_count"], "action item"))
     day = (row["recorded_at"] or "undated")[:10]
-    return f"{row['recording_id']}  {day}  {_flat(row['title'])} ({', '.join(counts)})"
+    return f"{row['recording_id']}  {day}  {_one_line(row['title'])} ({', '.join(counts)})"
 
 
-def _atoms(data: Record) -> Iterator[str]:
+def _atom_lines(data: Record) -> Iterator[str]:
     for atom in data["atoms"]:
         marks = (atom["kind"], atom["signal"], "closed" if atom["valid_to"] is not None else "")
-        yield f"{atom['id']}  [{', '.join(filter(None, marks))}] {_flat(atom['text'])}"
-        if quote := atom.get("quote"):
-            yield "    " + _flat(
-                f'cue {quote["cue_ref"]}, {atom["source"].get("speaker", "someone")}: "{quote["text"]}"'
-            )
+        yield f"{atom['id']}  [{', '.join(filter(None, marks))}] {_one_line(atom['text'])}"
+        if "quote" in atom:
+            quote, speaker = atom["quote"], atom["source"].get("speaker", "someone")
+            yield "    " + _one_line(f'cue {quote["cue_ref"]}, {speaker}: "{quote["text"]}"')
 
 
-def _said(cue: Record) -> str:
-    return _flat(f"{(cue.get('start') or '')[:-4]} {cue['speaker'] + ':' if cue.get('speaker') else ''} {cue['text']}")
+def _cue_line(cue: Record) -> str:
+    time = (cue.get("start") or "").partition(".")[0]
+    speaker = f"{cue['speaker']}:" if cue.get("speaker") else ""
+    return _one_line(f"{time} {speaker} {cue['text']}")
 
 
 @app.command("list")
@@ -62,12 +64,7 @@ def list_discussions(
 
     Example: `ox conversation list --since 30d --text`
     """
-    respond(
-        lambda here: read.listed(here, limit, since),
-        lambda data: map(_heading, data["conversations"]),
-        form,
-        text,
-    )
+    respond(lambda here: read.listed(here, limit, since), lambda data: map(_heading, data["conversations"]), form, text)
 
 
 @app.command()
@@ -79,10 +76,10 @@ def show(name: Id, closed: Closed = False, form: Format = "json", text: Text = F
 
     def lines(data: Record) -> Iterator[str]:
         yield _heading(data)
-        status = data["episode"] and data["episode"]["status"]
+        status = json_values.string(data, "episode", "status")
         rows = {"with": ", ".join(data["participants"]), "topics": ", ".join(data["topics"]), "status": status}
-        yield from (f"{label}: {_flat(value)}" for label, value in rows.items() if value)
-        yield from (f"\n{part}" for part in (data["summary"], "\n".join(_atoms(data))) if part)
+        yield from (f"{label}: {_one_line(value)}" for label, value in rows.items() if value)
+        yield from (f"\n{part}" for part in (data["summary"], "\n".join(_atom_lines(data))) if part)
 
     respond(lambda here: read.show(here, name, closed), lines, form, text)
 
@@ -96,7 +93,7 @@ def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text =
 
     def lines(data: Record) -> Iterator[str]:
         for each in data["topics"]:
-            yield f"{each['id']}  {_flat(each['title'])} ({wording.count(each['atom_count'], 'atom')})"
+            yield f"{each['id']}  {_one_line(each['title'])} ({wording.count(each['atom_count'], 'atom')})"
 
     respond(lambda here: read.topics(here, name, closed), lines, form, text)
 
@@ -115,7 +112,7 @@ def topic(
     """
 
     def lines(data: Record) -> Iterator[str]:
-        return filter(None, (data["topic"]["title"], data["topic"]["summary"], *_atoms(data)))
+        return filter(None, (data["topic"]["title"], data["topic"]["summary"], *_atom_lines(data)))
 
     respond(lambda here: read.topic(here, name, topic_id, closed), lines, form, text)
 
@@ -136,7 +133,7 @@ def transcript(
     """
 
     def lines(data: Record) -> Iterator[str]:
-        return (f"[{cue['cue']}] {_said(cue)}" for cue in data["cues"])
+        return (f"[{cue['cue']}] {_cue_line(cue)}" for cue in data["cues"])
 
     respond(lambda here: read.transcript(here, name, cues, start, end, full), lines, form, text)
 
@@ -162,23 +159,11 @@ def search(
         for row in data["results"]:
             yield _heading(row)
             for match in row["matches"]:
-                yield f"    {'cue ' + str(match['cue']) if 'cue' in match else match['in']}: {_said(match)[:300]}"
+                place = f"cue {match['cue']}" if "cue" in match else match["in"]
+                yield f"    {place}: {_cue_line(match)[:300]}"
 
-    respond(
-        lambda here: discussion_search.search(
-            here,
-            " ".join(query),
-            participants=participant or (),
-            speaker=speaker,
-            since=since,
-            until=until,
-            limit=limit,
-            superseded=closed,
-        ),
-        lines,
-        form,
-        text,
-    )
+    find = partial(search_discussions, participants=participant or (), speaker=speaker, since=since, until=until)
+    respond(lambda here: find(here, " ".join(query), limit=limit, superseded=closed), lines, form, text)
 
 
 app.add_typer(writing.app)

@@ -1,6 +1,7 @@
 """`ox conversation`: the commands that write."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -10,14 +11,22 @@ from cli.commands.conversation.envelope import Format, Id, Text, respond
 from cli.commands.import_ import Date, Redact, Title
 from core import wording
 from core.json_values import Record
-from teamctx.discussions import edit as flow
+from core.workspace.workspace import Workspace
+from teamctx.discussions import edit as editing
+from teamctx.discussions.read import Answer
 
 app = typer.Typer()
-_KIND, _SIGNAL = "decision, learning or action_item.", "high, medium or low."
+_KIND = "decision, learning or action_item."
+_SIGNAL = "high, medium or low."
 
 
-def _did(verb: str) -> Callable[[Record], list[str]]:
-    return lambda data: [f"{verb if data['changed'] else 'No change to'} {data.get('id', data['recording_id'])}"]
+def _change(job: Callable[[Workspace], Answer], verb: str, form: str, as_text: bool) -> None:
+    """Runs a job that changes one atom, topic or discussion, and says whether it did."""
+
+    def lines(data: Record) -> list[str]:
+        return [f"{verb if data['changed'] else 'No change to'} {data.get('id', data['recording_id'])}"]
+
+    respond(job, lines, form, as_text, writes=True)
 
 
 @app.command("import")
@@ -40,15 +49,8 @@ def import_transcript(
         counts = f"{wording.count(data['cues'], 'cue')}, {wording.count(len(data['topics']), 'topic')}"
         return [f"{verb} {data['title']} as {data['recording_id']} ({counts})"]
 
-    respond(
-        lambda here: flow.import_transcript(
-            here, file, title=title, date=date, redact=redact, extracting=extract, progress=output.progress
-        ),
-        lines,
-        form,
-        text,
-        writes=True,
-    )
+    run = partial(editing.import_transcript, title=title, date=date, redact=redact, extracting=extract)
+    respond(lambda here: run(here, file, progress=output.progress), lines, form, text, writes=True)
 
 
 @app.command()
@@ -66,7 +68,7 @@ def extract(
     def lines(data: Record) -> list[str]:
         return [f"Extracted {wording.count(data['atoms'], 'new atom')}"]
 
-    respond(lambda here: flow.extract(here, name, force, output.progress), lines, form, text, writes=True)
+    respond(lambda here: editing.extract(here, name, force, output.progress), lines, form, text, writes=True)
 
 
 @app.command()
@@ -84,13 +86,8 @@ def add(
 
     Example: `ox conversation add 5f0c9a1e "Buy wide rolls." --topic Paper --cue 3`
     """
-    respond(
-        lambda here: flow.add(here, name, statement, topic=topic, kind=kind, signal=signal, cue=cue),
-        _did("Added"),
-        form,
-        text,
-        writes=True,
-    )
+    job = partial(editing.add, name=name, text=statement, topic=topic, kind=kind, signal=signal, cue=cue)
+    _change(job, "Added", form, text)
 
 
 @app.command()
@@ -110,7 +107,7 @@ def edit(
     Example: `ox conversation edit 5f0c9a1e 0d41c6aa "Buy 80 mm rolls." --signal high`
     """
     values = {"text": statement, "kind": kind, "signal": signal, "title": title, "summary": summary}
-    respond(lambda here: flow.edit(here, name, target, **values), _did("Edited"), form, text, writes=True)
+    _change(lambda here: editing.edit(here, name, target, **values), "Edited", form, text)
 
 
 @app.command()
@@ -124,7 +121,7 @@ def reject(
 
     Example: `ox conversation reject 5f0c9a1e 0d41c6aa`
     """
-    respond(lambda here: flow.reject(here, name, atom), _did("Rejected"), form, text, writes=True)
+    _change(lambda here: editing.reject(here, name, atom), "Rejected", form, text)
 
 
 @app.command()
@@ -133,4 +130,4 @@ def finalize(name: Id, form: Format = "json", text: Text = False) -> None:
 
     Example: `ox conversation finalize 5f0c9a1e`
     """
-    respond(lambda here: flow.finalize(here, name), _did("Finalized"), form, text, writes=True)
+    _change(lambda here: editing.finalize(here, name), "Finalized", form, text)

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.plan import common as action
 from cli.commands.plan import reviews, saving
+from cli.commands.plan.common import one_line, report
 from cli.commands.plan.reviews import Slug
 from cli.options import Json
 from core import clock, json_values, wording
@@ -32,7 +32,8 @@ def list_plans(
     Example: `ox plan list --status draft,approved`
     """
     wanted = status.lower().replace(",", " ").split()
-    if unknown := [each for each in wanted if each not in STATUSES]:
+    unknown = [each for each in wanted if each not in STATUSES]
+    if unknown:
         raise BadInput(f"There is no status {unknown[0]!r}.", f"Choose from {', '.join(STATUSES)}.")
     here = workspace.current()
     found = [plan for plan in edit.every(here) if not wanted or plan.status in wanted]
@@ -41,9 +42,9 @@ def list_plans(
         return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
-        facts = (wording.some(plan.authors), clock.ago(times.shown(plan.updated)))
-        about = action.line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
-        output.result(f"{action.line(plan.name):{width}}  {action.line(plan.status):10}  {about}")
+        facts = (wording.some(plan.authors), clock.ago(times.stamp(plan.updated)))
+        about = one_line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
+        output.result(f"{one_line(plan.name):{width}}  {one_line(plan.status):10}  {about}")
     if not found:
         output.message("No plans. `ox plan save --file plan.md` saves one.")
 
@@ -66,7 +67,8 @@ def view(slug: Slug, as_json: Json = False) -> None:
     if as_json:
         output.document(edit.fields(here, plan) | {"text": plan.text})
     else:
-        output.message(action.line(f"{plan.name}: {plan.standing}" + ("" if plan.text else "; it has no text")), "dim")
+        remark = "" if plan.text else "; it has no text"
+        output.message(one_line(f"{plan.name}: {plan.standing}{remark}"), "dim")
         output.raw(plan.text.encode())
     _warn(here, plan)
 
@@ -84,22 +86,22 @@ def status(slug: Slug, as_json: Json = False) -> None:
     if as_json:
         output.document(fields)
         return
-    output.result(action.line(f"{plan.slug}: {plan.topic}"), "bold")
+    output.result(one_line(f"{plan.slug}: {plan.topic}"), "bold")
     rows = {"status": plan.standing, "authors": ", ".join(plan.authors), "feedback": f"{fields['open_feedback']} open"}
     for name, value in (rows | {"folder": fields["dir"]}).items():
-        output.result(f"{name + ':':10}{action.line(value)}")
+        output.result(f"{name + ':':10}{one_line(value)}")
     for event in plan.events:
-        told = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
-        facts = ", ".join(filter(None, (json_values.trimmed(event, name) for name in told)))
-        output.result(f"  {times.shown(times.time(event, 'ts'))}  {action.line(facts)}")
+        shown = ("event", "author", "session_name", "session_id", "produced", "reason", "superseded_by")
+        facts = ", ".join(filter(None, (json_values.trimmed(event, name) for name in shown)))
+        output.result(f"  {times.stamp(times.read(event, 'ts'))}  {one_line(facts)}")
 
 
 def _move(slug: str, event: str, as_json: bool, **details: str) -> None:
     here = workspace.current()
     done = edit.move(here, slug, event, **details)
     standing = f"being worked on ({done.plan.status})" if event == "worked" else done.plan.standing
-    sentence = action.line(f"{done.plan.slug} is {'now' if done.changed else 'already'} {standing}")
-    action.report(here, {"changed": done.changed, "status": done.plan.status}, None if as_json else sentence)
+    sentence = one_line(f"{done.plan.slug} is {'now' if done.changed else 'already'} {standing}")
+    report(here, {"changed": done.changed, "status": done.plan.status}, None if as_json else sentence)
 
 
 @app.command()

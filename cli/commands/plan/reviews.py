@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.plan import common as action
+from cli.commands.plan.common import one_line, read, report
 from cli.options import Json
 from core import wording
 from core.json_values import trimmed
@@ -28,15 +28,13 @@ def show(slug: Slug, as_json: Json = False) -> None:
         return
     folded = review.fold(plan)
     for item in sorted(folded.items, key=lambda item: not item.is_open):
-        mark, answer = item.mark, item.resolution or {}
-        heading = (
-            f"{mark['anchor']} [{item.state}] {mark['status']} by {mark['reviewer'] or 'someone'}: {mark['label']}"
-        )
-        output.result(action.line(heading).removesuffix(":"), "bold" if item.is_open else "")
-        said = {"quote": mark["quote"], "note": mark["note"], "answer": trimmed(answer, "note")}
-        for name, value in (said | {"commit": trimmed(answer, "commit")}).items():
+        mark = item.mark
+        heading = f"{mark['anchor']} [{item.state}] {mark['status']} by {mark['reviewer'] or 'someone'}"
+        output.result(one_line(f"{heading}: {mark['label']}").removesuffix(":"), "bold" if item.is_open else "")
+        answer = {"answer": trimmed(item.resolution, "note"), "commit": trimmed(item.resolution, "commit")}
+        for name, value in {"quote": mark["quote"], "note": mark["note"], **answer}.items():
             if value:
-                output.result(f"  {name}: {action.line(value)}")
+                output.result(f"  {name}: {one_line(value)}")
     output.message(f"{wording.count(len(folded.items), 'item')}, {folded.open:,} open.")
     for path, why in (folded.failures | dict.fromkeys(folded.conflicts, "an earlier record has its id")).items():
         output.message(f"warning: Not counted in full: {path}: {why}.", "yellow")
@@ -55,13 +53,13 @@ def apply(
       ox plan feedback apply push-print-jobs
     ```
     """
-    given = feedback.checked(feedback.parse_json(action.read(file, "--from"), "The feedback"))
+    given = feedback.checked(feedback.parse_json(read(file, "--from"), "The feedback"))
     here = workspace.current()
     done = edit.apply(here, slug, given)
     verb = "Added" if done.changed else "Already had"
     sentence = f"{verb} {wording.count(len(given.items), 'item')} of feedback on {done.plan.slug}."
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchors": [item["anchor"] for item in given.items]}
-    action.report(here, fields | {"open_feedback": review.fold(done.plan).open}, None if as_json else sentence)
+    report(here, fields | {"open_feedback": review.fold(done.plan).open}, None if as_json else sentence)
 
 
 @app.command()
@@ -79,7 +77,8 @@ def resolve(
     """
     here = workspace.current()
     done = edit.resolve(here, slug, anchor, state, commit, note)
-    state, left = state.strip().lower(), review.fold(done.plan).open
+    state = state.strip().lower()
+    left = review.fold(done.plan).open
     fields = {"changed": done.changed, "slug": done.plan.slug, "anchor": anchor, "state": state, "open_feedback": left}
     sentence = f"{anchor} is {'now' if done.changed else 'already'} {state}; {left:,} still open."
-    action.report(here, fields, None if as_json else sentence)
+    report(here, fields, None if as_json else sentence)

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.plan import common as action
+from cli.commands.plan.common import read, report
 from cli.fast.query import as_fields
 from cli.options import Files, Json
 from core.errors import BadInput, OxError
@@ -23,7 +23,7 @@ from ledger.plans.plan import KINDS, TEXT
 from recall import prior_art
 
 File = Annotated[str, typer.Option("--file", metavar="PATH", help="The plan, as Markdown or HTML; else stdin.")]
-_MERGES = {
+_MERGE_NOTICES = {
     "merged": "Your copy lacked a newer revision, whose changes are kept. `ox plan view {slug}` shows the result; "
     "`--overwrite` saves a copy as it is.",
     "waiting": "Your copy clashes with a newer revision. Both are kept: the next `ox sync` merges them, or lists "
@@ -43,9 +43,9 @@ def save(
 
     Example: `ox plan save --file plan.md`
     """
-    draft = drafts.checked(action.read(file, "--file"), _name(file), slug, kind)
+    draft = drafts.checked(read(file, "--file"), _source_name(file), slug, kind)
     if annotations:
-        draft = replace(draft, annotations=feedback.parse_json(action.read(annotations, "--annotations"), annotations))
+        draft = replace(draft, annotations=feedback.parse_json(read(annotations, "--annotations"), annotations))
     here = workspace.current()
     done = edit.save(here, draft, overwrite)
     related: list[Hit] = []
@@ -55,23 +55,24 @@ def save(
         output.message("Prior art (`ox plan enrich` shows more):")
     for hit in related:
         output.message(quoting.item(hit, here.key, 120))
-    fields = _saved(here, draft, done) | {"prior_art": [_context(hit) for hit in related]}
+    fields = _describe_save(here, draft, done) | {"prior_art": [_context(hit) for hit in related]}
     sentence = f"{done.event.capitalize()}: {done.plan.slug}, revision {fields['revision']}, in {fields['dir']}"
-    action.report(here, fields, None if as_json else sentence)
+    report(here, fields, None if as_json else sentence)
 
 
-def _name(file: str) -> str:
-    """Without its folder, which would put one machine's paths in the ledger."""
+def _source_name(file: str) -> str:
+    """The file's name without its folder, which would put one machine's paths in the ledger."""
     return "" if file == "-" else os.path.basename(file)
 
 
-def _saved(here: Workspace, draft: Draft, done: edit.Outcome) -> Record:
+def _describe_save(here: Workspace, draft: Draft, done: edit.Outcome) -> Record:
     """Warns of what was unusual about a save, and returns its fields."""
-    plan, wanted = done.plan, draft.slug or drafts.slug_of(draft.topic)
+    plan = done.plan
+    wanted = draft.slug or drafts.slug_of(draft.topic)
     if done.event == "created" and plan.slug != wanted:
         output.message(f"{wanted} is closed or has another topic, so this is a new plan, {plan.slug}.", "yellow")
     if done.merge:
-        output.message(_MERGES[done.merge].format(slug=plan.slug), "yellow")
+        output.message(_MERGE_NOTICES[done.merge].format(slug=plan.slug), "yellow")
     folder = here.checkout("ledger").path / plan.path()
     return {
         "dir": str(folder),
@@ -100,9 +101,11 @@ def enrich(
 
     Example: `ox plan enrich --topic "Push print jobs" --files src/printing/ --text`
     """
-    here, draft, own = workspace.current(), None, ""
+    here = workspace.current()
+    draft = None
+    own = ""  # the folder of the plan itself, which is no prior art
     if file or persist or not (topic.strip() or files):
-        draft = drafts.checked(action.read(file, "--file"), _name(file), topic=topic)
+        draft = drafts.checked(read(file, "--file"), _source_name(file), topic=topic)
         with suppress(BadInput):  # with several plans of one slug, none is known to be this one
             own = changes.target(edit.every(here), draft).path()
     with output.showing_progress():
@@ -112,19 +115,19 @@ def enrich(
     notes = [_annotation(name, hit) for name, hits in groups.items() for hit in hits]
     signals = {"prior_art": len(found.related), "collisions": len(found.collisions), "files": found.files}
     fields = {"annotations": notes, "context": [_context(hit) for hit in found.related], "signals": signals}
-    lines = [
-        line
-        for heading, hits in (("Prior art:", found.related), ("Also at work on these files:", found.collisions))
-        for line in ([heading, *(quoting.item(hit, here.key, 300) for hit in hits)] if hits else ())
-    ]
-    sentence = ("\n".join(lines) or "Nothing related was found.") if as_text and not as_json else None
+    lines = []
+    for heading, hits in (("Prior art:", found.related), ("Also at work on these files:", found.collisions)):
+        if hits:
+            lines += [heading, *(quoting.item(hit, here.key, 300) for hit in hits)]
+    sentence = "\n".join(lines) or "Nothing related was found."
+    as_json = as_json or not as_text
     if persist and draft:
-        saved = _saved(here, draft, edit.save(here, replace(draft, annotations={"annotations": notes})))
-        action.report(here, fields | {"saved": saved}, sentence and f"{sentence}\nSaved as {saved['slug']}.")
-    elif sentence:
-        output.result(sentence)
-    else:
+        saved = _describe_save(here, draft, edit.save(here, replace(draft, annotations={"annotations": notes})))
+        report(here, fields | {"saved": saved}, None if as_json else f"{sentence}\nSaved as {saved['slug']}.")
+    elif as_json:
         output.document(fields)
+    else:
+        output.result(sentence)
 
 
 def _annotation(name: str, hit: Hit) -> Record:

@@ -84,8 +84,10 @@ def discussion(visit: Visit) -> Response:
     atoms: dict[str, list[object]] = {name: [] for name in (*topics, "")}
     for atom in one.distillation.shown(superseded=True):
         atoms[atom["topic_id"] if atom["topic_id"] in topics else ""].append(atom)
-    page = paged.of(visit, read.said(one, needed=False), _TURNS)
-    return visit.page("browse/discussion.html", one=one, topics=topics, atoms=atoms, page=page, spelt=cues.spelt)
+    page = paged.of(visit, read.cues_of(one, needed=False), _TURNS)
+    return visit.page(
+        "browse/discussion.html", one=one, topics=topics, atoms=atoms, page=page, format_time=cues.format_time
+    )
 
 
 def summary_list(visit: Visit) -> Response:
