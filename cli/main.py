@@ -33,6 +33,7 @@ def run(arguments: list[str]) -> int:
 
 
 def explained(error: Exception) -> OxError:
+    """Returns any exception as an error for a person, and logs one that ox did not expect."""
     if isinstance(error, OxError):
         return error
     if isinstance(error, OSError):
@@ -41,10 +42,9 @@ def explained(error: Exception) -> OxError:
             f"{place}{error.strerror or error}.",
             "What ox acknowledged before is safe. Check the disk's space and permissions, then try again.",
         )
-    return OxError(
-        f"Unexpected {type(error).__name__}: {error}",
-        "Run `ox doctor`. For a traceback, run this again with OX_DEBUG=1.",
-    )
+    from core import bug_report
+
+    return OxError(f"Unexpected {type(error).__name__}: {error}", f"Run `ox doctor`. {bug_report.write(error)}")
 
 
 def _report(error: OxError, as_json: bool) -> int:
