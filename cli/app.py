@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from types import ModuleType
 from typing import Annotated, Any
 
 import typer
@@ -23,22 +23,71 @@ COMMANDS = {
     "import": ("import_", "import_document", "Record and recall"),
     "memory": ("memory", "app", "Record and recall"),
     "suggestions": ("suggestions", "app", "Record and recall"),
-    "sync": ("sync", "sync", "Keep in step"),
-    "status": ("status", "status", "Keep in step"),
-    "ui": ("ui", "ui", "Keep in step"),
-    "doctor": ("doctor", "doctor", "Keep in step"),
-    "conflicts": ("conflicts", "app", "Keep in step"),
+    "sync": ("sync", "sync", "Sync and repair"),
+    "status": ("status", "status", "Sync and repair"),
+    "ui": ("ui", "ui", "Sync and repair"),
+    "doctor": ("doctor", "doctor", "Sync and repair"),
+    "conflicts": ("conflicts", "app", "Sync and repair"),
     "murmur": ("murmur", "app", "Work in progress"),
     "plan": ("plan", "app", "Work in progress"),
     "session": ("session", "app", "Work in progress"),
     "conversation": ("conversation", "app", "Work in progress"),
-    "mcp": ("mcp", "mcp", "Under the hood"),
-    "daemon": ("timer", "daemon", "Under the hood"),
-    "index": ("query", "index", "Under the hood"),
-    "merge-file": ("merge_file", "merge_file", "Under the hood"),
+    "mcp": ("mcp", "mcp", "For scripts and agents"),
+    "daemon": ("timer", "daemon", "For scripts and agents"),
+    "index": ("query", "index", "For scripts and agents"),
+    "merge-file": ("merge_file", "merge_file", "For scripts and agents"),
     "conv": ("conversation", "app", ""),
     "sync-soon": ("sync_soon", "sync_soon", ""),
 }
+
+
+def _load(name: str) -> ModuleType:
+    """Imports one module of commands. Each import is spelt out, so that import-linter and mypy see it."""
+    module: ModuleType
+    match name:
+        case "agent":
+            from cli.commands import agent as module
+        case "config":
+            from cli.commands import config as module
+        case "conflicts":
+            from cli.commands import conflicts as module
+        case "conversation":
+            from cli.commands.conversation import group as module
+        case "doctor":
+            from cli.commands import doctor as module
+        case "import_":
+            from cli.commands import import_ as module
+        case "init":
+            from cli.commands import init as module
+        case "mcp":
+            from cli.commands import mcp as module
+        case "memory":
+            from cli.commands.memory import group as module
+        case "merge_file":
+            from cli.commands import merge_file as module
+        case "murmur":
+            from cli.commands import murmur as module
+        case "plan":
+            from cli.commands.plan import group as module
+        case "query":
+            from cli.commands import query as module
+        case "remember":
+            from cli.commands import remember as module
+        case "session":
+            from cli.commands import session as module
+        case "status":
+            from cli.commands import status as module
+        case "suggestions":
+            from cli.commands import suggestions as module
+        case "sync":
+            from cli.commands import sync as module
+        case "sync_soon":
+            from cli.commands import sync_soon as module
+        case "timer":
+            from cli.commands import timer as module
+        case "ui":
+            from cli.commands import ui as module
+    return module
 
 
 def _version(asked: bool) -> None:
@@ -99,7 +148,7 @@ def build(names: list[str]) -> typer.Typer:
     )
     for name in names:
         module, attribute, heading = COMMANDS[name]
-        command = getattr(import_module(f"cli.commands.{module}"), attribute)
+        command = getattr(_load(module), attribute)
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name, rich_help_panel=heading, hidden=not heading)
         else:

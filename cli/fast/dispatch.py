@@ -1,10 +1,14 @@
-"""The plain forms of frequent commands, run without loading typer, which would double their time.
+"""Runs the plain forms of frequent commands without loading typer, which would double their time.
 
-Each row names the action that the typer command calls too. Whatever a row does not spell out exactly,
+Each form names the function that the typer command calls too. Whatever a form does not spell out exactly,
 `--help` and every mistake included, is left to typer.
 """
 
-# command words: (module in cli.actions, switches, options with a value, positional parameters)
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+# command words: (module in cli.fast, switches, options with a value, positional parameters)
 _FORMS: dict[tuple[str, ...], tuple[str, dict[str, str], dict[str, str], tuple[str, ...]]] = {
     ("memory", "put"): ("put", {"--json": "as_json", "--sync": "sync"}, {"--file": "file"}, ("text",)),
     ("query",): (
@@ -23,26 +27,41 @@ _FORMS: dict[tuple[str, ...], tuple[str, dict[str, str], dict[str, str], tuple[s
 }
 
 
+def _load(name: str) -> "ModuleType":
+    module: ModuleType
+    match name:
+        case "put":
+            from cli.fast import put as module
+        case "query":
+            from cli.fast import query as module
+        case "prime":
+            from cli.fast import prime as module
+        case "sync":
+            from cli.fast import sync as module
+    return module
+
+
 def recognise(arguments: list[str]) -> tuple[str, dict[str, str | bool]] | None:
-    """The action and its parameters, or None when typer should have this command line."""
-    words = next((words for words in _FORMS if tuple(arguments[: len(words)]) == words), None)
-    if words is None:
+    """Returns the module's name and its parameters, or None when typer should have this command line."""
+    command = next((words for words in _FORMS if tuple(arguments[: len(words)]) == words), None)
+    if command is None:
         return None
-    action, switches, options, positionals = _FORMS[words]
+    module, switches, options, positionals = _FORMS[command]
     given: dict[str, str | bool] = {}
-    rest, free = iter(arguments[len(words) :]), iter(positionals)
-    for word in rest:
+    words, unfilled = arguments[len(command) :], list(positionals)
+    while words:
+        word = words.pop(0)
         if word in switches:
             given[switches[word]] = True
-        elif word in options and (value := next(rest, None)) is not None:
+        elif word in options and words:
+            value = given[options[word]] = words.pop(0)
             if options[word] == "limit" and not (value.isascii() and value.isdigit() and len(value) < 9):
                 return None
-            given[options[word]] = value
-        elif not word.startswith("-") and (name := next(free, None)):
-            given[name] = word
+        elif unfilled and not word.startswith("-"):
+            given[unfilled.pop(0)] = word
         else:
             return None
-    return action, given
+    return module, given
 
 
 def run(arguments: list[str]) -> int | None:
@@ -51,7 +70,9 @@ def run(arguments: list[str]) -> int | None:
         from cli import hooks
 
         return hooks.run(arguments[2:])
-    if (call := recognise(arguments)) is None:
+    call = recognise(arguments)
+    if call is None:
         return None
-    status: int = __import__(f"cli.actions.{call[0]}", fromlist=["run"]).run(**call[1])
+    module, parameters = call
+    status: int = _load(module).run(**parameters)
     return status
