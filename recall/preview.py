@@ -22,10 +22,10 @@ def prompt(view: View, typed: str) -> Reply:
     if not view.settings["memory.enabled"]:
         return Reply(None, [], "")
     asked = on_prompt.question(typed)
-    Searcher(view, SOURCES).close()  # catches up, so that the one below may search in the hook's hurried way
-    with Searcher(view, SOURCES, most=0) as library:
-        heard = on_prompt.pressing(on_prompt.fresh_murmurs(library, ()), typed, (), prompt=True)
-        hits = on_prompt.answers(library, asked, set(map(on_prompt.name, heard))) if asked else []
-    freshness.count_and_check(view, hits, counted=False)
-    said = on_prompt.spoken(view.key, hits, heard)
-    return Reply(asked, hits + heard, said)
+    Searcher(view, SOURCES).close()  # catches up, so that the one below can search in a hurry, as the hook does
+    with Searcher(view, SOURCES, most=0) as searcher:
+        murmurs = on_prompt.rank_murmurs(on_prompt.fresh_murmurs(searcher, ()), typed, (), prompt=True)
+        notes = on_prompt.find_notes(searcher, asked, set(map(on_prompt.name, murmurs))) if asked else []
+    freshness.count_and_check(view, notes, counted=False)
+    said = on_prompt.render_context(view.key, notes, murmurs)
+    return Reply(asked, notes + murmurs, said)

@@ -1,6 +1,5 @@
 """A search as a person or an agent asks for it."""
 
-import os
 import sqlite3
 from collections.abc import Sequence
 
@@ -10,13 +9,14 @@ from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
-from recall.record_types import SOURCES
+from recall.record_types import KINDS, SOURCES
 from teamctx.memories import freshness
 
-MOST_RESULTS, LONGEST_QUERY = 1000, 10_000
+MOST_RESULTS = 1000
+LONGEST_QUERY = 10_000
 
 
-def _listed(values: Sequence[str]) -> list[str]:
+def _split_commas(values: Sequence[str]) -> list[str]:
     return [each.strip() for value in values for each in value.split(",") if each.strip()]
 
 
@@ -30,17 +30,22 @@ def filters(
     superseded: bool = False,
 ) -> Filters:
     """Lists may be separated by commas, and times spelled as people type them."""
-    wanted = [kind.lower() for kind in _listed(kinds)]
-    if wanted:
-        from recall.record_types import KINDS
-
-        if unknown := next((kind for kind in wanted if kind not in KINDS), None):
-            raise BadInput(f"There is no kind {unknown!r}.", f"Choose from {', '.join(KINDS)}.")
+    wanted = [kind.lower() for kind in _split_commas(kinds)]
+    for kind in wanted:
+        if kind not in KINDS:
+            raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(KINDS)}.")
     if since or until:
         from core import dates
 
-        since, until = since and dates.bound(since, "--since"), until and dates.bound(until, "--until", end=True)
-    paths = [os.path.relpath(each, view.root) if os.path.isabs(each) else each for each in _listed(files)]
+        since = dates.bound(since, "--since") if since else ""
+        until = dates.bound(until, "--until", end=True) if until else ""
+    paths = []
+    if files:
+        from pathlib import Path
+
+        from core.workspace import locate
+
+        paths = [locate.in_project(each, Path(view.root)) for each in _split_commas(files)]
     return Filters(kinds=wanted, author=author.strip(), since=since, until=until, files=paths, superseded=superseded)
 
 
@@ -55,15 +60,22 @@ def find(
     if not (text.strip() or wanted.kinds or wanted.author or wanted.since or wanted.until or wanted.files):
         raise BadInput("There is nothing to search for.", 'Give some words, as in `ox query "printer retries"`.')
     try:
-        with Searcher(view, SOURCES, progress=progress) as library:
+        with Searcher(view, SOURCES, progress=progress) as searcher:
             if text.strip():
-                hits = library.search(text, wanted, limit)
+                hits = searcher.search(text, wanted, limit)
             else:
-                hits = ranking.ordered(library.each(lambda each: each.newest(wanted, 2 * limit)))
+                hits = ranking.ordered(searcher.each(lambda each: each.newest(wanted, 2 * limit)))
     except sqlite3.Error as error:
-        folder = os.path.dirname(index.location(view.repos[0]))
-        raise OxError(
-            f"The search index cannot be used: {error}.", f"Check the space and rights in {folder}."
-        ) from None
-    freshness.count_and_check(view, best := ranking.distinct(hits, limit), counted=counted)
+        raise OxError(f"The search index cannot be used: {error}.", "Try again, or run `ox index --rebuild`.") from None
+    best = ranking.distinct(hits, limit)
+    freshness.count_and_check(view, best, counted=counted)
     return best
+
+
+def update_index(view: View, rebuild: bool, progress: Progress | None = None) -> dict[str, int]:
+    """Returns the number of passages in each kind of repository."""
+    if rebuild:
+        for repo in view.repos:
+            index.delete(repo)
+    with Searcher(view, SOURCES, progress=progress) as searcher:
+        return {each.repo.kind: each.size()[0] for each in searcher.indexes}

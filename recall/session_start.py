@@ -1,64 +1,33 @@
-"""Priming: what recall has to say at the start of a session, with a word on the health of the sync."""
+"""Priming: what recall has to say at the start of a session."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Sequence
 
-from core import clock, wording
-from core.repo.checkout import Checkout
 from core.search.searcher import Searcher
-from core.workspace import background, cache
+from core.workspace import background
 from core.workspace.scope import View
-from flows.sync import state as sync_state
-from recall import compose, hook
+from recall import compose
 from recall.compose import Primed
 from recall.record_types import SOURCES
-from recall.select import Choice
 
-_INDEXES = 5000  # records; about a second, which leaves a session-start hook well inside its time
-
-
-def text(folder: str) -> str:
-    """Empty where memory is switched off."""
-    found = primed(cache.of_folder(folder))
-    if background.due("tidy", "", 86400):
-        hook.forget_old_sessions()
-    return found.text
+_MOST_INDEXED = 5000  # records; about a second, which leaves a session-start hook well inside its time
 
 
-def primed(view: View) -> Primed:
+def prime(view: View, sync_troubles: Sequence[str]) -> Primed:
+    """Its text is empty where memory is switched off."""
     if not view.settings["memory.enabled"]:
         return Primed("", [], 0, (0, 0))
-    troubles = "; ".join(_troubles(view))
-    with Searcher(view, SOURCES, most=_INDEXES) as library:
-        if library.behind:
+    warning = f"{'; '.join(sync_troubles)}. `ox status` has the details." if sync_troubles else None
+    with Searcher(view, SOURCES, most=_MOST_INDEXED) as searcher:
+        if searcher.behind:
             background.index_soon(view.root)
-        return compose.compose(library, f"{troubles}. `ox status` has the details." if troubles else None)
+        return compose.compose(searcher, warning)
 
 
 def reasons(found: Primed) -> list[dict[str, object]]:
     """For each memory that this project might be shown: whether it is, and why."""
-    return [
-        {"id": each.id, "title": each.title, "shown": number < found.listed, "reason": _reason(each, number, found)}
-        for number, each in enumerate(found.choices)
-    ]
-
-
-def _reason(choice: Choice, number: int, found: Primed) -> str:
-    return choice.group if number < found.listed else choice.reason or "the list was full"
-
-
-def _troubles(view: View) -> Iterator[str]:
-    if not any(repo.shared for repo in view.repos) and Path(view.root, ".ox.toml").exists():
-        from core.workspace import project_file
-
-        if project_file.leniently(Path(view.root)).team:
-            yield "this machine sees and shares none of the team's memory until they run `ox init`"
-    for repo in view.repos:
-        checkout = Checkout(repo.kind, Path(repo.path))
-        if (state := sync_state.read(checkout)).error:
-            yield f"the {repo.kind} sync is failing (it began {clock.ago(state.failing_since)}), so notes may be old"
-        if (checkout.path / ".ox/conflicts").exists() or any(checkout.own.glob("aborted/*")):
-            from merge import conflicts
-
-            if waiting := len(conflicts.still_open(checkout)):
-                yield f"{wording.count(waiting, 'conflict')} in the {repo.kind} repository must be decided by a person"
+    rows: list[dict[str, object]] = []
+    for number, choice in enumerate(found.choices):
+        is_shown = number < found.listed
+        reason = choice.group if is_shown else choice.reason or "the list was full"
+        rows.append({"id": choice.id, "title": choice.title, "shown": is_shown, "reason": reason})
+    return rows

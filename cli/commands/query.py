@@ -9,11 +9,9 @@ from cli import output
 from cli.fast import query as action
 from cli.options import Files, Json, Since, Until
 from core import wording
-from core.search import index as indexes
-from core.search.searcher import Searcher
 from core.workspace import cache
-from recall.query import MOST_RESULTS
-from recall.record_types import KINDS, SOURCES
+from recall.query import MOST_RESULTS, update_index
+from recall.record_types import KINDS
 
 
 def query(
@@ -44,11 +42,8 @@ def index(
 
     Example: `ox index --rebuild`
     """
-    view = cache.of_folder(os.getcwd())
-    for repo in view.repos if rebuild else ():
-        indexes.delete(repo)
-    with output.showing_progress(), Searcher(view, SOURCES, progress=output.progress) as library:
-        sizes = {each.repo.kind: each.size()[0] for each in library.indexes}
+    with output.showing_progress():
+        sizes = update_index(cache.of_folder(os.getcwd()), rebuild, output.progress)
     if as_json:
         output.document({"passages": sizes})
     else:

@@ -49,16 +49,19 @@ def sync_soon(folder: str) -> None:
         return
     from core.workspace import cache
 
-    if shared := [repo.path for repo in cache.of_folder(folder).repos if repo.shared]:
-        requests = SyncRequests(shared)
-        requests.add()
-        if claim := requests.claim():
-            claim.close()
-            start(["sync-soon"], folder)
+    shared = [repo.path for repo in cache.of_folder(folder).repos if repo.shared]
+    if not shared:
+        return
+    requests = SyncRequests(shared)
+    requests.add()
+    claim = requests.claim()
+    if claim:
+        claim.close()
+        start(["sync-soon"], folder)
 
 
 class SyncRequests:
-    """The wish for a sync of some checkouts, which one process at a time serves. See `flows.sync.debounce`."""
+    """Requests to sync some checkouts, which one process at a time serves. See `flows.sync.debounce`."""
 
     def __init__(self, checkouts: list[str]) -> None:
         self.key = "\0".join(checkouts)
@@ -75,15 +78,9 @@ class SyncRequests:
 
     def claim(self) -> BufferedWriter | None:
         """The right to serve them, until the file is closed or its holder dies. None when another has it."""
-        import fcntl
+        from core import locks
 
-        lock = open(f"{self._asked}.lock", "ab")  # noqa: SIM115 (the caller closes it)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            lock.close()
-            return None
-        return lock
+        return locks.claim(f"{self._asked}.lock")
 
 
 def index_soon(folder: str) -> None:

@@ -56,10 +56,11 @@ def of(project: Project) -> Binding | None:
         if project.origin in binding.origins:
             return binding
     for binding in known:
+        if not set(project.places) & set(binding.places):
+            continue
         # Another team's project may be cloned where this one was, so a folder alone proves little.
-        if set(project.places) & set(binding.places) and (
-            not (project.origin or binding.origins) or project_file.leniently(project.root).key == binding.key
-        ):
+        has_no_origin = not (project.origin or binding.origins)
+        if has_no_origin or project_file.leniently(project.root).key == binding.key:
             return binding
     return None
 

@@ -57,7 +57,8 @@ def git_folder(root: Path) -> Path:
     folder = root / ".git"
     if folder.is_file():
         folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-    if (common := folder / "commondir").is_file():
+    common = folder / "commondir"
+    if common.is_file():
         folder = folder / os.fsdecode(common.read_bytes()).strip()
     return folder.resolve()
 

@@ -6,7 +6,10 @@ from collections.abc import Mapping, Sequence
 
 class Repo:
     def __init__(self, kind: str, path: str, ref: str, shared: bool = False) -> None:
-        self.kind, self.path, self.ref, self.shared = kind, path, ref, shared
+        self.kind = kind
+        self.path = path
+        self.ref = ref
+        self.shared = shared  # it has a remote
 
     def head(self) -> str | None:
         """Read from git's files, since starting git would take a good part of a hook's time."""
@@ -16,10 +19,15 @@ class Repo:
                     rows = [line.split() for line in file]
             except (FileNotFoundError, NotADirectoryError):
                 continue
-            return next((row[0] for row in rows if row and row[1:] in ([], [self.ref]) and len(row[0]) == 40), None)
+            # A ref's own file has only the id. A row of packed-refs has the id and the ref.
+            ids = (row[0] for row in rows if row and row[1:] in ([], [self.ref]))
+            return next((each for each in ids if len(each) == 40), None)
         return None
 
 
 class View:
     def __init__(self, key: str, root: str, repos: Sequence[Repo], settings: Mapping[str, bool | int | str]) -> None:
-        self.key, self.root, self.repos, self.settings = key, root, repos, settings
+        self.key = key
+        self.root = root
+        self.repos = repos
+        self.settings = settings

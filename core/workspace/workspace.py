@@ -52,13 +52,13 @@ class Workspace:
         return "not shared: run `ox init`"
 
     def checkout(self, kind: str) -> Checkout:
-        """It may not exist yet."""
+        """The checkout of this kind, which may not exist yet."""
         if kind == "personal":
             return Checkout(kind, folders.data() / kind)
         return checkout_of(kind, self.binding.team if kind == "team" else self.binding.ledger, self.binding.home)
 
     def open(self, kind: str) -> Checkout:
-        """Makes it on first use, with no network."""
+        """The checkout of this kind, which is made on first use, with no network."""
         checkout = self.checkout(kind)
         if checkout.exists:
             return checkout
@@ -74,7 +74,7 @@ class Workspace:
 
         The others date from an earlier identity. Their kind is not in KINDS, so nothing carries or syncs them.
         """
-        earlier = [name for name in self.identities if name != self.binding.home and self._was(name)]
+        earlier = [name for name in self.identities if name != self.binding.home and self._was_known_as(name)]
         first, *others = (checkout_of("local", None, name) for name in (self.binding.home, *earlier))
         return [first, *(each for each in others if each.exists)]
 
@@ -86,8 +86,8 @@ class Workspace:
                 self._witness(self.binding.home).touch()
         return create.ensure(self.private()[0], self.git)
 
-    def _was(self, name: str) -> bool:
-        """Another project may be cloned where this one was, so a place alone proves little."""
+    def _was_known_as(self, name: str) -> bool:
+        """Whether the identity was this project's. Its folder is no proof, as another may have been cloned there."""
         if name in self.binding.origins or not self.binding.origins:
             return True
         return self.bound if name.startswith("folder/") else self._witness(name).exists()
@@ -109,16 +109,21 @@ def unbound(found: project.Project) -> Binding:
 
 def current(folder: Path | None = None) -> Workspace:
     found = project.find(folder)
-    if owner := _owner_of_checkout(found.root):
+    owner = _owner_of_checkout(found.root)
+    if owner:
         return of_binding(owner)
     binding = bindings.of(found)
-    here = Workspace(including(binding, found) if binding else unbound(found), found.root, found.git, bool(binding))
+    if binding:
+        here = Workspace(including(binding, found), found.root, found.git, bound=True)
+    else:
+        here = Workspace(unbound(found), found.root, found.git, bound=False)
     team, ledger = (os.environ.get(f"OX_{kind.upper()}_URL") for kind in KINDS)
     if not (team or ledger):
         return here
+    stated_key = None if binding else project_file.leniently(found.root).key
     named = replace(
         here.binding,
-        key=here.key if binding else project_file.leniently(found.root).key or here.key,
+        key=stated_key or here.key,
         team=urls.parse(team) if team else here.binding.team,
         ledger=urls.parse(ledger) if ledger else here.binding.ledger,
     )
@@ -162,7 +167,9 @@ def repositories(everything: bool) -> list[tuple[Checkout, list[Workspace]]]:
     """Each checkout once, with the projects that use it."""
     found: dict[Path, tuple[Checkout, list[Workspace]]] = {}
     for each in every() if everything else [current()]:
-        personal = each.checkout("personal")
-        for checkout in (*each.checkouts(), *([personal] if personal.exists else [])):
+        checkouts = each.checkouts()
+        if each.checkout("personal").exists:
+            checkouts.append(each.checkout("personal"))
+        for checkout in checkouts:
             found.setdefault(checkout.path, (checkout, []))[1].append(each)
     return list(found.values())

@@ -106,14 +106,14 @@ def test_priming_stays_in_its_budget_and_can_be_switched_off(solo):
 
 def test_of_two_hooks_at_once_only_one_says_a_murmur(solo, monkeypatch):
     solo.ox("murmur", "Reworking the worker")
-    pressing, other = on_prompt.pressing, []
+    rank_murmurs, other = hook.rank_murmurs, []
 
     def overtaken(*arguments):
-        monkeypatch.setattr(on_prompt, "pressing", pressing)
+        monkeypatch.setattr(hook, "rank_murmurs", rank_murmurs)
         other.append(ask(solo, "go on"))
-        return pressing(*arguments)
+        return rank_murmurs(*arguments)
 
-    monkeypatch.setattr(on_prompt, "pressing", overtaken)
+    monkeypatch.setattr(hook, "rank_murmurs", overtaken)
     assert ask(solo, "go on") == "" and "Reworking the worker" in other[0]
 
 

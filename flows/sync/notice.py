@@ -1,0 +1,43 @@
+"""Primes a session, with a word on whatever is wrong with the sync. `health` is too slow to run at each start."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from core import clock, wording
+from core.repo.checkout import Checkout
+from core.workspace import background, cache
+from core.workspace.scope import View
+from flows.sync import state
+from recall import session_start, shown
+from recall.compose import Primed
+
+
+def primed(view: View) -> Primed:
+    return session_start.prime(view, list(troubles(view)))
+
+
+def primed_text(folder: str) -> str:
+    """What a session that starts in the folder is told. Empty where memory is switched off."""
+    text = primed(cache.of_folder(folder)).text
+    if background.due("tidy", "", 86400):
+        shown.forget_old_sessions()
+    return text
+
+
+def troubles(view: View) -> Iterator[str]:
+    if not any(repo.shared for repo in view.repos) and Path(view.root, ".ox.toml").exists():
+        from core.workspace import project_file
+
+        if project_file.leniently(Path(view.root)).team:
+            yield "this machine sees and shares none of the team's memory until they run `ox init`"
+    for repo in view.repos:
+        checkout = Checkout(repo.kind, Path(repo.path))
+        last = state.read(checkout)
+        if last.error:
+            yield f"the {repo.kind} sync is failing (it began {clock.ago(last.failing_since)}), so notes may be old"
+        if (checkout.path / ".ox/conflicts").exists() or any(checkout.own.glob("aborted/*")):
+            from merge import conflicts
+
+            waiting = len(conflicts.still_open(checkout))
+            if waiting:
+                yield f"{wording.count(waiting, 'conflict')} in the {repo.kind} repository must be decided by a person"
