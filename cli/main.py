@@ -3,6 +3,7 @@
 import os
 import sys
 
+from cli.errors import explained
 from cli.fast import dispatch
 from core.errors import OxError
 
@@ -30,21 +31,6 @@ def run(arguments: list[str]) -> int:
             raise
         flags = arguments[: arguments.index("--")] if "--" in arguments else arguments
         return _report(explained(error), "--json" in flags)
-
-
-def explained(error: Exception) -> OxError:
-    """Returns any exception as an error for a person, and logs one that ox did not expect."""
-    if isinstance(error, OxError):
-        return error
-    if isinstance(error, OSError):
-        place = f"{error.filename}: " if error.filename else ""
-        return OxError(
-            f"{place}{error.strerror or error}.",
-            "What ox acknowledged before is safe. Check the disk's space and permissions, then try again.",
-        )
-    from core import bug_report
-
-    return OxError(f"Unexpected {type(error).__name__}: {error}", f"Run `ox doctor`. {bug_report.write(error)}")
 
 
 def _report(error: OxError, as_json: bool) -> int:

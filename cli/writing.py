@@ -43,12 +43,14 @@ def finish(
     sync: bool = False,
     share: bool = False,
 ) -> int:
-    """`kind` is the repository that was written to, and `share` adds SageOx's field. Returns the exit status."""
-    failure, shared = None, kind != "personal"
-    if pushing := shared and (sync or always_syncs()):
-        from cli.fast import sync as sync_action
+    """Reports a write to the repository `kind`, and returns the exit status. `share` adds SageOx's field."""
+    shared = kind != "personal"
+    pushing = shared and (sync or always_syncs())
+    failure = None
+    if pushing:
+        from cli import syncing
 
-        failure = sync_action.publish(here, kind)
+        failure = syncing.publish(here, kind)
         report = {**report, "pushed": failure is None}
     if share:
         report = {**report, "share": _share(here, kind, pushing and not failure, failure)}

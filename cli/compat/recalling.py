@@ -12,6 +12,8 @@ from recall.record_types import SOURCES
 
 MODULES = {f"recall.sources.{name}": f"teamctx.{name}" for name in ("documents", "observations", "rulings")}
 NAMES = {
+    "cli.fast.sync.mode": "cli.syncing.mode",
+    "cli.fast.sync.publish": "cli.syncing.publish",
     "core.search.indexer.catch_up": "cli.compat.recalling.catch_up",
     "core.search.loose_objects.units": "cli.compat.recalling.loose_units",
     "core.search.refresh.forget": "cli.compat.recalling.forget_caches",
