@@ -34,9 +34,9 @@ def _discussions() -> Reader:
 
 
 def _documents() -> Reader:
-    from teamctx import documents
+    from teamctx.documents import rows
 
-    return documents.index_rows
+    return rows.documents
 
 
 OBSERVATIONS = Source("observations", r"memory/\.observations/.+\.jsonl", _observations)

@@ -10,7 +10,7 @@ from cli.options import Json
 from core.errors import BadInput
 from core.repo import urls
 from core.workspace import workspace
-from teamctx import documents
+from teamctx.documents import edit
 
 Title = Annotated[str, typer.Option(help="By default, taken from the file.")]
 Date = Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="When it dates from; now by default.")]
@@ -36,7 +36,7 @@ def import_document(
     here = workspace.current()
     if team and not (here.binding.team and urls.parse(team).identity == here.binding.team.identity):
         raise BadInput("--team is not this project's team context.", "Run this in a project of that team.")
-    result = documents.import_document(here, file, title=title, date=date, extracted=text, force=force, redact=redact)
+    result = edit.import_document(here, file, title=title, date=date, extracted=text, force=force, redact=redact)
     line = f"Imported {result['title']} to {result['path']}"
     if result["status"] != "imported":
         line = f"Already imported, to {result['path']}. --force imports it again."

@@ -10,13 +10,14 @@ from cli.options import Files, Json, Limit, Since, Until
 from core import clock
 from core.errors import BadInput
 from core.workspace import workspace
-from ledger.murmurs import send as actions
+from ledger.murmurs import lookup
+from ledger.murmurs.send import compose, publish
 
 
 class _SendsByDefault(TyperGroup):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        if args[:1] == ["--json"]:
-            args = [*args[1:2], "--json", *args[2:]] if args[1:2] == ["list"] else args
+        if args[:2] == ["--json", "list"]:
+            args = ["list", "--json", *args[2:]]
         known = not args or args[0] in (*self.commands, *ctx.help_option_names)
         return super().parse_args(ctx, args if known else ["send", *args])
 
@@ -32,11 +33,6 @@ def murmur() -> None:
 
     Example: `ox murmur "Reworking the print worker" --files src/worker.py --importance critical`
     """
-
-
-def _stored(scope: str) -> str:
-    """What `ox remember` calls `project`, the murmurs' format calls `ledger`."""
-    return "ledger" if scope.strip().lower() == "project" else scope
 
 
 @app.command()
@@ -59,10 +55,8 @@ def send(
     if said in ("list", "pause", "resume"):
         raise BadInput(f"`{said}` looks like a command, so it was not published.", "To list: `ox murmur list [FLAGS]`.")
     here = workspace.current()
-    note = actions.compose(
-        here, said, topic=topic, importance=importance, scope=_stored(scope), files=files or (), agent=agent
-    )
-    actions.publish(here, note, sync=not writing.always_syncs())
+    note = compose(here, said, topic=topic, importance=importance, scope=scope, files=files or (), agent=agent)
+    publish(here, note, sync=not writing.always_syncs())
     raise typer.Exit(writing.finish(here, note.scope, note.fields(), f"Murmur published: {note.id}", as_json))
 
 
@@ -82,17 +76,16 @@ def list_murmurs(
     Example: `ox murmur list schema --since 2d`
     """
     here = workspace.current()
-    found = actions.listed(here, since=since, until=until, topic=topic or about, scope=_stored(scope), agent=agent)
-    shown = found[: limit or None]
+    found = lookup.listed(here, since=since, until=until, topic=topic or about, scope=scope, agent=agent, limit=limit)
     if as_json:
-        output.document({"murmurs": [each.fields() for each in shown], "total": len(found)})
+        output.document({"murmurs": [each.fields() for each in found], "total": found.total})
         return
-    for each in shown:
+    for each in found:
         marks = [mark for mark in (each.topic, each.importance, each.scope) if mark not in ("normal", "ledger")]
         files = f" ({', '.join(each.files)})" if each.files else ""
         line = f"{clock.ago(each.time)}, {each.author or each.agent or 'someone'} [{', '.join(marks)}]: {each.text}"
         output.result(" ".join((line + files).split()), "yellow" if each.importance == "critical" else "")
     if not found:
         output.message(f"No murmurs since {since}. --since looks further back.")
-    elif len(shown) < len(found):
-        output.message(f"{len(found) - len(shown):,} more: --limit 0 shows them all.")
+    elif len(found) < found.total:
+        output.message(f"{found.total - len(found):,} more: --limit 0 shows them all.")

@@ -9,9 +9,9 @@ import typer
 
 from cli import output
 from cli.options import Json, Limit
-from core import clock, dates, ids, settings
+from core import clock, dates, formats, ids, settings
 from core.errors import BadInput
-from core.workspace import workspace
+from core.workspace import locate, workspace
 from ledger.sessions import lookup
 
 app = typer.Typer(no_args_is_help=True)
@@ -28,6 +28,8 @@ def session() -> None:
 def _facts(found: lookup.Found) -> str:
     each = found.session
     marks = [mark for mark in (each.status, found.checkout.kind) if mark not in ("ended", "ledger")]
+    if each.is_newer:
+        marks.append(formats.NEWER)
     return " ".join(", ".join(filter(None, (clock.ago(each.started), each.author, each.agent, *marks))).split())
 
 
@@ -42,19 +44,19 @@ def list_sessions(
 
     Example: `ox session list --all --limit 0`
     """
+    repo = locate.file(repo) if repo else None
     if repo and not repo.is_dir():
         raise BadInput(f"{repo} is not a folder.", "Give --repo the folder of a project's code.")
     here = workspace.current(repo)
-    found = lookup.listed(here, "" if everything else dates.bound("7d", "The age"))
-    shown = found[: limit or None]
+    found = lookup.listed(here, "" if everything else dates.bound("7d", "The age"), limit)
     if as_json:
-        output.document({"sessions": [each.fields() for each in shown], "total": len(found)})
+        output.document({"sessions": [each.fields() for each in found], "total": found.total})
         return
-    for each in shown:
+    for each in found:
         title = " ".join(each.session.title.split()) or "Untitled"
         output.result(f"{ids.short(each.session.id)}  {title} ({_facts(each)})")
-    if len(shown) < len(found):
-        output.message(f"{len(found) - len(shown):,} more: --limit 0 shows them all.")
+    if len(found) < found.total:
+        output.message(f"{found.total - len(found):,} more: --limit 0 shows them all.")
     elif not found:
         output.message("No sessions." if everything else "No sessions in the last seven days. --all shows older ones.")
         if settings.text("sessions.record", here.key) == "off":
@@ -72,7 +74,10 @@ def show(
     Example: `ox session show 3f9a1c2e --full`
     """
     found = lookup.find(workspace.current(), typed)
-    each, entries = found.session, found.entries() if full or as_json else None
+    each = found.session
+    entries = found.entries() if full or as_json else None
+    if each.is_newer:
+        output.message(f"warning: This session may be incomplete: {formats.NEWER}.", "yellow")
     if as_json:
         listed = None if entries is None else [asdict(entry) for entry in entries]
         output.document(found.fields() | {"text": each.text, "entries": listed})

@@ -10,7 +10,7 @@ from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
 from recall.record_types import SOURCES
 
-MODULES = {f"recall.sources.{name}": f"teamctx.{name}" for name in ("documents", "observations", "rulings")}
+MODULES = {f"recall.sources.{name}": f"teamctx.{name}" for name in ("observations", "rulings")}
 NAMES = {
     "cli.fast.sync.mode": "cli.syncing.mode",
     "cli.fast.sync.publish": "cli.syncing.publish",
@@ -29,7 +29,6 @@ NAMES = {
     "recall.session_start.text": "flows.sync.notice.primed_text",
     "recall.record_types.documents": "cli.compat.recalling.documents",
     "recall.record_types.unit_of": "cli.compat.recalling.unit_of",
-    "teamctx.documents.documents": "teamctx.documents.index_rows",
     "teamctx.memories.freshness.note": "teamctx.memories.freshness.count_and_check",
     "teamctx.observations.documents": "teamctx.observations.index_rows",
     "teamctx.rulings.documents": "teamctx.rulings.index_rows",

@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
-from ledger.murmurs.model import IMPORTANCES
 from pydantic import Field
 
 from cli import writing
@@ -13,7 +12,8 @@ from cli.mcp.reading import Id, Path
 from core import ids
 from core.errors import BadInput
 from core.search import quoting
-from ledger.murmurs import actions
+from ledger.murmurs import send
+from ledger.murmurs.murmur import IMPORTANCES
 from teamctx import observations, put_input
 from teamctx.memories import lookup, quota, rules
 from teamctx.memories.editor import Editor
@@ -139,8 +139,8 @@ def murmur(
     """
     call = CURRENT.get()
     content = json.dumps({"content": text})  # so that a text which looks like JSON stays text
-    note = actions.compose(call.here, content, topic=topic, importance=importance, files=files, agent=call.agent)
-    actions.publish(call.here, note, sync=not writing.always_syncs())
+    note = send.compose(call.here, content, topic=topic, importance=importance, files=files, agent=call.agent)
+    send.publish(call.here, note, sync=not writing.always_syncs())
     call.subject = note.id
     return _shared(call, note.scope, f"Published murmur {note.id}.")
 

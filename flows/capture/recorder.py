@@ -14,6 +14,7 @@ from core.workspace.workspace import Workspace
 from ledger.digest import Entry
 from ledger.sessions import cleaning, reading, writing
 from ledger.sessions.reading import Session
+from recall import record_types
 from teamctx import observations
 
 _WAIT_SECONDS = 300
@@ -48,7 +49,6 @@ def save(
     user = here.author.name.partition("@")[0]  # the format wants no address
     recording = writing.Recording(agent, secrets.redact(session), cleaned, secrets.redact(model), ended, user)
     lock = folders.state() / "capture" / f"{project.short_name(here.binding.home)}.lock"
-    lock.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with locks.held(lock, _WAIT_SECONDS):
         checkout, saved = _store(here, recording, shared=mode == "shared")
         announce = ended and checkout.kind == "ledger"
@@ -57,7 +57,7 @@ def save(
     if saved:
         if announce:
             background.sync_soon(str(folder))
-        refresh.now(checkout)
+        refresh.catch_up(checkout, record_types.SOURCES)
         if not checkout.remote:  # no sync will pack it
             gc.run(checkout)
 

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 
 from core.repo.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
-from ledger.murmurs import model
+from ledger.murmurs import murmur
 from ledger.plans import lookup
 from ledger.sessions import reading
 from merge import conflicts
-from teamctx import documents, observations, rulings
+from teamctx import observations, rulings
 from teamctx.discussions import lookup as discussions
+from teamctx.documents import rows as documents
 from teamctx.memories import folding
 
 
@@ -36,7 +37,7 @@ RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     _conflicts,
     rulings.malformed,
     folding.malformed,
-    model.malformed,
+    murmur.malformed,
     lookup.malformed,
     reading.malformed,
     discussions.malformed,

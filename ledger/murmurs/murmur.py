@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core import json_values
+from core import formats, json_values
+from core.json_values import string
+from ledger import checks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
 FOLDER = "data/murmurs"
 IMPORTANCES = ("critical", "normal", "ambient")
 SCOPES = ("ledger", "team")  # each is the kind of the repository that holds it
+_TYPES = dict.fromkeys(("id", "topic", "importance", "principal_id", "agent_id"), str) | {"metadata": dict}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,51 +41,62 @@ class Murmur:
             "timestamp": self.time,
             "agent_id": self.agent,
             "principal_id": self.author,
-            "principal_type": self.author and "human",
+            "principal_type": "human" if self.author else "",
             "topic": self.topic,
             "importance": self.importance,
             "content": self.text,
             "metadata": {"files": ",".join(self.files)} if self.files else None,
             "scope": self.scope,
         }
-        return {key: value for key, value in fields.items() if value}
+        return json_values.filled(fields)
+
+
+def _is_newer(fields: json_values.Record | None) -> bool:
+    return formats.is_newer(json_values.at(fields, "schema_version"), 1)
 
 
 def parse(path: str, data: bytes) -> Murmur | str:
-    """The murmur, or why the file is none."""
-    if (fields := json_values.load(data)) is None:
+    """The murmur, or why the file is not one. A murmur of a newer format has a notice in place of its text."""
+    fields = json_values.load(data)
+    if fields is None:
         return "it is not a JSON object"
-    if not (text := json_values.string(fields, "content").strip()):
+    text = string(fields, "content").strip()
+    time = json_values.time(fields, "timestamp")
+    if _is_newer(fields):
+        text = f"This murmur is not shown: {formats.NEWER}."
+        time = time or json_values.time("T".join(path.split("/")[2:4]))  # its folders name the day and the hour
+    if not text:
         return "it has no content"
-    if not (time := json_values.time(fields, "timestamp")):
+    if not time:
         return "it has no readable timestamp"
-    importance = json_values.string(fields, "importance").strip().lower()
-    files = json_values.string(json_values.table(fields, "metadata"), "files")
+    importance = string(fields, "importance").strip().lower()
     return Murmur(
-        id=json_values.string(fields, "id") or path.rpartition("/")[2].removesuffix(".json"),
+        id=string(fields, "id") or path.rpartition("/")[2].removesuffix(".json"),
         time=time,
         text=text,
-        topic=json_values.string(fields, "topic") or Murmur.topic,
+        topic=string(fields, "topic") or Murmur.topic,
         importance=importance if importance in IMPORTANCES else Murmur.importance,
-        author=json_values.string(fields, "principal_id"),
-        agent=json_values.string(fields, "agent_id"),
-        files=tuple(filter(None, map(str.strip, files.split(",")))),
+        author=string(fields, "principal_id"),
+        agent=string(fields, "agent_id"),
+        files=tuple(filter(None, map(str.strip, string(fields, "metadata", "files").split(",")))),
     )
 
 
-def _parsed(snapshot: "Snapshot", folder: str) -> Iterator[tuple[str, Murmur | str]]:
-    return ((path, parse(path, data)) for path, data in snapshot.files(folder) if path.endswith(".json"))
-
-
-def between(snapshot: "Snapshot", since: str, until: str) -> Iterator[Murmur]:
-    """It opens only the folders of those days. An empty bound is no bound."""
-    until = until or "9999"
-    for day in snapshot.names(FOLDER):
-        if since[:10] <= day <= until[:10]:
-            for _, each in _parsed(snapshot, f"{FOLDER}/{day}"):
-                if isinstance(each, Murmur) and since <= each.time <= until:
-                    yield each
+def _fault(path: str, data: bytes) -> str:
+    fields = json_values.load(data)
+    if _is_newer(fields):
+        return formats.NEWER
+    parsed = parse(path, data)
+    if isinstance(parsed, str):
+        return parsed
+    importance = string(fields, "importance").strip().lower()
+    if importance and importance not in IMPORTANCES:
+        return f"the importance {importance[:40]!r} is unknown"
+    return checks.fault(fields, _TYPES)
 
 
 def malformed(snapshot: "Snapshot") -> Iterator[str]:
-    return (f"{path}: {why}" for path, why in _parsed(snapshot, FOLDER) if isinstance(why, str))
+    for path, data in snapshot.files(FOLDER):
+        why = _fault(path, data) if path.endswith(".json") else ""
+        if why:
+            yield f"{path}: {why}"

@@ -3,19 +3,20 @@
 from collections.abc import Iterator, Mapping
 
 from core.search.document import Document
-from ledger.murmurs import murmur as model
+from ledger.murmurs.murmur import Murmur, parse
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    murmur = model.parse(unit, files[unit])
-    if isinstance(murmur, model.Murmur):
+    murmur = parse(unit, files[unit])
+    if isinstance(murmur, Murmur):
         yield Document(
             id=murmur.id,
             kind="murmur",
             path=unit,
-            text=murmur.text if murmur.topic == model.Murmur.topic else f"[{murmur.topic}] {murmur.text}",
+            text=murmur.text if murmur.topic == Murmur.topic else f"[{murmur.topic}] {murmur.text}",
             author=murmur.author,
             time=murmur.time,
             files=murmur.files,
             details={"importance": murmur.importance, "topic": murmur.topic, "agent": murmur.agent},
+            keys=[("topic", murmur.topic.casefold()), ("agent", murmur.agent)],
         )

@@ -3,34 +3,33 @@
 import hashlib
 import itertools
 import re
-import uuid
-from collections.abc import Sequence
+from collections.abc import Callable
 
-from core import clock, json_values
+from core import clock, ids, json_values
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
-from ledger.plans import drafts, lookup, times
-from ledger.plans import plan as plans
+from ledger.plans import drafts, times
 from ledger.plans.drafts import Draft
-from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan
+from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan, parse
 
 
-def target(saved: Sequence[Plan], draft: Draft) -> Plan:
-    """The open plan that a draft revises, or else a new one, which has no files yet."""
+def choose_target(find: Callable[[str], Plan | None], draft: Draft) -> Plan:
+    """The open plan that a draft revises, or else a new one with no files. `find` looks a plan up by name."""
     stem = draft.slug or drafts.slug_of(draft.topic)
-    if (named := lookup.match(saved, stem)) and named.status in CLOSED:
+    named = find(stem)
+    if named and named.status in CLOSED:
         stem = named.slug if drafts.SLUG.fullmatch(named.slug) else stem
     elif named and draft.slug:
         return named
     today = clock.stamp()[:10]
     for number in itertools.count(1):
         slug = stem if number == 1 else f"{stem}-{number}"
-        plan = lookup.match(saved, slug) or lookup.match(saved, f"{today}-{slug}")
+        plan = find(slug) or find(f"{today}-{slug}")
         if plan is None:
             break
         if plan.status not in CLOSED and (draft.slug or _same_topic(plan.topic, draft.topic)):
             return plan
-    return plans.parse(f"{today}-{slug}", {})
+    return parse(f"{today}-{slug}", {})
 
 
 def _same_topic(one: str, other: str) -> bool:
@@ -43,10 +42,8 @@ def _derived_id(plan: Plan, project: str) -> str:
     """A UUIDv7 that follows from the folder, so that two people who start one plan write one id on every line."""
     day = clock.parse(plan.name[:10]) or times.NEVER
     milliseconds = max(0, int(day.timestamp())) * 1000
-    data = bytearray(milliseconds.to_bytes(6) + hashlib.sha256(json_values.dump([project, plan.name])).digest()[:10])
-    data[6] = data[6] & 0x0F | 0x70  # the version
-    data[8] = data[8] & 0x3F | 0x80  # the variant
-    return f"pln_{uuid.UUID(bytes=bytes(data))}"
+    digest = hashlib.sha256(json_values.dump([project, plan.name])).digest()
+    return f"pln_{ids.from_bytes(milliseconds.to_bytes(6) + digest)}"
 
 
 def event_writes(plan: Plan, project: str, event: Record, meta: Record) -> list[Write]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from core import secrets
 from core.errors import BadInput
+from ledger.checks import one_of
 from ledger.plans.plan import KINDS, heading
 
 LARGEST = 2**20  # bytes; the format keeps a larger page outside git
@@ -30,11 +31,10 @@ class Draft:
 
 def checked(content: str, source: str = "", slug: str = "", kind: str = "", topic: str = "") -> Draft:
     """`source` is the name of the file, if there is one."""
-    slug, kind = slug.strip().lower(), kind.strip().lower()
+    slug = slug.strip().lower()
     if slug and not SLUG.fullmatch(slug):
         raise BadInput(f"{slug[:100]!r} cannot be a slug.", "Use up to 100 letters, digits and dashes: push-jobs.")
-    if kind and kind not in KINDS:
-        raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(KINDS)}.")
+    kind = one_of(KINDS, kind, "kind") if kind.strip() else ""
     is_page = source.lower().endswith((".html", ".htm")) or content.lstrip()[:14].lower() == "<!doctype html"
     text = _to_markdown(content) if is_page else content.rstrip("\n") + "\n"
     if not text.strip():

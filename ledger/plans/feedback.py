@@ -10,6 +10,7 @@ from core import clock, dates, ids, json_values, secrets, wording
 from core.errors import BadInput
 from core.json_values import Record, filled, trimmed
 from core.repo.pending import Write
+from ledger.checks import one_of
 from ledger.plans import drafts, times
 from ledger.plans.plan import Plan
 from ledger.plans.review import ITEM_FIELDS, MARKS, STATES, Review, fold
@@ -118,9 +119,7 @@ def round_writes(plan: Plan, given: Round, author: str) -> list[Write]:
 def resolution_writes(plan: Plan, anchor: str, state: str, commit: str, note: str, author: str) -> list[Write]:
     """No writes when the anchor already has this very resolution."""
     review = fold(plan)
-    state, anchor = state.strip().lower(), anchor.strip()
-    if state not in STATES:
-        raise BadInput(f"There is no state {state!r}.", f"Choose from {', '.join(STATES)}.")
+    state, anchor = one_of(STATES, state, "state"), anchor.strip()
     items = [item for item in review.items if item.mark["anchor"] == anchor]
     if not items:
         waiting = wording.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)

@@ -4,29 +4,37 @@ from collections.abc import Iterator, Mapping
 
 from core import json_values
 from core.search.document import SUPERSEDED, Document
-from ledger.plans import plan as plans
+from ledger.listing import newest_first
 from ledger.plans import review, times
+from ledger.plans.plan import DROPPED, TEXT, parse
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    plan = plans.parse(unit.split("/")[-2], {path.removeprefix(unit): data for path, data in files.items()})
-    state = SUPERSEDED if plan.status in plans.DROPPED else ""
+    plan = parse(unit.split("/")[-2], {path.removeprefix(unit): data for path, data in files.items()})
+    state = SUPERSEDED if plan.status in DROPPED else ""
     details = json_values.filled(slug=plan.slug, status=plan.status, superseded_by=plan.detail("superseded_by"))
-    topic, standing = plan.topic, plan.standing
+    topic = plan.topic
     yield Document(
         id=plan.name,
         kind="plan",
-        path=plan.path(plans.TEXT),
+        path=plan.path(TEXT),
         title=topic,
         text=plan.text,
         author=", ".join(plan.authors),
         time=times.stamp(plan.updated),
         state=state,
-        note=standing,
+        note=plan.standing,
         details=details,
+        keys=[
+            *(("name", name.lower()) for name in (plan.name, plan.slug, plan.id) if name),
+            ("slug", plan.slug),
+            ("status", plan.status),
+            ("order", newest_first(times.exact(plan.updated), plan.name)),
+        ],
     )
     for item in review.fold(plan).items:
-        mark, answer = item.mark, json_values.trimmed(item.resolution or {}, "note")
+        mark = item.mark
+        answer = json_values.trimmed(item.resolution, "note")
         if not (mark["note"] or answer or item.is_open):
             continue  # a bare tick says nothing to find
         yield Document(
@@ -37,6 +45,6 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             author=mark["reviewer"],
             time=times.stamp(item.raised),
             state=state,
-            note=f"{mark['status']}, {item.state}" + (f"; its plan is {standing}" if state else ""),
+            note=f"{mark['status']}, {item.state}" + (f"; its plan is {plan.standing}" if state else ""),
             details=details,
         )

@@ -1,12 +1,20 @@
-"""The sessions that a project can see: its ledger's, and those that stay on this machine."""
+"""The sessions that a project can see: its ledger's, and those that stay on this machine.
 
+The search index picks them, so that only those shown are read.
+"""
+
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from core import ids
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
+from core.search import records
+from core.search.ranking import Hit
 from core.workspace.workspace import Workspace
+from ledger import sources
 from ledger.digest import Entry
+from ledger.listing import Page
 from ledger.sessions import raw, reading
 from ledger.sessions.reading import Session
 
@@ -42,15 +50,55 @@ class Found:
         }
 
 
-def listed(here: Workspace, since: str = "") -> list[Found]:
+def _folder(hit: Hit) -> str:
+    return hit.document.path.split("/")[1]
+
+
+def _load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
+    """A session that began shared and went on privately is in two checkouts, and the private copy counts."""
+    snapshots = [Snapshot.of(checkout) for checkout in (*reversed(here.private()), here.checkout("ledger"))]
+    found = []
+    for name in dict.fromkeys(map(_folder, hits)):
+        for snapshot in snapshots:
+            session = reading.parse(snapshot.read, name)
+            if session:
+                found.append(Found(snapshot.checkout, session))
+                break
+    return found
+
+
+def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) -> Page[Found]:
     """Newest first: those that began or ended at `since` or later."""
-    checkouts = (here.checkout("ledger"), *here.private())
-    by_name = {each.name: Found(place, each) for place in checkouts for each in reading.every(Snapshot.of(place))}
-    recent = (each for each in by_name.values() if max(each.session.started, each.session.stopped) >= since)
-    return sorted(recent, key=lambda each: (each.session.started, each.session.name), reverse=True)
+    query = records.Query("session", since=since)
+    end = offset + limit if limit else None
+    with (
+        records.opened(here, sources.SESSIONS, "ledger") as shared,
+        records.opened(here, sources.SESSIONS, "local") as private,
+    ):
+        # To count a session that is in both only once, those of the smaller one are all looked up.
+        smaller, larger = sorted((shared, private), key=lambda searcher: records.count(searcher, query))
+        hits = records.find(smaller, query)
+        if hits:
+            query = query._replace(without={"folder": [_folder(hit) for hit in hits]})
+        total = len(hits) + records.count(larger, query)
+        hits += records.find(larger, query, "order", end or 0)
+    hits.sort(key=lambda hit: (hit.document.details["started"], _folder(hit)), reverse=True)
+    return Page(_load(here, hits[offset:end]), total)
 
 
 def find(here: Workspace, typed: str) -> Found:
     """By its id or its folder's name, or by the start or the end of either."""
-    spellings = [(name, each) for each in listed(here) for name in {each.session.id, each.session.name}]
-    return ids.pick(spellings, typed, lambda pair: pair[0], "session", "ox session list --all")[1]
+    with records.opened(here, sources.SESSIONS, "ledger", "local") as searcher:
+        candidates = _load(here, records.by_id(searcher, "session", typed))
+    spellings = [(name, each) for each in candidates for name in {each.session.id, each.session.name}]
+    _, found = ids.pick(spellings, typed, lambda pair: pair[0], "session", "ox session list --all")
+    return found
+
+
+def by_name(here: Workspace, names: Collection[str]) -> dict[str, Session]:
+    """The sessions that have one of these as their id, their folder's name or their agent's own id."""
+    wanted = {"id": [name.lower() for name in names if name], "native": [name for name in names if name]}
+    with records.opened(here, sources.SESSIONS, "ledger", "local") as searcher:
+        hits = [hit for key in wanted for hit in records.find(searcher, records.Query("session", {key: wanted[key]}))]
+    sessions = (found.session for found in _load(here, hits))
+    return {name: each for each in sessions for name in (each.id, each.name, each.native) if name}

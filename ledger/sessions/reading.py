@@ -123,10 +123,6 @@ def _key_points(summary: Record) -> Iterator[str]:
     yield ", ".join(map(string, items(summary, "topics_found", of=str)))
 
 
-def every(snapshot: "Snapshot") -> Iterator[Session]:
-    return filter(None, (parse(snapshot.read, name) for name in snapshot.names(FOLDER)))
-
-
 def malformed(snapshot: "Snapshot") -> Iterator[str]:
     for name in snapshot.names(FOLDER):
         if is_newer(load(snapshot.read, name, "meta.json")):

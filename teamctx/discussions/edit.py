@@ -15,12 +15,13 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from teamctx import documents, fields
+from teamctx import fields, sources
 from teamctx.discussions import cues, extraction, folding, lookup, read, writing
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
 from teamctx.discussions.lookup import Failure
 from teamctx.discussions.read import Answer
+from teamctx.documents.edit import local_file, read_text
 
 LARGEST_TRANSCRIPT = 5_000_000
 LONGEST_TEXT = 2000
@@ -34,7 +35,7 @@ Progress = Callable[[str], None]
 def _save(here: Workspace, writes: Sequence[Write], subject: str) -> None:
     checkout = here.open("team")
     store.save(checkout, writes, f"{subject[:72]}\n", here.author)
-    refresh.now(checkout)
+    refresh.catch_up(checkout, sources.ALL)
 
 
 def import_transcript(
@@ -48,16 +49,18 @@ def import_transcript(
     progress: Progress | None = None,
 ) -> Answer:
     """The transcript is saved before a model is asked, so no model can lose it."""
-    path = documents.local_file(file)
+    path = local_file(file)
     said = _read_cues(path, redact)
     title = fields.checked_line(title or path.stem[: fields.LONGEST_TITLE], "The title")
     discussion, writes = writing.new(said, title, fields.time_of(date), here.author.name)
     checkout = here.checkout("team")
-    for earlier in lookup.distinct(lookup.every(Snapshot.of(checkout))):
-        if earlier.digest == discussion.digest:
-            guidance = "This transcript was imported before, so nothing was written."
-            return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
-    _save(here, [*writes, writing.indexed(Snapshot.of(checkout), discussion)], f"discussion: {title}")
+    snapshot = Snapshot.of(checkout)
+    copies = [each.folder for each in lookup.summaries(here, snapshot.commit) if each.digest == discussion.digest]
+    if copies:
+        earlier = lookup.load(snapshot, copies)[0]
+        guidance = "This transcript was imported before, so nothing was written."
+        return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
+    _save(here, [*writes, writing.indexed(snapshot, discussion)], f"discussion: {title}")
     warnings: list[str] = []
     try:
         asker = cached.configured("distill.model", here.key, CALLS_PER_RUN) if extracting else None
@@ -72,7 +75,7 @@ def import_transcript(
 
 
 def _read_cues(file: Path, redact: bool) -> list[Cue]:
-    _, source = documents.read_text(file, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
+    _, source = read_text(file, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
     said = cues.parse(fields.without_secrets(source, str(file), redact), str(file))
     # Markup and line breaks can hide a secret from that first check.
     if not secrets.find("\n".join(cue.text for cue in said)):

@@ -26,16 +26,20 @@ class Answer:
     guidance: str = ""
 
 
-def every(here: Workspace) -> list[Discussion]:
+def _snapshot(here: Workspace) -> Snapshot:
     checkout = here.checkout("team")
     if not checkout.exists:
         hint = "Run `ox init`, or import a transcript with `ox conversation import FILE`."
         raise Failure("no_team_context", "This project has no team context on this machine.", hint)
-    return lookup.every(Snapshot.of(checkout))
+    return Snapshot.of(checkout)
+
+
+def every(here: Workspace) -> list[Discussion]:
+    return lookup.every(_snapshot(here))
 
 
 def find(here: Workspace, name: str) -> Discussion:
-    return lookup.find(every(here), name)
+    return lookup.find(lookup.candidates(here, _snapshot(here), name), name)
 
 
 def distillation_of(discussion: Discussion, *, needed: bool = True) -> Distillation:
@@ -82,12 +86,14 @@ def between(here: Workspace, since: str, until: str = "") -> list[Discussion]:
 
 
 def listed(here: Workspace, limit: int = 20, since: str = "") -> Answer:
-    found = between(here, since)
-    shown = found[: limit or None]
-    guidance = "" if found else "No discussions. `ox conversation import FILE` adds one."
-    if len(shown) < len(found):
-        guidance = f"{len(found) - len(shown):,} more: --limit 0 shows them all."
-    return Answer({"conversations": [each.entry() for each in shown], "total": len(found)}, guidance=guidance)
+    first = dates.bound(since, "--since") if since else ""
+    snapshot = _snapshot(here)
+    folders = [each.folder for each in lookup.summaries(here, snapshot.commit) if each.time >= first]
+    shown = lookup.load(snapshot, folders[: limit or None])
+    guidance = "" if folders else "No discussions. `ox conversation import FILE` adds one."
+    if len(shown) < len(folders):
+        guidance = f"{len(folders) - len(shown):,} more: --limit 0 shows them all."
+    return Answer({"conversations": [each.entry() for each in shown], "total": len(folders)}, guidance=guidance)
 
 
 def show(here: Workspace, name: str, superseded: bool = False) -> Answer:

@@ -8,7 +8,6 @@ a topic or an extracted atom, takes its id from its content, so that the copies 
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from uuid import UUID
 
 from core import clock, ids, json_values
 from core.json_values import Record
@@ -27,7 +26,7 @@ def derived_id(prefix: str, discussion: Discussion, *content: object) -> str:
     moment = clock.parse(discussion.time)
     start = int(max(moment.timestamp(), 0) * 1000) if moment else 0
     rest = hashlib.sha256(json.dumps([prefix, discussion.uuid, *content]).encode()).hexdigest()
-    return f"{prefix}_{UUID(f'{start:012x}7{rest[:3]}8{rest[3:18]}')}"
+    return f"{prefix}_{ids.from_bytes(bytes.fromhex(f'{start:012x}7{rest[:3]}8{rest[3:18]}'))}"
 
 
 def citation(discussion: Discussion, cue: int) -> str:

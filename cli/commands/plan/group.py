@@ -8,52 +8,50 @@ from cli import output
 from cli.commands.plan import reviews, saving
 from cli.commands.plan.common import one_line, report
 from cli.commands.plan.reviews import Slug
-from cli.options import Json
-from core import clock, json_values, wording
-from core.errors import BadInput
+from cli.options import Json, Limit
+from core import clock, formats, json_values, wording
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
-from ledger.plans import edit, times
+from ledger.plans import edit, lookup, render, times
 from ledger.plans.plan import STATUSES, Plan
 
 app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
 app.command()(saving.save)
 app.command()(saving.enrich)
 app.add_typer(reviews.app, name="feedback")
+Statuses = Annotated[str, typer.Option(help=f"Only these: {', '.join(STATUSES)}.")]
 Session = Annotated[str, typer.Option(metavar="NAME", help="The session's folder name or id.")]
 
 
 @app.command("list")
-def list_plans(
-    status: Annotated[str, typer.Option(help=f"Only these: {', '.join(STATUSES)}.")] = "", as_json: Json = False
-) -> None:
+def list_plans(status: Statuses = "", as_json: Json = False, limit: Limit = 0) -> None:
     """List the plans, the last updated first.
 
     Example: `ox plan list --status draft,approved`
     """
-    wanted = status.lower().replace(",", " ").split()
-    unknown = [each for each in wanted if each not in STATUSES]
-    if unknown:
-        raise BadInput(f"There is no status {unknown[0]!r}.", f"Choose from {', '.join(STATUSES)}.")
     here = workspace.current()
-    found = [plan for plan in edit.every(here) if not wanted or plan.status in wanted]
+    found = lookup.listed(here, status.replace(",", " ").split(), limit)
     if as_json:
-        output.document({"plans": [edit.fields(here, plan) for plan in found]})
+        output.document({"plans": [render.fields(here, plan) for plan in found]})
         return
     width = min(50, max((len(plan.name) for plan in found), default=0))
     for plan in found:
-        facts = (wording.some(plan.authors), clock.ago(times.stamp(plan.updated)))
+        facts = [wording.some(plan.authors), clock.ago(times.stamp(plan.updated))]
+        if plan.is_newer:
+            facts.append(formats.NEWER)
         about = one_line(f"{plan.topic[:80]} ({', '.join(filter(None, facts))})")
         output.result(f"{one_line(plan.name):{width}}  {one_line(plan.status):10}  {about}")
     if not found:
         output.message("No plans. `ox plan save --file plan.md` saves one.")
+    elif len(found) < found.total:
+        output.message(f"{found.total - len(found):,} more: --limit 0 shows them all.")
 
 
 def _warn(here: Workspace, plan: Plan) -> None:
-    for identifier in edit.conflicts(here, plan):
+    for identifier in lookup.conflicts(here, plan):
         output.message(f"Another version of this plan waits: run `ox conflicts show {identifier}`.", "yellow")
     if plan.faults:
-        output.message(f"warning: Skipped {wording.some(plan.faults)}.", "yellow")
+        output.message(f"warning: Not read in full: {wording.some(plan.faults)}.", "yellow")
 
 
 @app.command()
@@ -63,9 +61,9 @@ def view(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan view push-print-jobs > plan.md`
     """
     here = workspace.current()
-    plan = edit.view(here, slug)
+    plan = lookup.view(here, slug)
     if as_json:
-        output.document(edit.fields(here, plan) | {"text": plan.text})
+        output.document(render.fields(here, plan) | {"text": plan.text})
     else:
         remark = "" if plan.text else "; it has no text"
         output.message(one_line(f"{plan.name}: {plan.standing}{remark}"), "dim")
@@ -80,8 +78,8 @@ def status(slug: Slug, as_json: Json = False) -> None:
     Example: `ox plan status push-print-jobs`
     """
     here = workspace.current()
-    plan = edit.find(here, slug)
-    fields = edit.fields(here, plan)
+    plan = lookup.find(here, slug)
+    fields = render.fields(here, plan)
     _warn(here, plan)
     if as_json:
         output.document(fields)

@@ -7,10 +7,10 @@ import typer
 from cli import output
 from cli.commands.plan.common import one_line, read, report
 from cli.options import Json
-from core import wording
+from core import formats, wording
 from core.json_values import trimmed
 from core.workspace import workspace
-from ledger.plans import edit, feedback, review
+from ledger.plans import edit, feedback, lookup, render, review
 
 app = typer.Typer(no_args_is_help=True, help="Review a plan.\n\nExample: `ox plan feedback show push-print-jobs`")
 Slug = Annotated[str, typer.Argument(metavar="SLUG", help="The plan's slug, folder name or id.", show_default=False)]
@@ -22,9 +22,11 @@ def show(slug: Slug, as_json: Json = False) -> None:
 
     Example: `ox plan feedback show push-print-jobs`
     """
-    plan = edit.find(workspace.current(), slug)
+    plan = lookup.find(workspace.current(), slug)
+    if plan.is_newer:
+        output.message(f"warning: Some feedback on this plan may be missing: {formats.NEWER}.", "yellow")
     if as_json:
-        output.document(edit.feedback_fields(plan))
+        output.document(render.feedback_fields(plan))
         return
     folded = review.fold(plan)
     for item in sorted(folded.items, key=lambda item: not item.is_open):

@@ -17,7 +17,7 @@ from core.search import quoting
 from core.search.ranking import Hit
 from core.workspace import cache, workspace
 from core.workspace.workspace import Workspace
-from ledger.plans import changes, drafts, edit, feedback
+from ledger.plans import drafts, edit, feedback
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import KINDS, TEXT
 from recall import prior_art
@@ -107,7 +107,7 @@ def enrich(
     if file or persist or not (topic.strip() or files):
         draft = drafts.checked(read(file, "--file"), _source_name(file), topic=topic)
         with suppress(BadInput):  # with several plans of one slug, none is known to be this one
-            own = changes.target(edit.every(here), draft).path()
+            own = edit.target(here, draft).path()
     with output.showing_progress():
         subject = (draft.topic, draft.text) if draft else (topic, "")
         found = prior_art.search(cache.of_workspace(here), *subject, files or (), own)

@@ -1,17 +1,20 @@
 """Browse: a search over everything, sessions, discussions, and summaries with their sources."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from starlette.responses import Response
 
 from cli.ui import paged
 from cli.ui.request import Routes, Visit
+from core.repo.snapshot import Snapshot
 from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
 from core.workspace import cache
+from ledger.listing import Page, T
 from ledger.sessions import lookup as sessions
 from recall import query, trace
 from recall.record_types import KINDS
@@ -46,13 +49,14 @@ def _address(visit: Visit, found: Document) -> str:
 
 
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
-    def excerpt(hit: Hit) -> str:
-        bare = _MARKUP.sub("", quoting.excerpt(hit, _EXCERPT))
-        if hit.document.kind in ("guide", "summary"):  # distilling wrote each "<" as an entity
-            bare = bare.replace("&lt;", "<")
-        return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")
+    return [Result(hit.document, _address(visit, hit.document), _excerpt(hit)) for hit in hits]
 
-    return [Result(hit.document, _address(visit, hit.document), excerpt(hit)) for hit in hits]
+
+def _excerpt(hit: Hit) -> str:
+    bare = _MARKUP.sub("", quoting.excerpt(hit, _EXCERPT))
+    if hit.document.kind in ("guide", "summary"):  # distilling wrote each "<" as an entity
+        bare = bare.replace("&lt;", "<")
+    return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")
 
 
 def search(visit: Visit) -> Response:
@@ -64,8 +68,15 @@ def search(visit: Visit) -> Response:
     return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
 
 
+def page_of(visit: Visit, listed: Callable[[int, int], Page[T]]) -> paged.Paged[T]:
+    """Reads only the page that is asked for. `listed` takes a limit and an offset."""
+    positions = paged.of(visit, range(listed(1, 0).total))
+    rows = listed(paged.SIZE, (positions.number - 1) * paged.SIZE)
+    return paged.Paged(rows, positions.number, positions.more, positions.total)
+
+
 def session_list(visit: Visit) -> Response:
-    return visit.page("browse/sessions.html", page=paged.of(visit, sessions.listed(visit.here)))
+    return visit.page("browse/sessions.html", page=page_of(visit, partial(sessions.listed, visit.here, "")))
 
 
 def session(visit: Visit) -> Response:
@@ -74,8 +85,10 @@ def session(visit: Visit) -> Response:
 
 
 def discussion_list(visit: Visit) -> Response:
-    every = lookup.distinct(read.every(visit.here)) if visit.here.checkout("team").exists else []
-    return visit.page("browse/discussions.html", page=paged.of(visit, every))
+    snapshot = Snapshot.of(visit.here.checkout("team"))
+    page = paged.of(visit, lookup.summaries(visit.here, snapshot.commit))
+    rows = lookup.load(snapshot, (each.folder for each in page.rows))
+    return visit.page("browse/discussions.html", page=page, rows=rows)
 
 
 def discussion(visit: Visit) -> Response:
@@ -85,9 +98,8 @@ def discussion(visit: Visit) -> Response:
     for atom in one.distillation.shown(superseded=True):
         atoms[atom["topic_id"] if atom["topic_id"] in topics else ""].append(atom)
     page = paged.of(visit, read.cues_of(one, needed=False), _TURNS)
-    return visit.page(
-        "browse/discussion.html", one=one, topics=topics, atoms=atoms, page=page, format_time=cues.format_time
-    )
+    context = {"one": one, "topics": topics, "atoms": atoms, "format_time": cues.format_time}
+    return visit.page("browse/discussion.html", page=page, **context)
 
 
 def summary_list(visit: Visit) -> Response:
@@ -106,15 +118,10 @@ def sources(visit: Visit) -> Response:
     line = None if visit.get("id") else summaries.line(visit.here, visit.get("path"), visit.get("line"))
     ids = line.ids if line else [visit.get("id")]
     facts, retracted = trace.sources(visit.here, ids)
-    recorded = [each.session for each in sessions.listed(visit.here)]
-    return visit.page(
-        "browse/sources.html",
-        line=line,
-        page=paged.of(visit, facts),
-        missing=len(set(ids)) - len(facts),
-        retracted=retracted,
-        sessions={name: each for each in recorded for name in (each.id, each.name, each.native) if name},
-    )
+    page = paged.of(visit, facts)
+    named = sessions.by_name(visit.here, [name for fact in page.rows for name in (fact.session, fact.source)])
+    missing = len(set(ids)) - len(facts)
+    return visit.page("browse/sources.html", line=line, page=page, missing=missing, retracted=retracted, sessions=named)
 
 
 ROUTES: Routes = (

@@ -1,37 +1,39 @@
 """Browse, plans: their text, history and feedback, and the decisions on them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from starlette.responses import Response
 
 from cli.ui import paged
+from cli.ui.pages.browse import page_of
 from cli.ui.request import Note, Page, Routes, Visit, refusal
 from core import json_values
 from core.errors import BadInput, OxError
 from core.search import marks
-from ledger.plans import edit, feedback, lookup, review
+from ledger.plans import edit, feedback, lookup, render, review
 from ledger.plans.plan import STATUSES
 
 _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
 
 
 def listing(visit: Visit) -> Response:
-    chosen = [each for each in edit.every(visit.here) if visit.get("status") in ("", each.status)]
-    page = paged.of(visit, chosen)
-    rows = [edit.fields(visit.here, each) for each in page.rows]
+    statuses = [visit.get("status")] if visit.get("status") else []
+    page = page_of(visit, partial(lookup.listed, visit.here, statuses))
+    rows = [render.fields(visit.here, each) for each in page.rows]
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 
 def show(visit: Visit, note: Note | None = None) -> Response:
-    plan = lookup.pick(every := edit.every(visit.here), visit.get("name"))
+    plan = lookup.find(visit.here, visit.get("name"))
     return visit.page(
         "browse/plan.html",
         note,
         plan=plan,
-        about=edit.fields(visit.here, plan),
+        about=render.fields(visit.here, plan),
         review=review.fold(plan),
-        conflicts=edit.conflicts(visit.here, plan),
-        others=[each for each in every if each is not plan],
+        conflicts=lookup.conflicts(visit.here, plan),
+        others={name: topic for name, topic in lookup.topics(visit.here, paged.SIZE).items() if name != plan.name},
         marks=review.MARKS,
         states=review.STATES,
         string=json_values.trimmed,
@@ -39,7 +41,8 @@ def show(visit: Visit, note: Note | None = None) -> Response:
 
 
 def _move(visit: Visit) -> tuple[edit.Outcome, str]:
-    if (status := visit.get("to")) not in _DETAILS:
+    status = visit.get("to")
+    if status not in _DETAILS:
         raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
     details = {name: visit.get(name) for name in _DETAILS[status]}
     return edit.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."

@@ -6,7 +6,7 @@ import pytest
 from core import clock
 from core.repo.snapshot import Snapshot
 from core.workspace import workspace
-from ledger.murmurs import murmur as model
+from ledger.murmurs.murmur import malformed
 from recall import hook
 
 
@@ -60,7 +60,7 @@ def test_bad_input_is_refused_and_leaves_no_trace(solo, arguments, cause):
 
 
 def test_each_agent_has_its_own_rate_limit(solo, monkeypatch):
-    monkeypatch.setattr("ledger.murmurs.actions.SECONDS_APART", 600)
+    monkeypatch.setattr("ledger.murmurs.send.SECONDS_APART", 600)
     solo.ox("murmur", "x" * 500, "--agent-id", "a")
     assert "one murmur every" in solo.ox("murmur", "again", "--agent-id", "a", status=1).err
     solo.ox("murmur", "other", "--agent-id", "b")
@@ -82,5 +82,9 @@ def test_malformed_files_are_skipped_and_named(ana):
     assert listed(ana) == ["kept"]
     assert len(ana.ox("query", "kept", "--json").json["local_results"]) == 1
     with ana.machine():
-        faults = list(model.malformed(Snapshot.of(workspace.current().checkout("ledger"))))
-    assert faults == [f"{folder}/a.json: it is not a JSON object", f"{folder}/b.json: it has no readable timestamp"]
+        faults = list(malformed(Snapshot.of(workspace.current().checkout("ledger"))))
+    assert faults == [
+        f"{folder}/a.json: it is not a JSON object",
+        f"{folder}/b.json: it has no readable timestamp",
+        f"{folder}/c.json: the type of `importance`, `metadata` is wrong",
+    ]

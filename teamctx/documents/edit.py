@@ -1,32 +1,26 @@
-"""Imported documents, under `data/docs/`. With no LFS store to point into, the text itself is kept in git."""
+"""Imports a document. With no LFS store to point into, the text itself is kept in git."""
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import clock, formats, ids, json_values, text
+from core import clock, ids, json_values, markdown, text
 from core.errors import BadInput
 from core.json_values import Record, trimmed
 from core.repo import lfs, store
 from core.repo.pending import Write
-from core.repo.snapshot import Snapshot, blob
-from core.search import refresh
-from core.search.document import Document
+from core.repo.snapshot import Snapshot
+from core.search import records, refresh
 from core.workspace import locate
 from core.workspace.workspace import Workspace
-from teamctx import fields
+from teamctx import fields, sources
+from teamctx.documents.rows import FOLDER, METADATA, TEXT, stored
 
-FOLDER = "data/docs"
-METADATA = "metadata.json"
-TEXT = "extracted.md"
 LARGEST_TEXT = 1_000_000
 LARGEST_ORIGINAL = 100_000_000
-_BINARY = re.compile(
-    rb"%PDF-|PK\x03\x04|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|\xd0\xcf\x11"
-)  # how such files start
-_TYPES = dict.fromkeys(("title", "created_at", "imported_by", "source_oid"), str)
+_BINARY_START = re.compile(rb"%PDF-|PK\x03\x04|\{\\rtf|\x89PNG|\xff\xd8\xff|GIF8|\x1f\x8b|\xd0\xcf\x11")
 
 
 @dataclass(frozen=True)
@@ -34,6 +28,11 @@ class Source:
     file: Path
     original: bytes
     text: str
+
+    @property
+    def oids(self) -> dict[str, str]:
+        hashed = {"source_oid": self.original, "text_oid": self.text.encode()}
+        return {name: f"sha256:{hashlib.sha256(data).hexdigest()}" for name, data in hashed.items()}
 
 
 def local_file(name: str) -> Path:
@@ -44,7 +43,7 @@ def local_file(name: str) -> Path:
 
 def read_text(file: Path, limit: int, way_out: str) -> tuple[bytes, str]:
     data = text.read_bytes(file, limit)
-    if _BINARY.match(data):
+    if _BINARY_START.match(data):
         raise BadInput(f"{file} is not a text file.", way_out)
     if lfs.is_pointer(data):
         raise BadInput(f"{file} is a Git LFS pointer, not the file itself.", "Fetch it with `git lfs pull`.")
@@ -65,21 +64,10 @@ def read(file: Path, extracted: Path | None, redact: bool) -> Source:
     return Source(file, data, safe.strip("\n") + "\n")
 
 
-def _oid(data: bytes) -> str:
-    return f"sha256:{hashlib.sha256(data).hexdigest()}"
-
-
-def _stored(snapshot: Snapshot) -> Iterator[tuple[str, Record]]:
-    """Each document's folder and metadata."""
-    for path, entry in snapshot.walk(FOLDER):
-        if path.endswith(f"/{METADATA}"):
-            yield path.removesuffix(f"/{METADATA}"), json_values.load(blob(snapshot.checkout, entry.id)) or {}
-
-
-def known(snapshot: Snapshot, source: Source) -> Record | None:
-    """The earlier import of the same file, or of the same text saved in another way."""
-    oids = {"source_oid": _oid(source.original), "text_oid": _oid(source.text.encode())}
-    for folder, metadata in _stored(snapshot):
+def known(snapshot: Snapshot, source: Source, folders: Sequence[str] = (FOLDER,)) -> Record | None:
+    """The earlier import, in these folders, of the same file or of the same text saved in another way."""
+    oids = source.oids
+    for folder, metadata in (each for top in folders for each in stored(snapshot, top)):
         if any(metadata.get(name) == oid for name, oid in oids.items()):
             return {"title": trimmed(metadata, "title"), "source_oid": trimmed(metadata, "source_oid"), "path": folder}
     return None
@@ -88,8 +76,8 @@ def known(snapshot: Snapshot, source: Source) -> Record | None:
 def new(source: Source, title: str, time: str, author: str) -> tuple[Record, list[Write]]:
     import mimetypes
 
-    heading = re.search(r"^# +(\S.*)", source.text[:2000], re.MULTILINE)
-    default_title = heading[1] if heading else source.file.stem
+    headings = markdown.headings(markdown.without_front_matter(source.text)[:2000])
+    default_title = next((each.text for each in headings if each.markup == "#" and each.text), source.file.stem)
     title = fields.checked_line(title or default_title[: fields.LONGEST_TITLE], "The title")
     folder = f"{FOLDER}/{time[:10].replace('-', '/')}/{fields.folder_name(title, ids.new())}"
     is_markdown = source.file.suffix.lower() in (".md", ".markdown")
@@ -99,12 +87,11 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
         "source_filename": fields.checked_line(source.file.name, "The file's name", 255),
         "content_type": "text/markdown" if is_markdown else mimetypes.guess_type(source.file)[0] or "text/plain",
         "source_size": len(source.original),
-        "source_oid": _oid(source.original),
+        **source.oids,
         "created_at": time,
         "imported_at": clock.stamp(),
         "path": folder,
         "sidecars": {},
-        "text_oid": _oid(source.text.encode()),
         "imported_by": author,
     }
     files = {METADATA: json_values.dump(metadata), TEXT: source.text.encode()}
@@ -124,36 +111,12 @@ def import_document(
     """Stores a document, unless it is there already. Returns its metadata, with a `status`."""
     source = read(local_file(file), locate.file(extracted) if extracted else None, redact)
     metadata, writes = new(source, title, fields.time_of(date), here.author.name)
-    earlier = None if force else known(Snapshot.of(here.checkout("team")), source)
+    with records.opened(here, sources.DOCUMENTS, "team") as searcher:
+        copies = records.ids(searcher, records.Query("document", {"oid": source.oids.values()}), "oldest")
+    earlier = None if force else known(Snapshot.of(here.checkout("team")), source, [f"{FOLDER}/{id}" for id in copies])
     if earlier:
         return {"status": "already_imported", **earlier}
     checkout = here.open("team")
     store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
-    refresh.now(checkout)
+    refresh.catch_up(checkout, sources.ALL)
     return {"status": "imported", **metadata}
-
-
-def _is_newer(metadata: Record) -> bool:
-    return formats.is_newer(metadata.get("version"), 1)
-
-
-def malformed(snapshot: Snapshot) -> Iterator[str]:
-    for folder, metadata in _stored(snapshot):
-        why = formats.NEWER if _is_newer(metadata) else fields.fault(metadata, _TYPES)
-        if why or not metadata:
-            yield f"{folder}/{METADATA}: {why or 'it describes no document'}"
-
-
-def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    metadata = json_values.load(files.get(unit + METADATA)) or {}
-    title = trimmed(metadata, "title") or unit.split("/")[-2]
-    yield Document(
-        id=unit.removeprefix(f"{FOLDER}/").rstrip("/"),
-        kind="document",
-        path=unit + (TEXT if unit + TEXT in files else METADATA),
-        title=title,
-        text=text.leniently(files.get(unit + TEXT, b"")).strip() or title,
-        author=trimmed(metadata, "imported_by"),
-        time=json_values.time(metadata, "created_at"),
-        note=formats.NEWER if _is_newer(metadata) else "",
-    )
