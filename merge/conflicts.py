@@ -12,18 +12,21 @@ A parked conflict is committed under `.ox/conflicts/`. One from an aborted sync 
 import json
 import re
 import shutil
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from core import durable
+from core import durable, formats
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
 from merge.versions import Versions
 
 FOLDER = ".ox/conflicts"
+_SCHEMA_VERSION = 1
 _RESOLUTION = re.compile(r"resolution-(.+)\.json")
+_UNREADABLE = "it has no readable conflict.json"
+_PARSE_ERRORS = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,13 @@ class Conflict:
 
     @property
     def is_open(self) -> bool:
+        """True while it has no resolution, or has several that disagree."""
         return len({resolution.chosen for resolution in self.resolutions}) != 1
+
+    @property
+    def is_readable(self) -> bool:
+        """False for a malformed record or one of a newer format. It can be shown, but not resolved."""
+        return self.reason not in (formats.NEWER, _UNREADABLE)
 
     @property
     def why(self) -> str:
@@ -68,24 +77,37 @@ class Conflict:
         return self.reason
 
 
-def _encoded(fields: dict[str, Any]) -> bytes:
-    return json.dumps({"schema_version": 1, **fields}, indent=2).encode() + b"\n"
+def _encode(fields: dict[str, Any]) -> bytes:
+    return json.dumps({"schema_version": _SCHEMA_VERSION, **fields}, indent=2).encode() + b"\n"
+
+
+def _decode(data: bytes | None) -> dict[str, Any]:
+    """A record's fields. Empty unless it is a JSON object."""
+    try:
+        fields = json.loads(data or b"")
+    except _PARSE_ERRORS:
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _is_newer(data: bytes | None) -> bool:
+    return formats.is_newer(_decode(data).get("schema_version"), _SCHEMA_VERSION)
 
 
 def files(conflict: Conflict, versions: Versions) -> dict[str, bytes]:
-    fields = {k: v for k, v in asdict(conflict).items() if k not in ("parked", "resolutions")}
+    fields = {name: value for name, value in asdict(conflict).items() if name not in ("parked", "resolutions")}
     sides = {"base": versions.base, "remote": versions.remote, "local": versions.local}
-    return {"conflict.json": _encoded(fields)} | {name: data for name, data in sides.items() if data is not None}
+    return {"conflict.json": _encode(fields)} | {name: data for name, data in sides.items() if data is not None}
 
 
 def resolution_files(resolution: Resolution, chosen: bytes | None) -> dict[str, bytes]:
     version = {} if chosen is None else {f"resolution-{resolution.id}.version": chosen}
-    return version | {f"resolution-{resolution.id}.json": _encoded(asdict(resolution))}
+    return version | {f"resolution-{resolution.id}.json": _encode(asdict(resolution))}
 
 
 @dataclass(frozen=True)
 class Folder:
-    """A conflict, and the way to its files."""
+    """A conflict, and a function that reads one of its files by name."""
 
     conflict: Conflict
     read: Callable[[str], bytes | None]
@@ -97,47 +119,82 @@ class Folder:
         return self.read(f"resolution-{resolution.id}.version")
 
 
-_MALFORMED = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
-
-
 def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
+    """None when the record is malformed or has a newer format."""
+    found = _RESOLUTION.fullmatch(name)
+    if not found or _is_newer(data):
+        return None
+    fields = _decode(data)
     try:
-        found, fields = _RESOLUTION.fullmatch(name), json.loads(data or b"")
-        by, at, how = (str(fields[key]) for key in ("by", "at", "how"))
+        texts = {key: str(fields[key]) for key in ("by", "at", "how")}
         chosen, onto, result = (str(fields[key]) if fields[key] else None for key in ("chosen", "onto", "result"))
         replaces = [str(each) for each in fields["replaces"]]
-        return Resolution(found[1], by, at, how, chosen, onto, result, replaces) if found else None
-    except _MALFORMED:
+    except _PARSE_ERRORS:
         return None
+    return Resolution(found[1], **texts, chosen=chosen, onto=onto, result=result, replaces=replaces)
 
 
-def _load(name: str, names: Iterable[str], read: Callable[[str], bytes | None], parked: bool) -> Folder | None:
-    every = [r for each in sorted(names) if _RESOLUTION.fullmatch(each) and (r := parse_resolution(each, read(each)))]
-    replaced = {older for resolution in every for older in resolution.replaces}
+def _load(name: str, names: Iterable[str], read: Callable[[str], bytes | None], parked: bool) -> Folder:
+    record = read("conflict.json")
+    fields = _decode(record)
+    decisions = {file: read(file) for file in sorted(names) if _RESOLUTION.fullmatch(file)}
+
+    def unreadable(reason: str) -> Folder:
+        path = str(fields.get("path", f"{FOLDER}/{name}"))
+        since = str(fields.get("since", ""))
+        return Folder(Conflict(name, path, reason, since, {}, Writer(), Writer(), False, parked), read)
+
+    # A newer resolution may replace or reopen the others, so they say nothing about the conflict's state.
+    if any(map(_is_newer, (record, *decisions.values()))):
+        return unreadable(formats.NEWER)
+    resolutions = list(filter(None, (parse_resolution(file, data) for file, data in decisions.items())))
+    replaced = {older for resolution in resolutions for older in resolution.replaces}
     try:
-        fields = json.loads(read("conflict.json") or b"")
-        remote, local = (Writer(str(fields[s]["name"]), str(fields[s]["time"])) for s in ("remote", "local"))
         conflict = Conflict(
             id=name,
             path=str(fields["path"]),
             reason=str(fields["reason"]),
             since=str(fields["since"]),
             refusals={str(tier): str(reason) for tier, reason in fields["refusals"].items()},
-            remote=remote,
-            local=local,
+            remote=Writer(str(fields["remote"]["name"]), str(fields["remote"]["time"])),
+            local=Writer(str(fields["local"]["name"]), str(fields["local"]["time"])),
             plain_files=bool(fields.get("plain_files", True)),
             parked=parked,
-            resolutions=[each for each in every if each.id not in replaced],
+            resolutions=[each for each in resolutions if each.id not in replaced],
         )
-    except _MALFORMED:
-        return None
+    except _PARSE_ERRORS:
+        return unreadable(_UNREADABLE)
     return Folder(conflict, read)
+
+
+def _load_parked(snapshot: Snapshot, name: str) -> Folder:
+    folder = f"{FOLDER}/{name}"
+    return _load(name, snapshot.names(folder), lambda file: snapshot.read(f"{folder}/{file}"), parked=True)
+
+
+def _is_malformed(folder: Folder) -> bool:
+    return folder.conflict.reason == _UNREADABLE
 
 
 def parked(snapshot: Snapshot, name: str) -> Folder | None:
     """None when the record is malformed."""
-    folder = f"{FOLDER}/{name}"
-    return _load(name, snapshot.names(folder), lambda file: snapshot.read(f"{folder}/{file}"), parked=True)
+    folder = _load_parked(snapshot, name)
+    return None if _is_malformed(folder) else folder
+
+
+def malformed(snapshot: Snapshot) -> Iterator[str]:
+    """Yields `path: why` for each record that cannot be read."""
+    for name in snapshot.names(FOLDER):
+        folder = f"{FOLDER}/{name}"
+        if parked(snapshot, name) is None:
+            yield f"{folder}: {_UNREADABLE}"
+        for file in snapshot.names(folder):
+            is_resolution = _RESOLUTION.fullmatch(file)
+            data = snapshot.read(f"{folder}/{file}") if is_resolution or file == "conflict.json" else None
+            if _is_newer(data):
+                yield f"{folder}/{file}: {formats.NEWER}"
+            elif is_resolution and not parse_resolution(file, data):
+                yield f"{folder}/{file}: it is not a resolution"
 
 
 def _aborted_root(checkout: Checkout) -> Path:
@@ -145,17 +202,19 @@ def _aborted_root(checkout: Checkout) -> Path:
 
 
 def aborted(checkout: Checkout, name: str) -> Folder | None:
-    folder = _aborted_root(checkout) / name
+    """None when there is no such conflict, or its record is malformed."""
+    root = _aborted_root(checkout) / name
 
     def read(file: str) -> bytes | None:
-        return (folder / file).read_bytes() if (folder / file).is_file() else None
+        return (root / file).read_bytes() if (root / file).is_file() else None
 
-    return _load(name, (path.name for path in folder.glob("*")), read, parked=False)
+    folder = _load(name, (path.name for path in root.glob("*")), read, parked=False)
+    return None if _is_malformed(folder) else folder
 
 
 def all_aborted(checkout: Checkout) -> list[Folder]:
     names = sorted(path.name for path in _aborted_root(checkout).glob("*"))
-    return [folder for name in names if (folder := aborted(checkout, name))]
+    return list(filter(None, (aborted(checkout, name) for name in names)))
 
 
 def store_aborted(checkout: Checkout, name: str, contents: dict[str, bytes]) -> None:
@@ -172,12 +231,12 @@ def drop_aborted(checkout: Checkout, keep: Iterable[str] = ()) -> None:
             shutil.rmtree(folder)
 
 
-def every(checkout: Checkout) -> list[Folder]:
-    """Open and resolved ones alike, oldest first."""
+def every(checkout: Checkout, with_malformed: bool = False) -> list[Folder]:
+    """The open and the resolved conflicts, oldest first."""
     snapshot = Snapshot.of(checkout)
-    there = snapshot.commit and (checkout.path / FOLDER).exists()
-    names = snapshot.names(FOLDER) if there else []
-    return [folder for name in names if (folder := parked(snapshot, name))] + all_aborted(checkout)
+    names = snapshot.names(FOLDER) if snapshot.commit and (checkout.path / FOLDER).exists() else []
+    folders = [_load_parked(snapshot, name) for name in names]
+    return [folder for folder in folders if with_malformed or not _is_malformed(folder)] + all_aborted(checkout)
 
 
 def still_open(checkout: Checkout) -> list[Conflict]:

@@ -18,11 +18,10 @@ from core.repo import blockers, gc, hand_edits, history, snapshot, store, swap, 
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 from core.repo.snapshot import Snapshot
-from merge import conflicts, parking, push_checks, rewrites
-from merge import plan as planning
+from merge import conflicts, parking, plan, push_checks, rewrites
 from merge.audit import Resolved
 from merge.conflicts import Conflict
-from merge.plan import Plan, Span
+from merge.plan import Barrier, ReplayPlan, Span
 from merge.policy import Rules, Tier
 from merge.replay import replay
 
@@ -60,7 +59,7 @@ def sync(checkout: Checkout, rules: Rules, options: Options) -> Result:
     try:
         with locks.held(checkout.own / "sync.lock", options.wait):
             run.result.skipped = False
-            run.all_steps()
+            run.run_all()
     except OxError as error:
         run.result.error = error
     except OSError as error:
@@ -72,11 +71,13 @@ def sync(checkout: Checkout, rules: Rules, options: Options) -> Result:
 def preview(copy: Checkout, edits: hand_edits.Edits, rules: Rules, options: Options) -> Result:
     """What a sync would do, worked out on a scratch copy of the checkout, up to the swap and the push."""
     run = _Sync(copy, rules, replace(options, sign=False))
-    run.result.held, run.result.restored = edits.held, list(edits.undone)
+    run.result.held = edits.held
+    run.result.restored = list(edits.undone)
     try:
-        if head := hand_edits.as_commit(copy, copy.head(), edits):
+        head = hand_edits.as_commit(copy, copy.head(), edits)
+        if head:
             copy.set_refs({copy.ref: head})
-        run.rehearse()
+        run.preview()
     except OxError as error:
         run.result.error = error
     return run.result
@@ -85,43 +86,46 @@ def preview(copy: Checkout, edits: hand_edits.Edits, rules: Rules, options: Opti
 @dataclass(frozen=True)
 class _Rebased:
     tip: str | None
-    plan: Plan = field(default_factory=Plan)
+    plan: ReplayPlan = field(default_factory=ReplayPlan)
     parked: list[Conflict] = field(default_factory=list)
 
 
+@dataclass
 class _Sync:
-    def __init__(self, checkout: Checkout, rules: Rules, options: Options) -> None:
-        self.checkout, self.rules, self.options = checkout, rules, options
-        self.result = Result()
+    checkout: Checkout
+    rules: Rules
+    options: Options
+    result: Result = field(default_factory=Result)
 
-    def all_steps(self) -> None:
+    def run_all(self) -> None:
         checkout = self.checkout
         blockers.remove_stale(checkout, blockers.lock_files(checkout))
         with store.writing(checkout):
             self._commit_hand_edits()
         push_checks.keep_dropped_records(checkout, self.rules.is_record)
         for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
-            self._absorb(ref, edit)
+            self._replay_outdated_edit(ref, edit)
         if checkout.remote:
-            self._exchange()
+            self._pull_and_push()
             rewrites.release_settled(checkout)
         gc.run(checkout)
 
-    def rehearse(self) -> None:
-        checkout, result = self.checkout, self.result
+    def preview(self) -> None:
+        checkout = self.checkout
         with store.writing(checkout):
-            pass
+            pass  # taking the lock commits the records that wait
         for ref, edit in checkout.refs(store.OUTDATED_REFS).items():
-            self._absorb(ref, edit)
+            self._replay_outdated_edit(ref, edit)
         if not checkout.remote:
             return
         tip = fetch(checkout, self.options.network)
         span = self._span(tip, rewrites.gone(checkout, tip))
-        if rebased := self._rebase(span):
-            result.pulled = history.count(checkout, tip, [span.local])
-            result.pushed = history.count(checkout, rebased.tip, [tip])
-            result.resolved += rebased.plan.resolved
-            result.conflicts += rebased.parked
+        rebased = self._rebase(span)
+        if rebased:
+            self.result.pulled = history.count(checkout, tip, [span.local])
+            self.result.pushed = history.count(checkout, rebased.tip, [tip])
+            self.result.resolved += rebased.plan.resolved
+            self.result.conflicts += rebased.parked
 
     def _commit_hand_edits(self) -> None:
         edits = hand_edits.find(self.checkout, self.rules.is_record)
@@ -129,23 +133,24 @@ class _Sync:
         self.result.held = edits.held
         self.result.restored += edits.undone
 
-    def _exchange(self) -> None:
-        checkout, network = self.checkout, self.options.network
-        rejection, refused_at = None, None
+    def _pull_and_push(self) -> None:
+        rejection = None
+        rejected_at = None
         for _ in push_attempts():
-            tip = fetch(checkout, network)
-            if rejection and not rejection.race and tip == refused_at:
-                raise rejection  # nobody was quicker, so the remote means it
+            tip = fetch(self.checkout, self.options.network)
+            if rejection and not rejection.race and tip == rejected_at:
+                raise rejection  # nobody else pushed first, so trying again would not help
             ours = self._integrate(tip)
             if self.result.aborted or ours is None or ours == tip:
                 return
             try:
-                transport.push(checkout, network, ours, tip)
+                transport.push(self.checkout, self.options.network, ours, tip)
             except transport.PushRejected as error:
-                rejection, refused_at = error, tip
+                rejection = error
+                rejected_at = tip
                 self.result.rejected += 1
             else:
-                self.result.pushed = history.count(checkout, ours, [tip])
+                self.result.pushed = history.count(self.checkout, ours, [tip])
                 return
         raise OxError(
             f"The push did not get through in {TRIES} tries. {rejection and rejection.message}",
@@ -161,16 +166,18 @@ class _Sync:
             refs[checkout.tracking_ref] = None
         for _ in range(TRIES):
             span = self._span(tip, pushed)
-            local, rebased = span.local, self._rebase(span)
+            rebased = self._rebase(span)
             if rebased is None:
                 return None
-            settled = rebased.tip == local and not pushed and checkout.resolve(BASE_REF) == tip
-            if settled or self._land(local, rebased, refs):
-                self.result.pulled += 0 if settled else history.count(checkout, tip, [local])
-                rewrites.forget_tips(checkout)
-                conflicts.drop_aborted(checkout)
-                # What was written during the replay is not signed yet, and goes with the next sync.
-                return rebased.tip if settled or self.options.sign else checkout.head()
+            up_to_date = rebased.tip == span.local and not pushed and checkout.resolve(BASE_REF) == tip
+            if not up_to_date:
+                if not self._swap(span.local, rebased, refs):
+                    continue
+                self.result.pulled += history.count(checkout, tip, [span.local])
+            rewrites.forget_tips(checkout)
+            conflicts.drop_aborted(checkout)
+            # What was written during the replay is not signed yet, and goes with the next sync.
+            return rebased.tip if up_to_date or self.options.sign else checkout.head()
         raise _too_busy(checkout)
 
     def _span(self, tip: str | None, pushed: tuple[str, ...]) -> Span:
@@ -178,46 +185,51 @@ class _Sync:
         return Span(self.checkout, history.fork_point(self.checkout, local, [tip, *pushed]), tip, local, pushed)
 
     def _rebase(self, span: Span) -> _Rebased | None:
-        """None when the sync is aborted."""
+        """Replays the local commits on upstream. None when the sync is aborted."""
         if span.fork == span.local:
             return _Rebased(span.upstream)
         rebased = _Rebased(span.local)
         barred = self._barrier(span)
         if span.pushed or span.fork != span.upstream or barred:
-            plan = self._plan(span, barred)
-            if plan.unsettled and not self.options.park:
-                self.result.conflicts += parking.abort(span, plan)
+            planned = self._plan(span, barred)
+            if planned.unsettled and not self.options.park:
+                self.result.conflicts += parking.abort(span, planned)
                 self.result.aborted = True
                 return None
-            rebased = _replayed(span, plan)
+            rebased = _park_and_replay(span, planned)
         if self.options.sign and rebased.tip:
             return replace(rebased, tip=history.signed(self.checkout, rebased.tip, span.upstream))
         return rebased
 
-    def _barrier(self, span: Span) -> planning.Barrier | None:
-        purged, unfit = rewrites.barrier(span), push_checks.objections(span)
-        if not unfit:
+    def _barrier(self, span: Span) -> Barrier | None:
+        """Bars what was purged from the remote, and what a person committed that must not be pushed."""
+        purged = rewrites.barrier(span)
+        objections = push_checks.objections(span)
+        if not objections:
             return purged
-        self.result.held |= {path: f"{why}, so it was taken out of your commits" for (path, _), why in unfit.items()}
-        return lambda path, entry: (path, entry) in unfit or bool(purged and purged(path, entry))
+        for (path, _), why in objections.items():
+            self.result.held[path] = f"{why}, so it was taken out of your commits"
+        return lambda path, entry: (path, entry) in objections or bool(purged and purged(path, entry))
 
-    def _absorb(self, ref: str, edit: str) -> None:
+    def _replay_outdated_edit(self, ref: str, edit: str) -> None:
         """Replays an edit that was made to an outdated version of its file."""
         for _ in range(TRIES):
             head = self.checkout.head()
             span = Span(self.checkout, self.checkout.resolve(f"{edit}^"), head, edit)
-            if self._land(head, _replayed(span, self._plan(span, None)), {ref: None}):
+            rebased = _park_and_replay(span, self._plan(span, None))
+            if self._swap(head, rebased, {ref: None}):
                 return
         raise _too_busy(self.checkout)
 
-    def _plan(self, span: Span, barred: planning.Barrier | None) -> Plan:
+    def _plan(self, span: Span, barred: Barrier | None) -> ReplayPlan:
         remote = Snapshot(self.checkout, span.upstream)
         policy = cache(lambda: replace(self.rules.policy(remote), model=self.options.model))
-        return planning.make(span, policy, barred, self.options.network.progress)
+        return plan.make(span, policy, barred, self.options.network.progress)
 
-    def _land(self, local: str | None, rebased: _Rebased, refs: dict[str, str | None]) -> bool:
-        """The swap. False when something written meanwhile collides, and the replay must be done again."""
-        checkout, new = self.checkout, rebased.tip
+    def _swap(self, local: str | None, rebased: _Rebased, refs: dict[str, str | None]) -> bool:
+        """Moves the checkout to the rebased tip. False when a write made meanwhile collides with it."""
+        checkout = self.checkout
+        new = rebased.tip
         for path, entry in rebased.plan.held.items():
             worktree.keep_copy(checkout, path, snapshot.content(checkout, entry) or b"")
         changes = history.difference(checkout, local, new)
@@ -228,20 +240,20 @@ class _Sync:
                 self._commit_hand_edits()
             head = checkout.head()
             if head != local:
-                late = Span(checkout, local, new, head)
-                plan = planning.make(late, policy=None)
-                if plan.unsettled or history.fork_point(checkout, local, [head]) != local:
+                late_writes = Span(checkout, local, new, head)
+                planned = plan.make(late_writes, policy=None)
+                if planned.unsettled or history.fork_point(checkout, local, [head]) != local:
                     return False
-                new = replay(late, plan)
+                new = replay(late_writes, planned)
             swap.swap(checkout, head, new, changes=changes if head == local else None, refs=refs)
         self.result.resolved += rebased.plan.resolved
         self.result.conflicts += rebased.parked
         return True
 
 
-def _replayed(span: Span, plan: Plan) -> _Rebased:
-    parked = parking.park(span, plan)
-    return _Rebased(replay(span, plan), plan, parked)
+def _park_and_replay(span: Span, planned: ReplayPlan) -> _Rebased:
+    parked = parking.park(span, planned)
+    return _Rebased(replay(span, planned), planned, parked)
 
 
 def push_attempts() -> Iterator[int]:
@@ -255,13 +267,16 @@ def push_attempts() -> Iterator[int]:
 
 
 def fetch(checkout: Checkout, network: Network) -> str | None:
-    """The remote's tip. Until the branch has been seen once, it also makes sure that it is the right one."""
+    """Returns the remote's tip. The first fetch also chooses the branch, and refuses one that holds code."""
     known = checkout.resolve(BASE_REF) is not None
     if not known and checkout.remote and not checkout.remote.branch and not rewrites.tips_seen(checkout):
         branch = transport.choose_branch(checkout, network)
         if branch != checkout.branch:
             with store.writing(checkout):
-                (checkout.follow if checkout.head() else checkout.start_on)(branch)
+                if checkout.head():
+                    checkout.follow(branch)
+                else:
+                    checkout.start_on(branch)
     tip = transport.fetch(checkout, network)
     if tip and not known:
         transport.refuse_code(checkout, tip)

@@ -1,10 +1,10 @@
 """The tiers, in the order that they are tried on a path that both sides changed."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from merge import checks
-from merge.policy import Policy
+from merge.policy import Policy, Tier
 from merge.structured import formats
 from merge.tiers import clean, pointer, structural, theirs, union
 from merge.versions import Merged, Refused, Verdict, Versions
@@ -36,50 +36,40 @@ class Decision:
 
     @property
     def reason(self) -> str:
-        """Of the tiers that ran, the last knows the most about why."""
-        return self.refusals[[step.tier for step in self.steps if step.tried][-1]]
+        """Why the last tier that ran refused, which is the most specific reason."""
+        tried = [step.tier for step in self.steps if step.tried]
+        return self.refusals[tried[-1]]
 
 
 def refusal(tier: str, reason: str) -> Decision:
     return Decision((Step(tier, Refused(reason)),))
 
 
-# name, why it may not run here (None when it may), the tier
-_Tier = tuple[str, Callable[[Versions, Policy], str | None], Callable[[Versions, Policy], Verdict]]
-_TIERS: tuple[_Tier, ...] = (
-    ("clean", lambda _v, _p: None, lambda v, _p: clean.merge(v)),
-    (
-        "union",
-        lambda v, p: None if p.union(v.path) or union.is_appended_log(v) else "not a union path",
-        lambda v, _p: union.merge(v),
-    ),
-    (
-        "structural",
-        lambda v, _p: None if formats.is_structured(v.path) else "not JSON, YAML or TOML",
-        lambda v, _p: structural.merge(v),
-    ),
-    (
-        "theirs",
-        lambda v, p: None if p.theirs(v.path) else "not an accept-theirs path",
-        lambda v, _p: theirs.merge(v),
-    ),
-    (
-        "llm",
-        lambda v, p: "no model may merge this path" if not p.llm(v.path) else None if p.model else "switched off",
-        lambda v, p: p.model(v) if p.model else Refused("switched off"),
-    ),
-)
-
-
 def climb(versions: Versions, policy: Policy, *, clean_only: bool = False) -> Decision:
+    """Tries the tiers in order, until one gives a result that passes the checks."""
     if not clean_only and policy.theirs(versions.path) and pointer.applies(versions):
         return Decision((Step("pointer", pointer.merge(versions)),))
     steps = []
-    for name, barred, tier in _TIERS[:1] if clean_only else _TIERS:
-        if why := barred(versions, policy):
-            steps.append(Step(name, Refused(why), tried=False))
+    for name, tier in _tiers(versions, policy):
+        if isinstance(tier, Refused):
+            steps.append(Step(name, tier, tried=False))
             continue
-        steps.append(Step(name, checks.checked(versions, tier(versions, policy))))
-        if isinstance(steps[-1].verdict, Merged):
+        verdict = checks.checked(versions, tier(versions))
+        steps.append(Step(name, verdict))
+        if clean_only or isinstance(verdict, Merged):
             break
     return Decision(tuple(steps))
+
+
+def _tiers(versions: Versions, policy: Policy) -> Iterator[tuple[str, Tier | Refused]]:
+    """Yields each tier's name, with the tier or with the reason why it may not run on this path."""
+    path = versions.path
+    yield "clean", clean.merge
+    is_union = policy.union(path) or union.is_appended_log(versions)
+    yield "union", union.merge if is_union else Refused("not a union path")
+    yield "structural", structural.merge if formats.is_structured(path) else Refused("not JSON, YAML or TOML")
+    yield "theirs", theirs.merge if policy.theirs(path) else Refused("not an accept-theirs path")
+    if policy.llm(path):
+        yield "llm", policy.model or Refused("switched off")
+    else:
+        yield "llm", Refused("no model may merge this path")

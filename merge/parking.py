@@ -2,47 +2,47 @@
 
 from datetime import UTC, datetime
 
-from core import clock
+from core import clock, ids
 from core.repo import git
-from core.repo.history import Entry
 from core.repo.snapshot import Snapshot
 from merge import conflicts
 from merge.conflicts import Conflict, Writer
-from merge.plan import Plan, Span, Unsettled
+from merge.plan import ReplayPlan, Span, Unsettled
 from merge.versions import Versions
 
 
-def park(span: Span, plan: Plan) -> list[Conflict]:
-    """Adds a record for each to the plan. The remote version stays in place."""
+def park(span: Span, plan: ReplayPlan) -> list[Conflict]:
+    """Adds a conflict record to the plan for each unsettled path. The remote version stays in place."""
     if not plan.unsettled:
         return []
-    from uuid6 import uuid7
-
-    parked, waiting = [], _waiting(span, {each.versions.path for each in plan.unsettled})
+    already_open = _open_on_remote(span, {each.versions.path for each in plan.unsettled})
+    parked = []
     for each in plan.unsettled:
         # Records that are carried over again after a crash collide again, and a lead need decide only once.
-        if each.versions in waiting:
-            parked.append(waiting[each.versions])
-            continue
-        conflict = _described(span, each, str(uuid7()), parked=True)
-        record: dict[str, Entry] = {
-            f"{conflicts.FOLDER}/{conflict.id}/{name}": plan.blobs.add(data)
-            for name, data in conflicts.files(conflict, each.versions).items()
-        }
-        plan.beside[conflict.path] = record
+        conflict = already_open.get(each.versions)
+        if conflict is None:
+            conflict = _describe(span, each, ids.new(), parked=True)
+            plan.beside[conflict.path] = {
+                f"{conflicts.FOLDER}/{conflict.id}/{name}": plan.blobs.add(data)
+                for name, data in conflicts.files(conflict, each.versions).items()
+            }
         parked.append(conflict)
     return parked
 
 
-def _waiting(span: Span, paths: set[str]) -> dict[Versions, Conflict]:
+def _open_on_remote(span: Span, paths: set[str]) -> dict[Versions, Conflict]:
     """The open conflicts that the remote side has at these paths."""
     remote = Snapshot(span.checkout, span.upstream)
-    folders = filter(None, (conflicts.parked(remote, name) for name in remote.names(conflicts.FOLDER)))
-    return {each.versions(): each.conflict for each in folders if each.conflict.is_open and each.conflict.path in paths}
+    found = {}
+    for name in remote.names(conflicts.FOLDER):
+        folder = conflicts.parked(remote, name)
+        if folder and folder.conflict.is_readable and folder.conflict.is_open and folder.conflict.path in paths:
+            found[folder.versions()] = folder.conflict
+    return found
 
 
-def abort(span: Span, plan: Plan) -> list[Conflict]:
-    """A conflict keeps its id, its age and its verdict from one aborted sync to the next, while they apply."""
+def abort(span: Span, plan: ReplayPlan) -> list[Conflict]:
+    """Stores the conflicts on this machine. One that an earlier sync stored keeps its id, age and verdict."""
     checkout = span.checkout
     settled = {each.path for each in plan.resolved if each.tier == "person"}
     keep = [each.conflict.id for each in conflicts.all_aborted(checkout) if each.conflict.path in settled]
@@ -53,7 +53,7 @@ def abort(span: Span, plan: Plan) -> list[Conflict]:
             keep.append(each.key)
             found.append(known.conflict)
         else:
-            found.append(_described(span, each, each.key, parked=False))
+            found.append(_describe(span, each, each.key, parked=False))
     conflicts.drop_aborted(checkout, keep)
     for conflict, each in zip(found, plan.unsettled, strict=True):
         if conflict.id not in keep:
@@ -61,14 +61,14 @@ def abort(span: Span, plan: Plan) -> list[Conflict]:
     return found
 
 
-def _described(span: Span, unsettled: Unsettled, name: str, parked: bool) -> Conflict:
-    path, decision = unsettled.versions.path, unsettled.decision
+def _describe(span: Span, unsettled: Unsettled, name: str, parked: bool) -> Conflict:
+    path = unsettled.versions.path
     return Conflict(
         id=name,
         path=path,
-        reason=decision.reason,
+        reason=unsettled.decision.reason,
         since=clock.stamp(),
-        refusals=decision.refusals,
+        refusals=unsettled.decision.refusals,
         remote=_last_writer(span, span.upstream, path),
         local=_last_writer(span, span.local, path),
         plain_files=unsettled.plain_files,

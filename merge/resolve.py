@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from core import clock
+from core import clock, ids
 from core.errors import BadInput, NeedsPerson
 from core.repo import hand_edits, history, store
 from core.repo.checkout import Checkout
@@ -13,22 +13,23 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.repo.worktree import WorkTree
 from merge import checks, choices, conflicts, lines
-from merge.conflicts import Folder, Resolution
+from merge.conflicts import Conflict, Folder, Resolution
 from merge.versions import Refused, Versions
 
 Take = Literal["local", "remote", "both"]
 
 
 def settled(checkout: Checkout, path: str) -> bytes | None:
-    """A file, once a hand edit of it and all that waits have been committed."""
+    """Commits the waiting records and any hand edit of the file, and then reads it."""
     with store.writing(checkout):
         hand_edits.commit(checkout, hand_edits.examine(checkout, [path]))
         return Snapshot.of(checkout).read(path)
 
 
 def peek(checkout: Checkout, path: str) -> bytes | None:
-    """A file with its hand edit, if that can be committed. Nothing changes."""
-    if change := hand_edits.examine(checkout, [path]).changes.get(path):
+    """Reads a file with its hand edit, if that could be committed. It commits nothing."""
+    change = hand_edits.examine(checkout, [path]).changes.get(path)
+    if change:
         return WorkTree(checkout).read(path) if change.new else None
     return Snapshot.of(checkout).read(path)
 
@@ -46,23 +47,31 @@ def as_it_stands(folder: Folder, now: bytes | None) -> Versions:
 
 
 def draft(versions: Versions) -> bytes:
-    """What an editor starts from."""
+    """The text that an editor starts from."""
     return lines.marked(versions) or versions.remote or versions.local or b""
+
+
+def require_readable(conflict: Conflict) -> None:
+    if not conflict.is_readable:
+        raise BadInput(f"The conflict in {conflict.path} cannot be resolved: {conflict.reason}.", "Run `ox doctor`.")
 
 
 def by_side(
     checkout: Checkout, folder: Folder, take: Take, author: Author, to: str | None = None, seen: Versions | None = None
 ) -> None:
-    """`to` keeps the local version under another name, and leaves the remote one where it is.
+    """Resolves the conflict by taking one side, or both.
 
+    `to` keeps the local version under another name, and leaves the remote one where it is.
     `seen` is the conflict as the person saw it, where that was not as it was parked.
     """
-    conflict, versions = folder.conflict, seen or folder.versions()
+    conflict = folder.conflict
+    require_readable(conflict)
+    versions = seen or folder.versions()
     if to is not None:
         if take == "remote" or versions.local is None:
             raise BadInput("--to saves the local version, so it goes with --take local or --take both.")
         if is_taken(Snapshot.of(checkout), to):
-            raise BadInput(f"{to} is taken.", "Choose another path.")
+            raise BadInput(f"{to} is already taken.", "Choose another path.")
         beside = [Write(to, versions.local)]
         _resolve(checkout, folder, versions.remote, f"local saved as {to}", author, beside)
         return
@@ -83,9 +92,11 @@ def by_side(
 def is_taken(head: Snapshot, path: str) -> bool:
     """Whether a new file there would clash with a file or a folder, on a disk that ignores letter case too."""
     parts = path.split("/")
-    for depth, name in enumerate(parts, 1):
-        alike = {each for each in head.names("/".join(parts[: depth - 1])) if each.casefold() == name.casefold()}
-        if alike and (alike != {name} or depth == len(parts) or head.entry("/".join(parts[:depth]))):
+    for depth, name in enumerate(parts):
+        parent = "/".join(parts[:depth])
+        alike = {each for each in head.names(parent) if each.casefold() == name.casefold()}
+        is_last = depth == len(parts) - 1
+        if alike and (alike != {name} or is_last or head.entry("/".join([*parts[:depth], name]))):
             return True
     return False
 
@@ -96,25 +107,28 @@ def by_earlier(checkout: Checkout, folder: Folder, resolution: Resolution, autho
 
 
 def by_content(checkout: Checkout, folder: Folder, content: bytes, author: Author, seen: bytes | None) -> None:
-    """`seen` is the version of the file that the person started from."""
+    """Resolves the conflict with a whole file. `seen` is the version that the person started from."""
     check(folder, content, seen)
     _resolve(checkout, folder, content, "edited", author, seen=[seen])
 
 
 def check(folder: Folder, content: bytes, seen: bytes | None) -> None:
+    """Raises BadInput unless the content may be saved as the resolution."""
+    require_readable(folder.conflict)
     versions = folder.versions()
     if not folder.conflict.plain_files:
         raise BadInput(
-            f"No content settles {versions.path}: {folder.conflict.reason}.",
+            f"{versions.path} cannot be resolved by editing: {folder.conflict.reason}.",
             "Use `--take remote`, or `--take local --to PATH`.",
         )
     if not content.strip() and all(side and side.strip() for side in (versions.remote, versions.local)):
         raise BadInput(
-            f"That is empty, and would wipe {versions.path}.", "Nothing was changed. Give the whole resolved file."
+            f"Not saved: the text is empty, and would wipe {versions.path}.", "Give the whole resolved file."
         )
     sides = b"\n".join(side or b"" for side in (versions.remote, versions.local, seen))
-    if why := checks.failure(versions, content) or hand_edits.objection(content, sides):
-        raise BadInput(f"That cannot become {versions.path}: {why}.", "Nothing was changed. Mend it and try again.")
+    why = checks.failure(versions, content) or hand_edits.objection(content, sides)
+    if why:
+        raise BadInput(f"{versions.path} was not saved: {why}.", "Nothing was changed. Correct it and try again.")
 
 
 def _resolve(
@@ -126,17 +140,20 @@ def _resolve(
     beside: list[Write] | None = None,
     seen: list[bytes | None] | None = None,
 ) -> None:
-    from uuid6 import uuid7
-
-    conflict, now = folder.conflict, current(checkout, folder)
+    """Carries the chosen version onto today's file, and saves it with a resolution record and the writes `beside`."""
+    conflict = folder.conflict
+    now = current(checkout, folder)
     earlier: list[bytes | None] = []
     # Read again, since a resolution that a crash left waiting has been committed only now.
-    if conflict.parked and (latest := conflicts.parked(Snapshot.of(checkout), conflict.id)):
+    latest = conflicts.parked(Snapshot.of(checkout), conflict.id) if conflict.parked else None
+    if latest:
+        require_readable(latest.conflict)
         earlier = [latest.chosen(each) for each in latest.conflict.resolutions]
         if set(earlier) == {chosen} and latest.conflict != conflict and not beside:
             return
     # After earlier resolutions, the file descends from whichever of them reached it.
-    was = min([*(seen or [folder.read("remote")]), *earlier], key=lambda each: choices.distance(each, now))
+    ancestors = (seen or [folder.read("remote")]) + earlier
+    was = min(ancestors, key=lambda each: choices.distance(each, now))
     verdict = choices.carry(conflict.path, was, now, chosen) if conflict.plain_files else None
     if isinstance(verdict, Refused):
         raise NeedsPerson(
@@ -147,11 +164,13 @@ def _resolve(
     result = verdict.content if verdict else now
     chosen_id, onto_id, result_id = (None if each is None else history.blob_id(each) for each in (chosen, now, result))
     replaces = [each.id for each in conflict.resolutions]
-    resolution = Resolution(str(uuid7()), author.name, clock.stamp(), how, chosen_id, onto_id, result_id, replaces)
-    record, writes = conflicts.resolution_files(resolution, chosen), beside or []
+    resolution = Resolution(ids.new(), author.name, clock.stamp(), how, chosen_id, onto_id, result_id, replaces)
+    record = conflicts.resolution_files(resolution, chosen)
+    writes = beside or []
     if conflict.parked:
         writes += [Write(f"{conflicts.FOLDER}/{conflict.id}/{name}", data) for name, data in record.items()]
-        writes += [Write(conflict.path, result, replaces=now)] if result != now else []
+        if result != now:
+            writes.append(Write(conflict.path, result, replaces=now))
     if writes:
         store.save(checkout, writes, f"resolve: {ascii(conflict.path)[1:-1]} ({how})\n", author)
     if not conflict.parked:

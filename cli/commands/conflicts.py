@@ -1,20 +1,18 @@
 """`ox conflicts`: what no tier could settle, and what the tiers did settle."""
 
-import sys
 from dataclasses import asdict
 from enum import StrEnum
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from cli import diffs, editor, output
+from cli import diffs, editor, inputs, output
 from cli.options import Everything, Json, Limit
 from core import clock, ids, text, wording
 from core.errors import BadInput
 from core.repo import hand_edits
 from core.repo.identity import Author
-from core.workspace import workspace
+from core.workspace import locate, workspace
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
 from merge import choices, losses, resolve
@@ -32,7 +30,7 @@ class Take(StrEnum):
     both = "both"
 
 
-def _row(found: Found) -> dict[str, object]:
+def _conflict_row(found: Found) -> dict[str, object]:
     conflict = found.folder.conflict
     return {
         "id": conflict.id,
@@ -50,9 +48,9 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
 
     Example: `ox conflicts list`
     """
-    waiting = [each for each in flow.every(workspace.repositories(everything)) if each.folder.conflict.is_open]
+    waiting = flow.still_open(workspace.repositories(everything))
     if as_json:
-        output.document({"conflicts": [_row(each) for each in waiting]})
+        output.document({"conflicts": [_conflict_row(each) for each in waiting]})
         return
     for each in waiting:
         conflict = each.folder.conflict
@@ -71,17 +69,24 @@ def show(identifier: Id, as_json: Json = False) -> None:
     Example: `ox conflicts show 5c1e09ab`
     """
     found = flow.find(identifier)
-    conflict, versions = found.folder.conflict, found.folder.versions()
+    conflict = found.folder.conflict
+    versions = found.folder.versions()
     if as_json:
         sides = {"base": versions.base, "remote": versions.remote, "local": versions.local}
         texts = {name: None if data is None else data.decode(errors="replace") for name, data in sides.items()}
-        output.document({**asdict(conflict), **_row(found), "open": conflict.is_open, "versions": texts})
+        output.document({**asdict(conflict), **_conflict_row(found), "open": conflict.is_open, "versions": texts})
         return
     how = "parked" if conflict.parked else "stopped the sync on this machine"
     output.result(f"{conflict.path} ({found.checkout.kind}), {how} {clock.ago(conflict.since)}", "bold")
+    if not conflict.is_readable:
+        output.result(f"  This conflict cannot be resolved: {conflict.reason}.")
+        diffs.clashes(versions)
+        return
     for side, writer, note in (("remote", conflict.remote, "in place"), ("local", conflict.local, "waiting")):
         when = f"{writer.name}, {writer.time} ({clock.ago(writer.time)})" if writer.name else "no such file"
-        output.result(f"  {side:<7} {when}" + (f"; {note}" if conflict.parked and not conflict.resolutions else ""))
+        if conflict.parked and not conflict.resolutions:
+            when += f"; {note}"
+        output.result(f"  {side:<7} {when}")
     for each in conflict.resolutions:
         output.result(f"  {each.by} resolved it {clock.ago(each.at)}: {each.how}")
     output.result()
@@ -123,8 +128,10 @@ def resolve_(
     if from_current and file is None:
         raise BadInput("--from-current goes with --file.", "Leave it out, or give a file.")
     found = flow.find(identifier)
-    checkout, folder, conflict = found.checkout, found.folder, found.folder.conflict
     flow.require_open(found)
+    checkout = found.checkout
+    folder = found.folder
+    conflict = folder.conflict
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
     elif file is not None:
@@ -133,8 +140,10 @@ def resolve_(
         resolve.by_content(checkout, folder, content, found.author, seen)
     else:
         now = resolve.current(checkout, folder)
-        with editor.edited(resolve.draft(resolve.as_it_stands(folder, now)), conflict.path) as saved:
-            resolve.by_content(checkout, folder, choices.like(saved, now, "The edited file"), found.author, seen=now)
+        draft = resolve.draft(resolve.as_it_stands(folder, now))
+        with editor.edited(draft, conflict.path) as saved:
+            content = choices.like(saved, now, "The edited file")
+            resolve.by_content(checkout, folder, content, found.author, seen=now)
     if as_json:
         output.document({"id": conflict.id, "path": conflict.path, "resolved": True})
     else:
@@ -143,10 +152,11 @@ def resolve_(
 
 def _read(file: str) -> bytes:
     if file != "-":
-        return text.read_bytes(Path(file).expanduser(), hand_edits.LARGEST_FILE)
-    # A pipe whose first command failed must not empty the team's file.
-    if sys.stdin is None or not (given := text.read_stream(sys.stdin.buffer, hand_edits.LARGEST_FILE, "The input")):
-        raise BadInput("The input is empty.", "Pipe the resolved text in, or name a file with --file.")
+        return text.read_bytes(locate.file(file), hand_edits.LARGEST_FILE)
+    empty = BadInput("The input is empty.", "Pipe the resolved text in, or name a file with --file.")
+    given = inputs.read_text(None, file, limit=hand_edits.LARGEST_FILE, missing=empty)
+    if not given:  # a pipe whose first command failed must not empty the team's file
+        raise empty
     return given.encode()
 
 
@@ -177,10 +187,12 @@ def log(
     if restore:
         _restore(shown[0], entries[0].author, overwrite, as_json)
     elif as_json:
-        output.document({"resolutions": [_logged(each) for each in shown]})
+        output.document({"resolutions": [_resolution_row(each) for each in shown]})
     elif identifier is not None:
         if shown[0].lost is None:
-            raise BadInput(shown[0].obstacle or "What lost there was a deletion.", "See `ox conflicts log`.")
+            raise BadInput(
+                shown[0].obstacle or "The losing side deleted the file, so there is no text.", "See `ox conflicts log`."
+            )
         output.raw(shown[0].lost)
     else:
         for each in shown:
@@ -197,13 +209,13 @@ def _restore(loss: Loss, author: Author, overwrite: bool, as_json: bool) -> None
     if as_json:
         output.document({"id": loss.resolved.id, "path": path, "restored": True, "changed": before != after})
     elif before == after:
-        output.result(f"{path} has what lost already. Nothing was changed.")
+        output.result(f"{path} already has the losing changes. Nothing was changed.")
     else:
         diffs.change(before, after)
-        output.result(f"Brought back what lost in {path}. The next `ox sync` sends it.")
+        output.result(f"Restored the losing changes to {path}. The next `ox sync` sends it.")
 
 
-def _logged(loss: Loss) -> dict[str, object]:
+def _resolution_row(loss: Loss) -> dict[str, object]:
     content = None if loss.lost is None else loss.lost.decode(errors="replace")
     return {"id": loss.resolved.id, "kind": loss.checkout.kind, **asdict(loss.resolved), "lost_content": content}
 

@@ -1,6 +1,5 @@
 """`ox merge-file`: the ladder on three files, with each tier's verdict."""
 
-import os
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +8,11 @@ import typer
 
 from cli import output
 from cli.options import Json
-from core import text
-from flows.sync import merge_file as trial
-from merge import lines
+from flows.sync import merge_file as flow
 from merge.ladder import Step
-from merge.versions import Refused, Versions
+from merge.versions import Merged, Refused
+
+_STYLES = {"merged": "green", "refused": "yellow", "skipped": "dim"}
 
 
 class Repo(StrEnum):
@@ -37,28 +36,25 @@ def merge_file(
 
     Example: `ox merge-file base.json remote.json local.json --path data/limits.json`
     """
-    files = (base, remote, local)
-    contents = (None if str(file) == os.devnull else text.read_bytes(file, lines.LARGEST) for file in files)
-    versions = Versions(trial.inside(path), *contents)
-    linked = any(file.is_symlink() and not str(file).startswith(("/dev/", "/proc/")) for file in files)
-    decision = trial.decide(versions, repo.value, linked)
+    path = flow.repository_path(path)
+    decision = flow.merge((base, remote, local), path, repo.value)
     merged = decision.merged
+    steps = [{"tier": step.tier, "verdict": _verdict(step), "reason": _reason(step)} for step in decision.steps]
     if as_json:
         content = merged.content if merged else None
         output.document(
             {
-                "path": versions.path,
+                "path": path,
                 "merged": merged is not None,
                 "tier": decision.tier if merged else None,
-                "lost": merged and merged.lost,
+                "lost": merged.lost if merged else None,
                 "content": None if content is None else content.decode(errors="replace"),
-                "steps": [{"tier": each.tier, "verdict": _word(each), "reason": _why(each)} for each in decision.steps],
+                "steps": steps,
             }
         )
     else:
-        for step in decision.steps:
-            style = {"merged": "green", "refused": "yellow", "skipped": "dim"}[_word(step)]
-            output.message(f"{step.tier:<11} {_word(step)}: {_why(step)}", style)
+        for step in steps:
+            output.message(f"{step['tier']:<11} {step['verdict']}: {step['reason']}", _STYLES[step["verdict"]])
         if merged is None:
             output.message("No tier settles it, so a sync would leave it for a person.")
         else:
@@ -66,13 +62,15 @@ def merge_file(
     raise typer.Exit(0 if merged else 3)
 
 
-def _word(step: Step) -> str:
-    return "merged" if not isinstance(step.verdict, Refused) else "refused" if step.tried else "skipped"
+def _verdict(step: Step) -> str:
+    if isinstance(step.verdict, Merged):
+        return "merged"
+    return "refused" if step.tried else "skipped"
 
 
-def _why(step: Step) -> str:
+def _reason(step: Step) -> str:
     verdict = step.verdict
     if isinstance(verdict, Refused):
         return verdict.reason
     loss = f"the {verdict.lost} side lost where they clash" if verdict.lost else "nothing lost"
-    return loss + ("; the file is deleted" if verdict.content is None else "")
+    return f"{loss}; the file is deleted" if verdict.content is None else loss

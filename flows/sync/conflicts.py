@@ -10,7 +10,7 @@ from core.repo.identity import Author
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from flows.sync.rules import RULES
-from merge import audit, conflicts, losses
+from merge import audit, conflicts, losses, resolve
 from merge.conflicts import Folder
 from merge.losses import Loss
 
@@ -35,39 +35,44 @@ def of_project(here: Workspace) -> Repositories:
     return [(each, [here]) for each in (*here.checkouts(), here.checkout("personal")) if each.exists]
 
 
-def every(repositories: Repositories) -> list[Found]:
-    """Open and resolved ones, oldest first."""
+def every(repositories: Repositories, with_malformed: bool = False) -> list[Found]:
+    """The open and the resolved conflicts, oldest first."""
     found = [
         Found(checkout, folder, users[0].author)
         for checkout, users in repositories
-        for folder in conflicts.every(checkout)
+        for folder in conflicts.every(checkout, with_malformed)
     ]
     return sorted(found, key=lambda each: each.folder.conflict.since)
 
 
+def still_open(repositories: Repositories) -> list[Found]:
+    return [each for each in every(repositories) if each.folder.conflict.is_open]
+
+
 def find(typed: str) -> Found:
-    """By id in any project, or by path where this project has one open conflict there."""
-    near = every(workspace.repositories(False))
-    at_path = [each for each in near if each.folder.conflict.is_open and each.folder.conflict.path == typed]
+    """Finds a conflict by its id in any project, or by its path where this project has one open conflict there."""
+    at_path = [each for each in still_open(workspace.repositories(False)) if each.folder.conflict.path == typed]
     return at_path[0] if len(at_path) == 1 else by_id(workspace.repositories(True), typed)
 
 
 def by_id(repositories: Repositories, typed: str) -> Found:
-    return ids.pick(every(repositories), typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
+    found = every(repositories, with_malformed=True)
+    return ids.pick(found, typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
 
 
 def require_open(found: Found) -> None:
     conflict = found.folder.conflict
+    resolve.require_readable(conflict)
     if not conflict.is_open:
-        by = conflict.resolutions[0]
+        first = conflict.resolutions[0]
         raise BadInput(
-            f"{by.by} resolved this conflict {clock.ago(by.at)} ({by.how}).",
+            f"{first.by} resolved this conflict {clock.ago(first.at)} ({first.how}).",
             f"To change the result, edit {found.checkout.path / conflict.path}.",
         )
 
 
 def resolutions(repositories: Repositories) -> list[Logged]:
-    """Newest first."""
+    """The automatic resolutions, newest first."""
     found = [
         Logged(checkout, each, users[0].author) for checkout, users in repositories for each in audit.log(checkout)
     ]
@@ -79,8 +84,9 @@ def resolution(repositories: Repositories, typed: str) -> Logged:
 
 
 def with_losses(entries: Sequence[Logged]) -> list[Loss]:
-    """In the same order. Each repository's history is read once."""
-    checkouts, found = {each.checkout.path: each.checkout for each in entries}, {}
+    """What lost in each entry, in the same order. Each repository's history is read once."""
+    checkouts = {each.checkout.path: each.checkout for each in entries}
+    found = {}
     for path, checkout in checkouts.items():
         own = [each.resolved for each in entries if each.checkout.path == path]
         found[path] = iter(losses.read(checkout, own, RULES[checkout.kind].is_record))

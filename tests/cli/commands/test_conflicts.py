@@ -1,5 +1,11 @@
+import json
+
 import pytest
 
+from core import formats
+from core.repo.snapshot import Snapshot
+from core.workspace import workspace
+from merge import conflicts
 from tests.support.team import git
 
 MIDDLE = "".join(f"{number}\n" for number in range(6))
@@ -126,3 +132,53 @@ def test_a_file_written_from_todays_version(team, ana, ben):
     ben.ox("conflicts", "resolve", "MEMORY.md", "--file", ben.home / "f", status=3)
     ben.ox("conflicts", "resolve", "MEMORY.md", "--file", ben.home / "f", "--from-current")
     assert ben.read("MEMORY.md") == "retry 5 times\n"
+
+
+def test_files_are_found_from_the_current_folder_and_then_from_the_root(ana, parked):
+    sub = ana.project / "sub"
+    sub.mkdir()
+    for path, text in {"base": "a\n", "remote": "hidden\n", "sub/remote": "near\n", "local": "a\n"}.items():
+        (ana.project / path).write_text(text)
+    assert ana.ox("merge-file", "base", "remote", "local", "--path", "x.txt", cwd=sub).out == "near\n"
+
+    (ana.project / "agreed.md").write_text(page("T", "agreed", "B"))
+    assert "nowhere.md does not exist" in ana.ox("conflicts", "resolve", parked, "--file", "nowhere.md", status=2).err
+    ana.ox("conflicts", "resolve", parked, "--file", "agreed.md", cwd=sub)
+    assert ana.read("MEMORY.md") == page("T", "agreed", "B")
+
+
+def commit_by_hand(member, path, fields):
+    member.write(path, json.dumps(fields))
+    member.git("add", path)
+    member.git("commit", "-m", "By hand")
+
+
+def malformed(member):
+    with member.machine():
+        return list(conflicts.malformed(Snapshot.of(workspace.current().checkout("team"))))
+
+
+RESOLUTION = {"by": "Cy", "at": "", "how": "local", "chosen": None, "onto": None, "result": None, "replaces": []}
+
+
+@pytest.mark.parametrize("same_fields", [True, False])
+@pytest.mark.parametrize("file", ["conflict.json", "resolution-1.json"])
+def test_a_newer_record_says_upgrade_and_cannot_be_resolved(ana, parked, file, same_fields):
+    path = f"{conflicts.FOLDER}/{parked}/{file}"
+    fields = json.loads(ana.read(path)) if file == "conflict.json" else RESOLUTION
+    commit_by_hand(ana, path, (fields if same_fields else {}) | {"schema_version": 2})
+    assert [each["reason"] for each in ana.conflicts()] == [formats.NEWER]
+    assert "upgrade ox" in ana.ox("conflicts", "show", parked).out
+    assert "upgrade ox" in ana.ox("conflicts", "resolve", parked, "--take", "local", status=2).err
+    assert ana.read("MEMORY.md") == page("T", "remote", "b")
+    assert malformed(ana) == [f"{path}: {formats.NEWER}"]
+
+
+@pytest.mark.parametrize("odd", [{"refusals": []}, {"remote": 7}])
+def test_a_malformed_record_is_left_out_of_the_list_but_shown_and_named(ana, parked, odd):
+    folder = f"{conflicts.FOLDER}/{parked}"
+    commit_by_hand(ana, f"{folder}/conflict.json", json.loads(ana.read(f"{folder}/conflict.json")) | odd)
+    assert ana.conflicts() == []
+    assert "local  + local" in ana.ox("conflicts", "show", parked).out
+    assert "ox doctor" in ana.ox("conflicts", "resolve", parked, "--take", "remote", status=2).err
+    assert malformed(ana) == [f"{folder}: it has no readable conflict.json"]
