@@ -1,6 +1,6 @@
 """What ox needs to know of an agent. The defaults are Claude Code's protocol, which most of the others copied.
 
-The prompt hook loads this module and one agent's, so what only the installer or a reader needs is imported late.
+The prompt hook loads this module and one agent's, so both import inside their methods whatever the hook does not need.
 """
 
 from __future__ import annotations
@@ -8,11 +8,11 @@ from __future__ import annotations
 import os
 import re
 
-from core.json_values import Record, at, string
+from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
+    from collections.abc import Iterator
     from pathlib import Path
     from typing import ClassVar
 
@@ -28,15 +28,21 @@ class Agent:
     title: str
     recorded_as: str  # in the ledger
     programs: tuple[str, ...]
-    signs: tuple[str, ...]  # files that a project has if it is worked on with this agent
-    events: ClassVar[Mapping[str, str]]  # the moment of each event
+    signs: tuple[str, ...]  # files which show that a project uses this agent
+    events: ClassVar[dict[str, str]] = {
+        "SessionStart": START,  # it comes again after a compaction
+        "UserPromptSubmit": PROMPT,
+        "PostToolUse": TOOL,
+        "Stop": STOP,
+        "SessionEnd": END,
+    }
     trust: tuple[str, ...] = ()  # what a user must do before the agent runs the hooks
-    project_trust: tuple[str, ...] = ()  # and before it reads a project's settings at all
+    project_trust: tuple[str, ...] = ()  # what a user must do before it reads a project's settings at all
 
     # Hooks
 
     def caller(self, call: Record) -> Agent | None:
-        """Who really ran the hook, or None if it should stay silent."""
+        """The agent that really ran the hook, or None if the hook should print nothing."""
         return self
 
     def folder(self, call: Record) -> str:
@@ -77,25 +83,25 @@ class Agent:
         raise NotImplementedError
 
     def tools(self, root: Path | None) -> list[Edit]:
-        """First the MCP server's entry. Then what makes its write tools ask, and the `/remember` command."""
+        """The MCP server's entry, always first, then edits that make its write tools ask, and `/remember`."""
         raise NotImplementedError
 
     def approvals(self, root: Path | None) -> list[Edit]:
-        """What lets the read tools run unasked, if they would not anyway."""
+        """Edits that let the read tools run without asking, for an agent that asks by default."""
         return []
 
     def refusals(self, root: Path | None) -> list[Edit]:
-        """What makes the read tools ask, if they would not anyway."""
+        """Edits that make the read tools ask, for an agent that runs them without asking by default."""
         return []
 
     def obstacles(self, root: Path | None) -> Iterator[str]:
-        """What is known to keep the installed hooks from running, each with its remedy."""
+        """Known reasons why the installed hooks would not run, each with its remedy."""
         yield from ()
 
     # Recording
 
     def read(self, path: str, session: str, into: Transcript) -> None:
-        """Reads a session. `path` is the transcript that the hook was told of, if any."""
+        """Reads a session. `path` is the transcript file that the agent gave to the hook, if any."""
         raise NotImplementedError
 
 
@@ -104,3 +110,12 @@ def folder_from(variable: str, default: str) -> Path:
     from pathlib import Path
 
     return Path(os.environ.get(variable) or Path.home() / default).expanduser().absolute()
+
+
+def message_text(content: object) -> str:
+    """A message's text, whether it is one string or a list of blocks. Reasoning and injected blocks are left out."""
+    if isinstance(content, str):
+        return content
+    blocks = (block for block in items(content) if not (at(block, "thought") or at(block, "synthetic")))
+    texts = (string(block, "text") for block in blocks if string(block, "type") in ("", "text", "Text"))
+    return "\n".join(filter(None, texts))

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 import re
 
-from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import prose
-from core.json_values import at, items, number, string
+from cli.agents.agent import Agent, folder_from, message_text
+from core.json_values import at, items, number, string, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
-    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
 
 _ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 # Codex gives a server little more than HOME and PATH. Without these, the tools would use another store than the hooks.
-_FORWARDED = (
+_FORWARDED_VARIABLES = (
     "OX_HOME", "OX_TEAM_URL", "OX_LEDGER_URL", "OX_SYNC", "OX_BACKGROUND",
     "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME",
     "GIT_CONFIG_GLOBAL", "GIT_SSH_COMMAND", "SSH_AUTH_SOCK",
@@ -27,15 +25,11 @@ _FORWARDED = (
 
 
 class Codex(Agent):
-    name, title, recorded_as = "codex", "Codex", "codex"
-    programs, signs = ("codex",), (".codex",)
-    events: ClassVar = {
-        "SessionStart": START,
-        "UserPromptSubmit": PROMPT,
-        "PostToolUse": TOOL,
-        "Stop": STOP,
-        "SessionEnd": END,
-    }
+    name = "codex"
+    title = "Codex"
+    recorded_as = "codex"
+    programs = ("codex",)
+    signs = (".codex",)
     project_trust = ("Start `codex` in the project and trust the folder.",)
     trust = ("In Codex, type /hooks and approve ox's hooks. It skips them silently until you do.",)
 
@@ -43,7 +37,7 @@ class Codex(Agent):
         return folder_from("CODEX_HOME", ".codex")
 
     def edits(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import hook_groups
+        from cli.agents.entries import hook_groups
 
         # Any change to an entry voids each user's approval of it. Codex allows an end hook 3 seconds at most.
         return hook_groups(self, self.settings(root) / "hooks.json", end_timeout=3)
@@ -54,7 +48,7 @@ class Codex(Agent):
         from cli.agents.toml_edits import Server, Setting
 
         path = self.settings(root) / "config.toml"
-        body = f'command = "ox"\nargs = ["mcp"]\nenv_vars = {json.dumps(_FORWARDED)}'
+        body = f'command = "ox"\nargs = ["mcp"]\nenv_vars = {json.dumps(_FORWARDED_VARIABLES)}'
         # Codex starts the first turn without a slow server. `required` would make it wait too, but would stop it from
         # starting for a teammate who has no ox. The write tools ask because of their annotations.
         return [Server(path, ("mcp_servers", "ox"), body), Setting(path, "mcp_optional_startup_grace_ms", 10_000)]
@@ -80,10 +74,10 @@ class Codex(Agent):
         folders = (root, project.git_folder(root).parent) if root else ()
         if folders and not any(string(config, "projects", str(each), "trust_level") == "trusted" for each in folders):
             yield f"The project is not trusted yet. {self.project_trust[0]}"
-        approved, hooks = at(config, "hooks", "state"), self.settings(root) / "hooks.json"
-        keys = list(approved) if isinstance(approved, dict) else []
+        approved = table(config, "hooks", "state")
+        hooks = self.settings(root) / "hooks.json"
         events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in self.events)
-        if not all(any(key.startswith(f"{hooks}:{event}:") for key in keys) for event in events):
+        if not all(any(key.startswith(f"{hooks}:{event}:") for key in approved) for event in events):
             yield f"Some of the hooks have no approval on record. {self.trust[0]}"
 
     def read(self, path: str, session: str, into: Transcript) -> None:
@@ -93,23 +87,28 @@ class Codex(Agent):
             # The `response_item` lines say the same again, mixed with injected context.
             if (string(line, "type"), string(line, "payload", "type")) != ("event_msg", "item_completed"):
                 continue
-            item, time = at(line, "payload", "item"), string(line, "timestamp")
-            kind, changes = string(item, "type"), at(item, "changes")
+            item = at(line, "payload", "item")
+            time = string(line, "timestamp")
+            kind = string(item, "type")
             if string(item, "status") == "declined":
                 continue
             if kind in _ROLES:
-                into.message(_ROLES[kind], prose(at(item, "content")), time)
+                into.message(_ROLES[kind], message_text(at(item, "content")), time)
             elif kind == "CommandExecution":
-                into.command(_typed([string(word) for word in items(item, "command")]), time, number(item, "exit_code"))
-            elif kind == "FileChange" and isinstance(changes, dict) and string(item, "status") != "failed":
-                into.files(list(changes), time)
+                into.command(_command_line(item), time, number(item, "exit_code"))
+            elif kind == "FileChange" and string(item, "status") != "failed":
+                into.files(list(table(item, "changes")), time)
 
 
-def _typed(words: list[str]) -> str:
-    """A command without the shell that Codex wraps it in."""
+def _command_line(item: object) -> str:
+    """The command without the shell that Codex wraps it in."""
     import shlex
 
-    return words[2] if len(words) == 3 and words[1] in ("-lc", "-c") else shlex.join(words)
+    match [string(word) for word in items(item, "command")]:
+        case [_shell, "-lc" | "-c", script]:
+            return script
+        case words:
+            return shlex.join(words)
 
 
-AGENT = Codex()
+AGENT: Agent = Codex()

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent
-from cli.agents.fields import prose
+from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, message_text
 from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
@@ -14,12 +13,15 @@ if TYPE_CHECKING:
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
 
-_EDITORS = ("Write", "Edit", "StrReplace", "Delete")
+_EDITING_TOOLS = ("Write", "Edit", "StrReplace", "Delete")
 
 
 class Cursor(Agent):
-    name, title, recorded_as = "cursor", "Cursor", "cursor"
-    programs, signs = ("cursor", "cursor-agent"), (".cursor", ".cursorrules")
+    name = "cursor"
+    title = "Cursor"
+    recorded_as = "cursor"
+    programs = ("cursor", "cursor-agent")
+    signs = (".cursor", ".cursorrules")
     events: ClassVar = {
         "sessionStart": START,
         "beforeSubmitPrompt": PROMPT,
@@ -44,14 +46,15 @@ class Cursor(Agent):
         return {"continue": True, "additional_context": said} if moment == PROMPT else {"additional_context": said}
 
     def edits(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import Default, Hook, hook_command
+        from cli.agents.edits import Default, Hook
+        from cli.agents.entries import hook_command
 
         path = self.settings(root) / "hooks.json"
         hooks = [Hook(path, event, {"command": hook_command(self, event), "timeout": 10}) for event in self.events]
         return [Default(path, "version", 1), *hooks]
 
     def tools(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import mcp_server, remember_command
+        from cli.agents.entries import mcp_server, remember_command
 
         folder = self.settings(root)
         server = mcp_server(folder / "mcp.json", "--project", "${workspaceFolder}")
@@ -61,23 +64,24 @@ class Cursor(Agent):
         from cli.agents.edits import Item
         from cli.mcp.names import READS
 
-        # Starting this list would override and lock the one that the user keeps in the app.
+        # Creating this list would override and lock the one that the user keeps in the app.
         path = self.settings(root) / "permissions.json"
         return [Item(path, ("mcpAllowlist",), f"ox:{tool}", starts_list=False) for tool in READS]
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            role, content = string(line, "role"), at(line, "message", "content")
-            said = prose(content)
-            if role == "user" and "<user_query>" in said:
-                said = said.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
+            role = string(line, "role")
+            content = at(line, "message", "content")
+            text = message_text(content)
+            if role == "user" and "<user_query>" in text:
+                text = text.partition("<user_query>")[2].rsplit("</user_query>", 1)[0]
             if role in ("user", "assistant"):
-                into.message(role, said)
+                into.message(role, text)
             for block in items(content):
                 if string(block, "name") == "Shell":
                     into.command(string(block, "input", "command"))
-                elif string(block, "name") in _EDITORS:
+                elif string(block, "name") in _EDITING_TOOLS:
                     into.files(self.files(at(block, "input")))
 
 
-AGENT = Cursor()
+AGENT: Agent = Cursor()

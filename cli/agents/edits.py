@@ -11,14 +11,12 @@ from pathlib import Path
 from typing import Protocol
 
 from cli.agents import json_text
-from cli.agents.agent import END, Agent
 from core.json_values import Record, items, string
 
 SIGNATURE = "Written by `ox agent install`"
-REMEMBER = "Save a fact in the team's memory"
 # A teammate may have no ox, or another program of that name, and neither may disturb their agent.
-_HARMLESS = " 2>/dev/null || true"
-_OURS = re.compile(rf"(?:\S*/)?ox agent hook \w+(?: --agent[ =][\w-]+)?(?:{re.escape(_HARMLESS)})?")
+IGNORE_FAILURE = " 2>/dev/null || true"
+_HOOK_COMMAND = re.compile(rf"(?:\S*/)?ox agent hook \w+(?: --agent[ =][\w-]+)?(?:{re.escape(IGNORE_FAILURE)})?")
 
 
 class Edit(Protocol):
@@ -32,28 +30,32 @@ class Edit(Protocol):
 
 @dataclass(frozen=True)
 class Hook:
-    """One of an event's hooks. An entry that the user has adjusted, in its timeout say, counts and is kept."""
+    """One of an event's hooks. An entry that the user has adjusted, such as in its timeout, is kept."""
 
     path: Path
     event: str
     entry: Record
 
     def added(self, source: str) -> str:
-        if any(self._ours(source)):
+        if any(self._find_ours(source)):
             return source
         return json_text.add(source, ("hooks", self.event), self.entry, to_list=True)
 
     def removed(self, source: str) -> str:
-        while keys := next(self._ours(source), None):
+        while keys := next(self._find_ours(source), None):
             source = json_text.remove(source, keys)
         return source
 
-    def _ours(self, source: str) -> Iterator[json_text.Keys]:
+    def _find_ours(self, source: str) -> Iterator[json_text.Keys]:
+        """The keys of each hook of ox's: a whole group, or one hook in a group that also has the user's."""
         keys = ("hooks", self.event)
         for number, entry in enumerate(json_text.listed(source, keys)):
-            ours = [bool(_OURS.fullmatch(string(each, "command"))) for each in items(entry, "hooks") or [entry]]
-            if any(ours):
-                yield (*keys, number) if all(ours) else (*keys, number, "hooks", ours.index(True))
+            hooks = items(entry, "hooks") or [entry]
+            is_ours = [bool(_HOOK_COMMAND.fullmatch(string(hook, "command"))) for hook in hooks]
+            if all(is_ours):
+                yield (*keys, number)
+            elif any(is_ours):
+                yield (*keys, number, "hooks", is_ours.index(True))
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class Default:
 
 @dataclass(frozen=True)
 class Entry:
-    """A key and its value. A value of the user's own counts, and is kept."""
+    """A key and its value. If the user has set another value, theirs is kept."""
 
     path: Path
     keys: tuple[str, ...]
@@ -91,7 +93,7 @@ class Entry:
 
 
 class Server(Entry):
-    """The entry that starts `ox mcp`. It is ox's however the user has adjusted it."""
+    """The entry that starts `ox mcp`. Uninstalling removes it even if the user has adjusted it."""
 
     def added(self, source: str) -> str:
         check_server(json_text.value(source, self.keys))
@@ -108,16 +110,18 @@ class Item:
     path: Path
     keys: tuple[str, ...]
     value: str
-    starts_list: bool = True
+    starts_list: bool = True  # whether to create the list if it is missing or empty
 
     def added(self, source: str) -> str:
-        if self.value in (listed := json_text.listed(source, self.keys)) or not (listed or self.starts_list):
+        listed = json_text.listed(source, self.keys)
+        if self.value in listed or not (listed or self.starts_list):
             return source
         return json_text.add(source, self.keys, self.value, to_list=True)
 
     def removed(self, source: str) -> str:
-        while self.value in (listed := json_text.listed(source, self.keys)):
-            source = json_text.remove(source, (*self.keys, listed.index(self.value)))
+        while self.value in json_text.listed(source, self.keys):
+            index = json_text.listed(source, self.keys).index(self.value)
+            source = json_text.remove(source, (*self.keys, index))
         return source
 
 
@@ -127,7 +131,7 @@ class OwnFile:
 
     path: Path
     content: str
-    optional: bool = False  # a file of the user's own may stand in its place
+    optional: bool = False  # whether the user's own file of that name is accepted instead
 
     def added(self, source: str) -> str:
         if source.strip() and SIGNATURE not in source:
@@ -146,39 +150,6 @@ def runs_ox(server: object) -> bool:
 
 
 def check_server(server: object) -> None:
-    """Approvals go by the server's name, so they must not land on another program."""
+    """Refuses another program's server named `ox`: approvals go by name, so it would get ox's."""
     if server is not None and not runs_ox(server):
         raise ValueError("it has an MCP server named `ox` that does not run `ox mcp`")
-
-
-def mcp_server(path: Path, *arguments: str) -> Edit:
-    """In the shape that Claude Code, Gemini CLI and Cursor share."""
-    return Server(path, ("mcpServers", "ox"), {"command": "ox", "args": ["mcp", *arguments]})
-
-
-def remember_prompt(given: str) -> str:
-    return (
-        "Save this in the team's memory. First look for it with ox's memory_search tool. If a memory covers it, bring\n"
-        "that one up to date with memory_update; otherwise use memory_write. Word it so that it makes sense without\n"
-        "this conversation, and cite the files that it rests on. If nothing is given, save the most useful lasting\n"
-        f"fact from this conversation. Then tell me what you saved, and its id.\n\nWhat to remember: {given}\n"
-    )
-
-
-def remember_command(settings: Path, given: str = "$ARGUMENTS") -> Edit:
-    content = f"---\n# {SIGNATURE}\ndescription: {REMEMBER}\n---\n{remember_prompt(given)}"
-    return OwnFile(settings / "commands/remember.md", content, optional=True)
-
-
-def hook_command(agent: Agent, event: str) -> str:
-    return f"ox agent hook {event} --agent {agent.name}{_HARMLESS}"
-
-
-def hook_groups(agent: Agent, path: Path, timeout: int = 10, end_timeout: int = 10) -> list[Edit]:
-    """The agent's hooks, in the nested shape that Claude Code, Codex and Gemini CLI share."""
-
-    def group(event: str) -> Record:
-        limit = end_timeout if agent.events[event] == END else timeout
-        return {"hooks": [{"type": "command", "command": hook_command(agent, event), "timeout": limit}]}
-
-    return [Hook(path, event, group(event)) for event in agent.events]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import prose
+from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from, message_text
 from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
@@ -19,8 +18,11 @@ if TYPE_CHECKING:
 
 
 class Gemini(Agent):
-    name, title, recorded_as = "gemini", "Gemini CLI", "gemini"
-    programs, signs = ("gemini",), (".gemini", "GEMINI.md")
+    name = "gemini"
+    title = "Gemini CLI"
+    recorded_as = "gemini"
+    programs = ("gemini",)
+    signs = (".gemini", "GEMINI.md")
     # PreCompress is of no use: it comes before every model request, compressing or not.
     events: ClassVar = {
         "SessionStart": START,
@@ -39,16 +41,18 @@ class Gemini(Agent):
         return folder_from("GEMINI_CLI_HOME", "") / ".gemini"
 
     def edits(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import hook_groups
+        from cli.agents.entries import hook_groups
 
         return hook_groups(self, self.settings(root) / "settings.json", timeout=10_000, end_timeout=10_000)  # ms
 
     def tools(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import REMEMBER, SIGNATURE, OwnFile, mcp_server, remember_prompt
+        from cli.agents.edits import SIGNATURE, OwnFile
+        from cli.agents.entries import REMEMBER, mcp_server, remember_prompt
 
         folder = self.settings(root)
         command = f'# {SIGNATURE}\ndescription = "{REMEMBER}"\nprompt = """\n{remember_prompt("{{args}}")}"""\n'
-        return [mcp_server(folder / "settings.json"), OwnFile(folder / "commands/remember.toml", command, True)]
+        remember = OwnFile(folder / "commands/remember.toml", command, optional=True)
+        return [mcp_server(folder / "settings.json"), remember]
 
     def approvals(self, root: Path | None) -> list[Edit]:
         from cli.agents.edits import SIGNATURE, Item, OwnFile
@@ -58,36 +62,43 @@ class Gemini(Agent):
         if root:  # `tools.allowed` is deprecated, but a project's policies are ignored
             return [Item(folder / "settings.json", ("tools", "allowed"), f"mcp_ox_{tool}") for tool in READS]
         rule = '\n[[rule]]\nmcpName = "ox"\ntoolName = "{}"\ndecision = "allow"\npriority = 100\n'
-        return [OwnFile(folder / "policies/ox.toml", f"# {SIGNATURE}\n{''.join(map(rule.format, READS))}", True)]
+        rules = "".join(rule.format(tool) for tool in READS)
+        return [OwnFile(folder / "policies/ox.toml", f"# {SIGNATURE}\n{rules}", optional=True)]
 
     def obstacles(self, root: Path | None) -> Iterator[str]:
         from core.durable import read_state
 
-        if at(read_state(path := self.settings(root) / "settings.json"), "hooksConfig", "enabled") is False:
+        path = self.settings(root) / "settings.json"
+        if at(read_state(path), "hooksConfig", "enabled") is False:
             yield f"{path} switches all hooks off. Remove `hooksConfig.enabled` from it."
 
     def read(self, path: str, session: str, into: Transcript) -> None:
         for line in into.lines(path):
-            if (kind := string(line, "type")) not in ("user", "gemini"):
+            kind = string(line, "type")
+            if kind not in ("user", "gemini"):
                 continue
-            into.again(string(line, "id"))  # a message is appended anew whenever it changes
-            time, said = string(line, "timestamp"), into.without("hook_context", prose(line.get("content")))
+            into.again(string(line, "id"))  # a message is appended again whenever it changes
+            time = string(line, "timestamp")
+            text = into.without("hook_context", message_text(line.get("content")))
             into.model = string(line, "model") or into.model
-            if not said.lstrip().startswith("<session_context>"):
-                typed = said.partition("--- Content from referenced files ---")[0]
+            if not text.lstrip().startswith("<session_context>"):
+                typed = text.partition("--- Content from referenced files ---")[0]
                 into.message("user" if kind == "user" else "assistant", typed, time)
             for call in items(line, "toolCalls"):
-                name, done = string(call, "name"), string(call, "status") == "success"
-                if name == "run_shell_command" and string(call, "status") != "cancelled":
-                    into.command(string(call, "args", "command"), time, _exit_code(call, 0 if done else None))
-                elif name in ("write_file", "replace") and done:
+                tool = string(call, "name")
+                status = string(call, "status")
+                if tool == "run_shell_command" and status != "cancelled":
+                    into.command(string(call, "args", "command"), time, _exit_code(call))
+                elif tool in ("write_file", "replace") and status == "success":
                     into.files(self.files(at(call, "args")), time)
 
 
-def _exit_code(call: object, otherwise: int | None) -> int | None:
+def _exit_code(call: object) -> int | None:
     output = "\n".join(string(part, "functionResponse", "response", "output") for part in items(call, "result"))
     codes = re.findall(r"(?m)^Exit Code: (-?\d{1,9})$", output)
-    return int(codes[-1]) if codes else otherwise
+    if codes:
+        return int(codes[-1])
+    return 0 if string(call, "status") == "success" else None
 
 
-AGENT = Gemini()
+AGENT: Agent = Gemini()

@@ -1,4 +1,4 @@
-"""Applies an agent's edits to its files, or takes them back. Every file is worked out before any is written."""
+"""Applies an agent's edits to its files, or takes them back. Every change is planned before any is written."""
 
 import json
 import os
@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import reduce
 from pathlib import Path
 
 from cli.agents.edits import Edit
@@ -14,8 +13,8 @@ from core import durable, text
 from core.errors import BadInput
 
 MOST_BYTES = 16 << 20  # Claude Code keeps its history beside the user's MCP servers
-_TRACE = re.compile(r'ox agent|"ox"|mcp_servers\.ox\b|ox[_:]+memory_')
-_MARK = "\ufeff"
+_MENTIONS_OX = re.compile(r'ox agent|"ox"|mcp_servers\.ox\b|ox[_:]+memory_')
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -35,22 +34,25 @@ def plan(*, add: Sequence[Edit] = (), remove: Sequence[Edit] = ()) -> list[Chang
 
 
 def _edited(source: str, add: Sequence[Edit], remove: Sequence[Edit] = ()) -> str:
-    source = reduce(lambda so_far, edit: edit.removed(so_far), reversed(remove), source)
-    return reduce(lambda so_far, edit: edit.added(so_far), add, source)
+    for edit in reversed(remove):
+        source = edit.removed(source)
+    for edit in add:
+        source = edit.added(source)
+    return source
 
 
 def _change(path: Path, add: Sequence[Edit], remove: Sequence[Edit]) -> Change:
     data = text.read_bytes(path, MOST_BYTES) if path.exists() else b""
-    # The encoding, its mark and the line ends stay as they are, which `core.text` would not leave them.
+    # `core.text` would not keep the file's encoding, byte order mark and line ends.
     encoding = json.detect_encoding(data).removesuffix("-sig")
     if encoding in ("utf-16", "utf-32"):
         encoding += "-le" if data[0] == 0xFF else "-be"
     try:
         source = data.decode(encoding, "surrogateescape")
-        body = source.lstrip(_MARK).removesuffix("\x1a")
+        body = source.lstrip(_BYTE_ORDER_MARK).removesuffix("\x1a")  # the end-of-file mark of old Windows tools
         edited = _edited(body, add, remove)
     except ValueError as error:
-        if not add and not _TRACE.search(text.leniently(data)):
+        if not add and not _MENTIONS_OX.search(text.leniently(data)):
             return Change(path, data, data)
         by_hand = f"merge this into it by hand:\n{_edited('', add)}" if add else "remove ox's entries by hand."
         raise BadInput(f"{path} was left as it is: {error}.", f"Mend it and try again, or {by_hand}") from None
@@ -58,13 +60,14 @@ def _change(path: Path, add: Sequence[Edit], remove: Sequence[Edit]) -> Change:
         return Change(path, data, data)
     if edited.strip() in ("", "{}") and not path.is_symlink():
         return Change(path, data, b"")
-    return Change(path, data, (_MARK * source.startswith(_MARK) + edited).encode(encoding, "surrogateescape"))
+    mark = _BYTE_ORDER_MARK if source.startswith(_BYTE_ORDER_MARK) else ""
+    return Change(path, data, (mark + edited).encode(encoding, "surrogateescape"))
 
 
 def apply(changes: Sequence[Change], settings: Path, private: bool) -> None:
-    """A file that is left empty goes, and so do the folders that this empties, up to `settings`.
+    """Writes the changes. Deletes each file that is left empty, and the folders that this empties, up to `settings`.
 
-    A new file is `private` in the user's settings, where the agent may later keep a key.
+    With `private`, only the user can read a new file, since the agent may later keep a key in it.
     """
     for change in changes:
         if change.before and not os.access(change.path, os.W_OK):
@@ -81,7 +84,9 @@ def apply(changes: Sequence[Change], settings: Path, private: bool) -> None:
 
 def _write(path: Path, data: bytes, private: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    mode = path.stat().st_mode & 0o777 if path.exists() else 0o600 if private else None
-    durable.write(path, data, 0o666 if mode is None else mode)
-    if mode is not None:
-        path.chmod(mode)  # whatever the umask took away
+    if path.exists():
+        mode = path.stat().st_mode & 0o777
+        durable.write(path, data, mode)
+        path.chmod(mode)  # restores what the umask took away
+    else:
+        durable.write(path, data, 0o600 if private else 0o666)

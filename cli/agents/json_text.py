@@ -1,6 +1,6 @@
 """Adds and removes single entries in the text of a JSON file, comments allowed, and leaves every other byte alone.
 
-Loading and dumping would drop the user's comments and lay out their file anew. Errors are ValueErrors.
+Loading and dumping would drop the user's comments and reformat their file. Errors are ValueErrors.
 """
 
 import json
@@ -12,7 +12,7 @@ from merge.structured import tree
 Keys = tuple[str | int, ...]
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
-_BETWEEN = re.compile(r"[\s,:]*")
+_SEPARATORS = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder(object_pairs_hook=tree.unique)
 
 
@@ -23,20 +23,24 @@ class _Span:
     end: int
 
 
-def _plain(source: str) -> str:
-    """With spaces for the comments, so that positions stay the same."""
-    return _STRING_OR_COMMENT.sub(lambda m: m[0] if m[0][0] == '"' else re.sub(r"[^\n]", " ", m[0]), source)
+def _blank_comments(source: str) -> str:
+    """Replaces comments with spaces, so that positions stay the same."""
+
+    def blank(match: re.Match[str]) -> str:
+        return match[0] if match[0].startswith('"') else re.sub(r"[^\n]", " ", match[0])
+
+    return _STRING_OR_COMMENT.sub(blank, source)
 
 
 def value(source: str, keys: Keys = ()) -> object:
-    """What stands at `keys`, or None."""
+    """The value at `keys`, or None."""
     try:
-        found = _DECODER.decode(_plain(source)) if source.strip() else {}
+        found = _DECODER.decode(_blank_comments(source)) if source.strip() else {}
     except RecursionError:
         raise ValueError(tree.TOO_DEEP) from None
     for depth, key in enumerate(keys):
         if not isinstance(found, dict):
-            raise ValueError(f"{_named(keys[:depth])} is not an object")
+            raise ValueError(f"{_describe(keys[:depth])} is not an object")
         if key not in found:
             return None
         found = found[key]
@@ -46,54 +50,64 @@ def value(source: str, keys: Keys = ()) -> object:
 def listed(source: str, keys: Keys) -> list[object]:
     found = value(source, keys)
     if not isinstance(found, list | None):
-        raise ValueError(f"{_named(keys)} is not a list")
+        raise ValueError(f"{_describe(keys)} is not a list")
     return found or []
 
 
-def _named(keys: Keys) -> str:
+def _describe(keys: Keys) -> str:
     return f"`{'.'.join(map(str, keys))}`" if keys else "its content"
 
 
 def _children(plain: str, opened: int) -> tuple[dict[str | int, _Span], int]:
-    """The entries of the list or object that opens there, and where it closes."""
+    """The entries of the list or object that starts at `opened`, and the position of its closing bracket."""
     spans: dict[str | int, _Span] = {}
-    at = tree.skip(_BETWEEN, plain, opened + 1)
+    at = tree.skip(_SEPARATORS, plain, opened + 1)
     while plain[at] not in "]}":
-        start, key = at, len(spans)
+        start = at
+        key = len(spans)
         if plain[opened] == "{":
             key, at = _DECODER.raw_decode(plain, at)
-            at = tree.skip(_BETWEEN, plain, at)
-        spans[key] = _Span(start, at, _DECODER.raw_decode(plain, at)[1])
-        at = tree.skip(_BETWEEN, plain, spans[key].end)
+            at = tree.skip(_SEPARATORS, plain, at)
+        _, end = _DECODER.raw_decode(plain, at)
+        spans[key] = _Span(start, at, end)
+        at = tree.skip(_SEPARATORS, plain, end)
     return spans, at
 
 
-def _deepest(plain: str, keys: Keys) -> tuple[int, Keys]:
-    """Where the last of `keys` that exists has its value, and the keys that are left."""
-    at = tree.skip(_BETWEEN, plain, 0)
-    while keys and (span := _children(plain, at)[0].get(keys[0])):
-        at, keys = span.value, keys[1:]
+def _descend(plain: str, keys: Keys) -> tuple[int, Keys]:
+    """Follows `keys` as far as they exist. Returns the position of the value reached, and the keys that are missing."""
+    at = tree.skip(_SEPARATORS, plain, 0)
+    for depth, key in enumerate(keys):
+        children, _ = _children(plain, at)
+        if key not in children:
+            return at, keys[depth:]
+        span = children[key]
+        at = span.value
         if plain.startswith("null", at):
-            raise ValueError(f"{plain[span.start : span.end]} stands where ox's entry belongs")
-    return at, keys
+            raise ValueError(f"it has {plain[span.start : span.end]} where ox's entry belongs")
+    return at, ()
 
 
 def add(source: str, keys: Keys, new: object, *, to_list: bool = False) -> str:
-    """Gives the missing `keys` a value, or with `to_list` appends it to the list there."""
+    """Gives the missing `keys` a value, or with `to_list` appends it to the list there. Follows the file's layout."""
     source = source if source.strip() else "{}\n"
-    opened, missing = _deepest(plain := _plain(source), keys)
+    plain = _blank_comments(source)
+    opened, missing = _descend(plain, keys)
+    label = ""
     if missing:
+        label = f"{json.dumps(missing[0])}: "
         new = [new] if to_list else new
         for key in reversed(missing[1:]):
             new = {key: new}
-    label = f"{json.dumps(missing[0])}: " if missing else ""
     children, closed = _children(plain, opened)
-    last = list(children.values())[-1] if children else None
-    if (last and "\n" not in plain[opened : last.start]) or (keys != missing and "\n" not in plain.strip()):
-        at = last.end if last else closed
-        return f"{source[:at]}{', ' * bool(last)}{label}{json.dumps(new)}{source[at:]}"
+    last = next(reversed(children.values()), None)
+    if last and "\n" not in plain[opened : last.start]:  # its entries are on one line
+        return f"{source[: last.end]}, {label}{json.dumps(new)}{source[last.end :]}"
+    if keys != missing and "\n" not in plain.strip():  # it is empty, inside a file of one line
+        return f"{source[:closed]}{label}{json.dumps(new)}{source[closed:]}"
     line_end = "\r\n" if "\r\n" in source else "\n"
-    step = found[1] if (found := re.search(r'\n([ \t]+)"', plain)) else "  "
+    first_indent = re.search(r'\n([ \t]+)"', plain)
+    step = first_indent[1] if first_indent else "  "
     outer = _indent(plain, opened)
     inner = _indent(plain, last.start) if last else outer + step
     entry = f"\n{label}{json.dumps(new, indent=step)}".replace("\n", line_end + inner)
@@ -110,17 +124,22 @@ def _indent(plain: str, at: int) -> str:
 
 def remove(source: str, keys: Keys) -> str:
     """Removes an entry, and each list or object around it that it leaves with nothing in it."""
-    opened, _ = _deepest(plain := _plain(source), keys[:-1])
+    plain = _blank_comments(source)
+    parent = keys[:-1]
+    opened, _ = _descend(plain, parent)
     children, closed = _children(plain, opened)
     span = children[keys[-1]]
     if not (source[opened + 1 : span.start] + source[span.end : closed]).strip():
-        return remove(source, keys[:-1]) if keys[:-1] else source[: opened + 1] + source[closed:]
-    start, after = len(source[: span.start].rstrip()), source[span.end :]
-    if (comma := plain.find(",", span.end, tree.skip(_BETWEEN, plain, span.end))) >= 0:
-        after = source[span.end : comma] + source[comma + 1 :]
-    elif len(children) > 1:
-        comma = plain.rfind(",", opened, span.start)
-        source = source[:comma] + "\0" + source[comma + 1 :]
-    if plain[start - 1] == " " and not after.startswith(("\r", "\n")):
-        start = span.start  # the line end that closes a comment has to stay
-    return source[:start].replace("\0", "") + after
+        return remove(source, parent) if parent else source[: opened + 1] + source[closed:]
+    before = source[: span.start].rstrip()
+    after = source[span.end :]
+    comma_after = plain.find(",", span.end, tree.skip(_SEPARATORS, plain, span.end))
+    if comma_after >= 0:
+        after = source[span.end : comma_after] + source[comma_after + 1 :]
+    follows_comment = plain[len(before) - 1] == " "
+    if follows_comment and not after.startswith(("\r", "\n")):
+        before = source[: span.start]  # the line end that closes the comment has to stay
+    if comma_after < 0 and len(children) > 1:
+        comma_before = plain.rfind(",", opened, span.start)
+        before = before[:comma_before] + before[comma_before + 1 :]
+    return before + after

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from
-from cli.agents.fields import prose
+from cli.agents.agent import Agent, folder_from, message_text
 from cli.mcp.names import READS, WRITES
 from core.json_values import at, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
-    from typing import ClassVar
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
 
-_EDITORS = ("write", "edit", "multiedit", "apply_patch")
-_PARTS = """
+_EDITING_TOOLS = ("write", "edit", "multiedit", "apply_patch")
+_SELECT_PARTS = """
     SELECT message.data, part.data, strftime('%Y-%m-%dT%H:%M:%SZ', message.time_created / 1000, 'unixepoch')
     FROM message JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id
@@ -24,15 +22,11 @@ _PARTS = """
 
 
 class OpenCode(Agent):
-    name, title, recorded_as = "opencode", "OpenCode", "opencode"
-    programs, signs = ("opencode",), (".opencode", "opencode.json", "opencode.jsonc")
-    events: ClassVar = {
-        "SessionStart": START,
-        "UserPromptSubmit": PROMPT,
-        "PostToolUse": TOOL,
-        "Stop": STOP,
-        "SessionEnd": END,
-    }
+    name = "opencode"
+    title = "OpenCode"
+    recorded_as = "opencode"
+    programs = ("opencode",)
+    signs = (".opencode", "opencode.json", "opencode.jsonc")
 
     def home(self) -> Path:
         return folder_from("XDG_CONFIG_HOME", ".config") / "opencode"
@@ -42,24 +36,25 @@ class OpenCode(Agent):
 
         from cli.agents.edits import OwnFile
 
-        return [
-            OwnFile(self.settings(root) / "plugins/ox.js", (files("cli.agents") / "opencode.js").read_text("utf-8"))
-        ]
+        plugin = (files("cli.agents") / "opencode.js").read_text("utf-8")
+        return [OwnFile(self.settings(root) / "plugins/ox.js", plugin)]
 
-    def _config(self, root: Path | None) -> Path:
-        plain, commented = ((root or self.home()) / name for name in ("opencode.json", "opencode.jsonc"))
+    def _config_file(self, root: Path | None) -> Path:
+        plain = (root or self.home()) / "opencode.json"
+        commented = plain.with_suffix(".jsonc")
         return commented if commented.exists() and not plain.exists() else plain
 
     def _permissions(self, root: Path | None, tools: tuple[str, ...], answer: str) -> list[Edit]:
         from cli.agents.edits import Entry
 
-        return [Entry(self._config(root), ("permission", f"ox_{tool}"), answer) for tool in tools]
+        return [Entry(self._config_file(root), ("permission", f"ox_{tool}"), answer) for tool in tools]
 
     def tools(self, root: Path | None) -> list[Edit]:
-        from cli.agents.edits import Server, remember_command
+        from cli.agents.edits import Server
+        from cli.agents.entries import remember_command
 
-        server = Server(self._config(root), ("mcp", "ox"), {"type": "local", "command": ["ox", "mcp"]})
-        # OpenCode runs every tool unasked until it is told otherwise.
+        server = Server(self._config_file(root), ("mcp", "ox"), {"type": "local", "command": ["ox", "mcp"]})
+        # OpenCode runs every tool without asking, unless it is told otherwise.
         return [server, *self._permissions(root, WRITES, "ask"), remember_command(self.settings(root))]
 
     def approvals(self, root: Path | None) -> list[Edit]:
@@ -74,19 +69,21 @@ class OpenCode(Agent):
 
         database = folder_from("XDG_DATA_HOME", ".local/share") / "opencode/opencode.db"
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
-            for message, part, time in connection.execute(_PARTS, (session,)):
-                self._part(into.parsed(message), into.parsed(part), time or "", into)
+            for message, part, time in connection.execute(_SELECT_PARTS, (session,)):
+                self._read_part(into.parsed(message), into.parsed(part), time or "", into)
 
-    def _part(self, message: object, part: object, time: str, into: Transcript) -> None:
-        role, tool, state = string(message, "role"), string(part, "tool"), at(part, "state")
+    def _read_part(self, message: object, part: object, time: str, into: Transcript) -> None:
+        role = string(message, "role")
         if role not in ("user", "assistant") or at(message, "summary") is True:
             return
         into.model = string(message, "modelID") or into.model
-        into.message(role, prose([part]), time)
+        into.message(role, message_text([part]), time)
+        tool = string(part, "tool")
+        state = at(part, "state")
         if tool == "bash" and string(state, "status") != "error":
             into.command(string(state, "input", "command"), time, number(state, "metadata", "exit"))
-        elif tool in _EDITORS and string(state, "status") == "completed":
+        elif tool in _EDITING_TOOLS and string(state, "status") == "completed":
             into.files(self.files(at(state, "input")), time)
 
 
-AGENT = OpenCode()
+AGENT: Agent = OpenCode()

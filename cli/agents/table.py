@@ -1,18 +1,27 @@
-"""The agents that ox knows. Each name is also a module here, whose `AGENT` holds all that is particular to it."""
+"""The agents that ox knows. Each has a module here, whose `AGENT` holds all that is particular to it."""
 
 from cli.agents.agent import Agent
 from core.errors import BadInput
 
 NAMES = ("claude", "codex", "gemini", "opencode", "cursor")
-_SPELLINGS = {"claude-code": "claude", "gemini-cli": "gemini"}
 
 
 def named(name: str) -> Agent:
-    module = _SPELLINGS.get(name.lower(), name.lower())
-    if module not in NAMES:
-        raise BadInput(f"ox knows no agent called {name!r}.", f"Choose from {', '.join(NAMES)}.")
-    agent: Agent = __import__(f"cli.agents.{module}", fromlist=["AGENT"]).AGENT
-    return agent
+    """Loads only that agent's module, since the prompt hook has little time."""
+    match name.lower():
+        case "claude" | "claude-code":
+            from cli.agents.claude import AGENT
+        case "codex":
+            from cli.agents.codex import AGENT
+        case "gemini" | "gemini-cli":
+            from cli.agents.gemini import AGENT
+        case "opencode":
+            from cli.agents.opencode import AGENT
+        case "cursor":
+            from cli.agents.cursor import AGENT
+        case _:
+            raise BadInput(f"ox knows no agent called {name!r}.", f"Choose from {', '.join(NAMES)}.")
+    return AGENT
 
 
 def every() -> list[Agent]:

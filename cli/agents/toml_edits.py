@@ -1,4 +1,4 @@
-"""Edits to a TOML file, as `edits` describes them. Text is inserted whole, so that the user's own stays to the byte."""
+"""Edits to a TOML file, as `edits` describes them. Text is inserted whole, so the user's text keeps every byte."""
 
 import tomllib
 from dataclasses import dataclass
@@ -8,20 +8,20 @@ from cli.agents.edits import SIGNATURE, check_server, runs_ox
 from core.json_values import Record, at
 
 
-def _loaded(source: str) -> Record:
+def _parse(source: str) -> Record:
     try:
         return tomllib.loads(source)
     except RecursionError:
         raise ValueError("it is nested too deeply") from None
 
 
-def _spelled(text: str, source: str) -> str:
+def _match_line_ends(text: str, source: str) -> str:
     return text.replace("\n", "\r\n") if "\r\n" in source else text
 
 
 @dataclass(frozen=True)
 class Setting:
-    """A top-level key, which must come before every table. A value of the user's own counts, and is kept."""
+    """A top-level key, which must come before every table. If the user has set it, their value is kept."""
 
     path: Path
     key: str
@@ -32,15 +32,15 @@ class Setting:
         return f"{self.key} = {self.value}  # {SIGNATURE}\n"
 
     def added(self, source: str) -> str:
-        return source if self.key in _loaded(source) else _spelled(self._line, source) + source
+        return source if self.key in _parse(source) else _match_line_ends(self._line, source) + source
 
     def removed(self, source: str) -> str:
-        return source.replace(_spelled(self._line, source), "", 1)
+        return source.replace(_match_line_ends(self._line, source), "", 1)
 
 
 @dataclass(frozen=True)
 class Table:
-    """A table of ox's, with all that is under it. One that the user has adjusted counts, and is kept."""
+    """A table of ox's, with all that is under it. One that the user has adjusted is kept."""
 
     path: Path
     keys: tuple[str, ...]
@@ -51,39 +51,41 @@ class Table:
         return f"\n[{'.'.join(self.keys)}]\n{self.body}\n"
 
     def added(self, source: str) -> str:
-        if at(_loaded(source), *self.keys) is not None:
+        if at(_parse(source), *self.keys) is not None:
             return source
-        _loaded(edited := source + _spelled(self._text, source))  # an inline table, for one, cannot be extended
+        edited = source + _match_line_ends(self._text, source)
+        _parse(edited)  # raises if the parent is an inline table, which cannot be extended
         return edited
 
     def removed(self, source: str) -> str:
-        """Only if it is as ox wrote it."""
-        if at(_loaded(source), *self.keys) != tomllib.loads(self.body):
+        """Removes the table only if its values are as ox wrote them."""
+        if at(_parse(source), *self.keys) != tomllib.loads(self.body):
             return source
-        edited = source.replace(_spelled(self._text, source), "", 1)
-        return edited if edited != source else self._without(source)
+        edited = source.replace(_match_line_ends(self._text, source), "", 1)
+        return edited if edited != source else self._delete_table(source)
 
-    def _without(self, source: str) -> str:
+    def _delete_table(self, source: str) -> str:
         import tomlkit
 
-        while at(_loaded(source), *self.keys) is not None:  # it may be spread over the file
+        while at(_parse(source), *self.keys) is not None:  # it may be spread over the file
             table = document = tomlkit.parse(source)
             for key in self.keys[:-1]:
                 table = table[key]
             del table[self.keys[-1]]
-            if (edited := document.as_string()) == source:
+            edited = document.as_string()
+            if edited == source:
                 raise ValueError(f"`{'.'.join(self.keys)}` cannot be taken out of it")
             source = edited
         return source
 
 
 class Server(Table):
-    """The table that starts `ox mcp`. Codex refuses a remnant with no command, so all of it goes."""
+    """The table that starts `ox mcp`. Codex refuses a server with no command, so it is removed whole."""
 
     def added(self, source: str) -> str:
-        check_server(at(_loaded(source), *self.keys))
+        check_server(at(_parse(source), *self.keys))
         return super().added(source)
 
     def removed(self, source: str) -> str:
         source = super().removed(source)
-        return self._without(source) if runs_ox(at(_loaded(source), *self.keys)) else source
+        return self._delete_table(source) if runs_ox(at(_parse(source), *self.keys)) else source

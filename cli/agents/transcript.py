@@ -8,10 +8,12 @@ from io import TextIOWrapper
 from pathlib import Path
 from typing import Literal
 
+from core import json_values
 from core.json_values import Record
 from ledger.digest import Entry
 
 LONGEST_LINE = 32 << 20  # characters; a longer one holds a tool's output or an image, and is skipped
+_Kind = Literal["user", "assistant", "command", "file"]
 
 
 class Transcript:
@@ -19,7 +21,7 @@ class Transcript:
         self.model = ""
         # Entries in order, grouped under the id of the tool call or message that a later line may revise.
         self._groups: dict[object, list[Entry]] = {}
-        self._message = ""
+        self._message_id = ""
 
     def entries(self) -> list[Entry]:
         return [entry for group in self._groups.values() for entry in group]
@@ -32,17 +34,14 @@ class Transcript:
             encoding = json.detect_encoding(data.peek(4)[:4])
             file = TextIOWrapper(data, encoding, "replace")
             while line := file.readline(LONGEST_LINE):
-                if found := self.parsed(line):
-                    yield found
+                record = self.parsed(line)
+                if record:
+                    yield record
 
     @staticmethod
     def parsed(source: str) -> Record:
         """One record. A damaged or half-written one reads as empty."""
-        try:
-            value = json.loads(source)
-        except (ValueError, TypeError, RecursionError):
-            return {}
-        return value if isinstance(value, dict) else {}
+        return json_values.load(source) or {}
 
     @staticmethod
     def without(tag: str, said: str) -> str:
@@ -60,25 +59,21 @@ class Transcript:
             self._add("file", path, time, call=call)
 
     def ended(self, call: str, exit_code: int) -> None:
+        """Gives a tool call's command its exit code."""
         group = self._groups.get(call, [])
         group[:] = [replace(each, exit_code=exit_code) if each.type == "command" else each for each in group]
 
     def refused(self, call: str) -> None:
+        """Drops a tool call that did not run."""
         self._groups.pop(call, None)
 
     def again(self, message: str) -> None:
-        """What is added next replaces what this message held so far."""
-        self._message = message
+        """Starts a message again: the entries added next replace its earlier ones."""
+        self._message_id = message
         if message:
             self._groups[message] = []
 
-    def _add(
-        self,
-        kind: Literal["user", "assistant", "command", "file"],
-        said: str,
-        time: str,
-        exit_code: int | None = None,
-        call: str = "",
-    ) -> None:
-        if said := said.strip():
-            self._groups.setdefault(call or self._message or object(), []).append(Entry(kind, said, time, exit_code))
+    def _add(self, kind: _Kind, text: str, time: str, exit_code: int | None = None, call: str = "") -> None:
+        if text.strip():
+            group = call or self._message_id or object()
+            self._groups.setdefault(group, []).append(Entry(kind, text.strip(), time, exit_code))

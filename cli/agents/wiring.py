@@ -1,4 +1,4 @@
-"""Which agents are in use, and whether ox is wired into them. `ox agent status` and `ox doctor` both ask here."""
+"""Which agents are in use, and whether ox is installed in them, for `ox agent` and `ox doctor`."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -39,49 +39,56 @@ class Wiring:
         return [*(self.agent.project_trust if self.root else ()), *self.agent.trust]
 
     @property
-    def _needed(self) -> list[Edit]:
+    def _required_edits(self) -> list[Edit]:
         return [*self.agent.edits(self.root), *self.agent.tools(self.root)]
 
     @property
-    def _everything(self) -> list[Edit]:
-        return [*self._needed, *self.agent.approvals(self.root), *self.agent.refusals(self.root)]
+    def _all_edits(self) -> list[Edit]:
+        return [*self._required_edits, *self.agent.approvals(self.root), *self.agent.refusals(self.root)]
 
     def approved(self) -> bool | None:
         """Whether the read tools are pre-approved. None if there is no server, so that nobody has chosen yet."""
-        approvals, refusals = self.agent.approvals(self.root), self.agent.refusals(self.root)
+        server, *_ = self.agent.tools(self.root)
+        refusals = self.agent.refusals(self.root)
         try:
-            if not installer.plan(remove=self.agent.tools(self.root)[:1]):
+            if not _any_present([server]):
                 return None
-            return not installer.plan(remove=refusals) if refusals else bool(installer.plan(remove=approvals))
+            return not _any_present(refusals) if refusals else _any_present(self.agent.approvals(self.root))
         except OxError:
             return None
 
     def install(self, approve: bool | None = None) -> list[Path]:
-        """Returns the files that this changed. With no answer the earlier one stands, and none counts as a no."""
+        """Returns the changed files. `approve=None` keeps an earlier choice, or else approves nothing."""
         if approve is None and self.approved() is not None:
-            return self._apply(installer.plan(add=self._needed))
-        yes, no = self.agent.approvals(self.root), self.agent.refusals(self.root)
-        return self._apply(
-            installer.plan(add=[*self._needed, *(yes if approve else no)], remove=no if approve else yes)
-        )
+            return self._apply(add=self._required_edits, remove=[])
+        approvals = self.agent.approvals(self.root)
+        refusals = self.agent.refusals(self.root)
+        if approve:
+            return self._apply(add=self._required_edits + approvals, remove=refusals)
+        return self._apply(add=self._required_edits + refusals, remove=approvals)
 
     def uninstall(self) -> list[Path]:
-        return self._apply(installer.plan(remove=self._everything))
+        return self._apply(add=[], remove=self._all_edits)
 
-    def _apply(self, changes: list[installer.Change]) -> list[Path]:
+    def _apply(self, add: list[Edit], remove: list[Edit]) -> list[Path]:
+        changes = installer.plan(add=add, remove=remove)
         installer.apply(changes, self.agent.settings(self.root), private=self.root is None)
         return [each.path for each in changes]
 
     def state(self) -> tuple[Literal["absent", "installed", "incomplete", "unreadable"], list[str]]:
-        """With what keeps the hooks from running, each with its remedy."""
+        """The state, and the problems that keep the hooks from running, each with its remedy."""
         try:
-            if not installer.plan(remove=self._everything):
+            if not _any_present(self._all_edits):
                 return "absent", []
-            if installer.plan(add=self._needed):
+            if installer.plan(add=self._required_edits):
                 return "incomplete", [f"Some of ox's entries are missing or out of date. Run `{self.command}`."]
         except OxError as error:
             return "unreadable", [f"{error.message} Mend it, then run `{self.command}`."]
         return "installed", list(self.agent.obstacles(self.root))
+
+
+def _any_present(edits: list[Edit]) -> bool:
+    return bool(installer.plan(remove=edits))
 
 
 def in_use(agent: Agent, root: Path) -> bool:
@@ -90,18 +97,47 @@ def in_use(agent: Agent, root: Path) -> bool:
 
 
 def scopes(agent: Agent, root: Path) -> list[Wiring]:
-    """In the home folder, the project's settings are the user's."""
+    """The project's settings and the user's. In the home folder those are the same, and are listed once."""
     user = Wiring(agent, None)
     return [user] if agent.settings(root) == agent.home() else [Wiring(agent, root), user]
 
 
+@dataclass(frozen=True)
+class Status:
+    """One agent's row in `ox agent status --json`."""
+
+    name: str
+    in_use: bool
+    installed: bool
+    scopes: dict[str, str]  # the state of each scope that has entries of ox's
+    problems: list[str]
+    approved: bool
+
+
+def status(agent: Agent, root: Path) -> Status:
+    states = {each.scope: each.state() for each in scopes(agent, root)}
+    present: dict[str, str] = {scope: state for scope, (state, _) in states.items() if state != "absent"}
+    problems = [problem for _, found in states.values() for problem in found]
+    approved = any(each.approved() for each in scopes(agent, root))
+    return Status(agent.name, in_use(agent, root), "installed" in present.values(), present, problems, approved)
+
+
+def install_warnings(agents: list[Agent], root: Path) -> list[str]:
+    warnings = [] if programs.find("ox") else [OFF_PATH]
+    for agent in agents:
+        if status(agent, root).scopes == {"project": "installed", "user": "installed"}:
+            twice = f"{agent.title} has the hooks in both the project's settings and yours, and may run them twice."
+            warnings.append(f"{twice} `ox agent uninstall {agent.name} --user` removes yours.")
+    return warnings
+
+
 def check() -> Iterator[Finding]:
-    """For `ox doctor`. A step that only the agent can confirm is advice."""
+    """The findings for `ox doctor`. A step that only the agent can confirm is reported as advice."""
     try:
         root = project.find().root
     except OxError:  # `--all` needs no working folder
         return
-    wired = False
+    any_installed = False
     for agent in table.every():
         states = {each: each.state() for each in scopes(agent, root)}
         for wiring, (state, problems) in states.items():
@@ -109,11 +145,11 @@ def check() -> Iterator[Finding]:
             mend = partial(_complete, wiring) if state == "incomplete" else None
             yield from (Finding("agent", f"{agent.title}: {problem}", needs, mend) for problem in problems)
         if any(state != "absent" for state, _ in states.values()):
-            wired = True
+            any_installed = True
         elif in_use(agent, root):
             advice = f"{agent.title} does not read the memory here. Run `{Wiring(agent, root).command}`."
             yield Finding("agent", advice, Needs.NOTHING)
-    if wired and not programs.find("ox"):
+    if any_installed and not programs.find("ox"):
         yield Finding("agent", OFF_PATH)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from cli import hooks, output
 from cli.agents import table, wiring
 from cli.agents.agent import Agent
 from cli.agents.wiring import Wiring
-from cli.fast import prime as priming
+from cli.fast import prime as prime_command
 from cli.mcp.names import READS
 from cli.options import Json
 from core import log, programs, settings
@@ -20,31 +21,20 @@ from core.workspace import workspace
 
 app = typer.Typer(no_args_is_help=True, help="Connect coding agents to the memory.\n\nExample: `ox agent install`")
 
-Names = Annotated[
-    list[str] | None, typer.Argument(metavar="[NAME]...", help=f"{', '.join(table.NAMES)}.", show_default=False)
-]
+_KNOWN = ", ".join(table.NAMES)
+Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...", help=f"{_KNOWN}.", show_default=False)]
 User = Annotated[bool, typer.Option("--user", help="Your own settings, for every project, and not this project's.")]
 Approve = Annotated[
     bool | None,
     typer.Option("--approve/--no-approve", help="Let the tools that only read run without asking.", show_default=False),
 ]
-AgentName = Annotated[str, typer.Option("--agent", metavar="NAME", help="Whose protocol to speak.")]
+AgentName = Annotated[str, typer.Option("--agent", metavar="NAME", help="The agent whose protocol to use.")]
 
 _RECORDING = {
     "off": "Session recording is off. To keep a digest of each session on this machine, run "
     "`ox config set sessions.record local --project`; with `shared`, digests go to the ledger, for the team.",
     "local": "Session recording is `local`: digests stay on this machine.",
     "shared": "Session recording is `shared`: digests go to the ledger, for the team.",
-}
-_APPROVAL = {
-    True: "ox's read tools are pre-approved (`--no-approve` undoes that), and its write tools are not.",
-    False: "None of ox's tools is pre-approved.",
-}
-_OUTCOMES = {  # by whether it was adding, and whether anything changed
-    (True, True): "installed",
-    (True, False): "already installed",
-    (False, True): "removed",
-    (False, False): "not installed",
 }
 
 
@@ -55,21 +45,15 @@ def install(names: Names = None, user: User = False, approve: Approve = None, as
     Example: `ox agent install codex`
     """
     here = workspace.current()
-    agents = _named(names) or [each for each in table.every() if wiring.in_use(each, here.root)]
+    agents = _agents_named(names) or [each for each in table.every() if wiring.in_use(each, here.root)]
     if not agents:
-        hint = f"Name yours, as in `ox agent install claude`. ox knows {', '.join(table.NAMES)}."
+        hint = f"Name yours, as in `ox agent install claude`. ox knows {_KNOWN}."
         raise BadInput("No coding agent was found on PATH, in your home folder or in this project.", hint)
-    root = None if user else here.root
-    answers = dict.fromkeys(agents, approve)
-    if approve is None and (new := [each for each in agents if Wiring(each, root).approved() is None]):
-        question = f"Let agents run {', '.join(READS)} without asking? Tools that write will still ask."
-        answers |= dict.fromkeys(new, not output.has_terminal() or typer.confirm(question, default=True, err=True))
-    rows, status = _change(agents, root, lambda each: each.install(answers[each.agent]), True, as_json)
-    recording, warnings = settings.text("sessions.record", here.key), [] if programs.find("ox") else [wiring.OFF_PATH]
-    for agent in agents:
-        if [each.state()[0] for each in wiring.scopes(agent, here.root)] == ["installed"] * 2:
-            twice = f"{agent.title} has the hooks in both the project's settings and yours, and may run them twice."
-            warnings.append(f"{twice} `ox agent uninstall {agent.name} --user` removes yours.")
+    targets = [Wiring(agent, None if user else here.root) for agent in agents]
+    answers = _ask_approval(targets) if approve is None else dict.fromkeys(targets, approve)
+    rows, status = _change_each(targets, lambda each: each.install(answers.get(each)), installing=True, quiet=as_json)
+    recording = settings.text("sessions.record", here.key)
+    warnings = wiring.install_warnings(agents, here.root)
     if as_json:
         output.document({"agents": rows, "recording": recording, "warnings": warnings})
     elif any(not row["error"] for row in rows):
@@ -81,6 +65,15 @@ def install(names: Names = None, user: User = False, approve: Approve = None, as
     raise typer.Exit(status)
 
 
+def _ask_approval(targets: list[Wiring]) -> dict[Wiring, bool]:
+    """Asks once, for the agents where nobody has chosen yet. With no terminal, the answer is yes."""
+    undecided = [target for target in targets if target.approved() is None]
+    if undecided and output.has_terminal():
+        question = f"Let agents run {', '.join(READS)} without asking? Tools that write will still ask."
+        return dict.fromkeys(undecided, typer.confirm(question, default=True, err=True))
+    return dict.fromkeys(undecided, True)
+
+
 @app.command()
 def uninstall(names: Names = None, user: User = False, as_json: Json = False) -> None:
     """Remove ox's entries, and nothing else, from the agents that you name or from all. The memory stays.
@@ -88,46 +81,59 @@ def uninstall(names: Names = None, user: User = False, as_json: Json = False) ->
     Example: `ox agent uninstall gemini`
     """
     root = workspace.current().root
-    agents = _named(names) or table.every()
-    rows, status = _change(agents, None if user else root, Wiring.uninstall, False, as_json)
+    agents = _agents_named(names) or table.every()
+    targets = [Wiring(agent, None if user else root) for agent in agents]
+    rows, status = _change_each(targets, Wiring.uninstall, installing=False, quiet=as_json)
     if as_json:
         output.document({"agents": rows})
-    for other in (Wiring(agent, root if user else None) for agent in agents):
-        if other.state()[0] != "absent":
+    for agent in agents:
+        other = Wiring(agent, root if user else None)
+        state, _ = other.state()
+        if state != "absent":
             command = other.command.replace("install", "uninstall")
-            output.message(f"{other.agent.title} still has hooks in the {other.scope}'s settings: `{command}`.")
+            output.message(f"{agent.title} still has hooks in the {other.scope}'s settings: `{command}`.")
     raise typer.Exit(status)
 
 
-def _named(names: list[str] | None) -> list[Agent]:
+def _agents_named(names: list[str] | None) -> list[Agent]:
     return list(dict.fromkeys(map(table.named, names or ())))
 
 
-def _change(
-    agents: list[Agent], root: Path | None, change: Callable[[Wiring], list[Path]], adding: bool, quiet: bool
+def _change_each(
+    targets: list[Wiring], change: Callable[[Wiring], list[Path]], *, installing: bool, quiet: bool
 ) -> tuple[list[dict[str, object]], int]:
-    """One agent's broken file does not hold up the others. Returns a row for each, and the exit status."""
+    """Returns a row for each agent, and the exit status. One agent's broken file does not hold up the others."""
     rows: list[dict[str, object]] = []
     status = 0
-    for each in (Wiring(agent, root) for agent in agents):
-        changed, failure, steps = list[str](), None, each.trust if adding else []
+    for target in targets:
+        trust = target.trust if installing else []
+        row = {"name": target.agent.name, "scope": target.scope, "changed": [], "trust": trust, "error": None}
         try:
-            changed = [str(path) for path in change(each)]
+            changed = change(target)
         except OxError as error:
-            failure, status = str(error), max(status, error.exit_status)
+            rows.append({**row, "error": str(error)})
+            status = max(status, error.exit_status)
             output.message(f"error: {error.message}", "red")
             output.message(f"hint: {error.hint}")
-        if not (quiet or failure):
-            files = ", ".join(os.path.relpath(path, root) if root else path for path in changed)
-            output.result(f"{each.agent.title}: {_OUTCOMES[adding, bool(changed)]}{files and f' ({files})'}")
-            if adding:
-                output.result(f"  {_APPROVAL[bool(each.approved())]}")
-            for step in steps:
-                output.result(f"  next: {step}", "yellow")
-        rows.append(
-            {"name": each.agent.name, "scope": each.scope, "changed": changed, "trust": steps, "error": failure}
-        )
+            continue
+        rows.append({**row, "changed": [str(path) for path in changed]})
+        if not quiet:
+            _show_change(target, changed, installing)
     return rows, status
+
+
+def _show_change(target: Wiring, changed: list[Path], installing: bool) -> None:
+    files = ", ".join(os.path.relpath(path, target.root) if target.root else str(path) for path in changed)
+    if not installing:
+        output.result(f"{target.agent.title}: " + (f"removed ({files})" if changed else "not installed"))
+        return
+    output.result(f"{target.agent.title}: " + (f"installed ({files})" if changed else "already installed"))
+    if target.approved():
+        output.result("  ox's read tools are pre-approved (`--no-approve` undoes that), and its write tools are not.")
+    else:
+        output.result("  None of ox's tools is pre-approved.")
+    for step in target.trust:
+        output.result(f"  next: {step}", "yellow")
 
 
 @app.command()
@@ -136,31 +142,27 @@ def status(as_json: Json = False) -> None:
 
     Example: `ox agent status --json`
     """
-    here, rows = workspace.current(), []
-    for agent in table.every():
-        states = {each.scope: each.state() for each in wiring.scopes(agent, here.root)}
-        present = {scope: state for scope, (state, _) in states.items() if state != "absent"}
-        problems = [problem for _, found in states.values() for problem in found]
-        used, installed = wiring.in_use(agent, here.root), "installed" in present.values()
-        approved = any(each.approved() for each in wiring.scopes(agent, here.root))
-        row = {"name": agent.name, "in_use": used, "installed": installed, "scopes": present, "problems": problems}
-        rows.append({**row, "approved": approved})
-        if not as_json:
-            summary = ", ".join(f"{state} for the {scope}" for scope, state in present.items())
-            missing = f"not installed; run `{Wiring(agent, here.root).command}`" if used else "not found"
-            output.result(f"{agent.title}: {summary or missing}{', read tools pre-approved' * approved}")
-            for problem in problems:
-                output.result(f"  problem: {problem}", "yellow")
-    recording, program = settings.text("sessions.record", here.key), programs.find("ox")
+    here = workspace.current()
+    statuses = {agent: wiring.status(agent, here.root) for agent in table.every()}
+    recording = settings.text("sessions.record", here.key)
+    program = programs.find("ox")
     failures = log.tail(hooks.LOG, 3)
     if as_json:
-        return output.document({"agents": rows, "recording": recording, "ox": program, "recent_failures": failures})
+        rows = [asdict(each) for each in statuses.values()]
+        output.document({"agents": rows, "recording": recording, "ox": program, "recent_failures": failures})
+        return
+    for agent, found in statuses.items():
+        summary = ", ".join(f"{state} for the {scope}" for scope, state in found.scopes.items())
+        missing = f"not installed; run `{Wiring(agent, here.root).command}`" if found.in_use else "not found"
+        approved = ", read tools pre-approved" if found.approved else ""
+        output.result(f"{agent.title}: {summary or missing}{approved}")
+        for problem in found.problems:
+            output.result(f"  problem: {problem}", "yellow")
     output.result(_RECORDING[recording])
     if not program:
         output.result(f"problem: {wiring.OFF_PATH}", "yellow")
     if failures:
         output.result("\n  ".join((f"The hooks' last failures, from {log.path(hooks.LOG)}:", *failures)), "dim")
-    return None
 
 
 @app.command()
@@ -172,7 +174,7 @@ def prime(
 
     Example: `ox agent prime`
     """
-    raise typer.Exit(priming.run(as_json, explain))
+    raise typer.Exit(prime_command.run(as_json, explain))
 
 
 @app.command()

@@ -5,7 +5,6 @@ import sys
 import pytest
 
 from cli.agents import table
-from recall import hook as prompting
 from tests.support import agents
 from tests.support.team import ROOT, git
 
@@ -19,8 +18,8 @@ WATCHED = f"""
 import sys
 sys.path.insert(0, {str(ROOT)!r})
 sys.addaudithook(lambda event, _: event.startswith(("socket.", "subprocess.")) and print(event, file=sys.stderr))
-import ox, flows.prompting
-flows.prompting.SECONDS = 60
+import ox, recall.hook
+recall.hook.SECONDS = 60
 ox.main()
 print(*sys.modules, file=sys.stderr)
 """
@@ -28,7 +27,7 @@ print(*sys.modules, file=sys.stderr)
 
 @pytest.fixture(autouse=True)
 def patient(monkeypatch):
-    monkeypatch.setattr(prompting, "SECONDS", 60)
+    monkeypatch.setattr("recall.hook.SECONDS", 60)
 
 
 def hook(member, event, agent="claude", env=None, **fields):
@@ -176,3 +175,12 @@ def test_an_agent_does_not_hear_back_its_own_ambient_murmur(ana):
     assert hook(ana, "PostToolUse", tool_response={"stdout": sent}) == ""
     assert hook(ana, "UserPromptSubmit", prompt="go on") == ""
     assert "Reading around." in str(hook(ana, "UserPromptSubmit", prompt="go on", session_id="two"))
+
+
+def test_an_unexpected_error_in_a_hook_is_logged_with_its_traceback(solo, monkeypatch):
+    monkeypatch.setattr("recall.hook.on_prompt", lambda *_: 1 / 0)
+    ran = solo.ox("agent", "hook", "UserPromptSubmit", stdin='{"prompt": "why Postgres?"}')
+    (failure,) = solo.ox("agent", "status", "--json").json["recent_failures"]
+    (log,) = solo.home.rglob("errors.log")
+    assert not ran.out and "division by zero" in failure and str(log) in failure
+    assert "in _recall" in log.read_text()
