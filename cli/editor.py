@@ -23,7 +23,8 @@ def edited(content: bytes, name: str) -> Iterator[bytes]:
     draft.write_bytes(content)
     try:
         # As in git, the setting is a shell command, and the file is an argument to it.
-        if status := subprocess.run(["/bin/sh", "-c", f'{editor} "$@"', editor, draft]).returncode:
+        status = subprocess.run(["/bin/sh", "-c", f'{editor} "$@"', editor, draft]).returncode
+        if status:
             raise OxError(f"The editor ({editor}) exited with status {status}.", "Nothing was changed.")
         yield draft.read_bytes()
     except OxError as error:

@@ -72,9 +72,9 @@ def _find_old_name(spec: ModuleSpec, name: str) -> object:
     if not (name.startswith("__") or is_submodule):
         from core.old_names import MODULES, NAMES
 
-        if full_name in NAMES:
-            module, _, new_name = NAMES[full_name].rpartition(".")
-            return getattr(_import(module), new_name)
+        if name in NAMES.get(spec.name, ()):
+            module, _, new_name = NAMES[spec.name][name].rpartition(".")
+            return getattr(_import(module or spec.name), new_name)
         if spec.name in MODULES:  # a module that became a package
             return getattr(_import(MODULES[spec.name]), name)
     raise AttributeError(f"module {spec.name!r} has no attribute {name!r}")

@@ -1,17 +1,15 @@
 """Changes one setting in `config.toml`, and leaves the user's comments and layout as they are."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import tomlkit
-from filelock import FileLock, Timeout
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
-from core import durable, folders, settings
-from core.errors import BadInput, OxError
+from core import durable, folders, locks, settings
+from core.errors import BadInput
 from core.settings import Keys, Setting, Value
 
 _FLAGS = {
@@ -50,7 +48,8 @@ def _value(setting: Setting, typed: str) -> Value:
 
 
 def _change(place: Keys, value: Value | None) -> bool:
-    with _locked():
+    # The lock is machine state, and would be litter among the user's dotfiles.
+    with locks.held(folders.state() / "config.lock", 10):
         source = settings.content()
         before = settings.parse(source)
         depth, old = settings.walk(before, place)
@@ -98,14 +97,3 @@ def _values(table: dict[str, Any], above: Keys = ()) -> dict[Keys, Any]:
 
 def _mode(file: Path) -> int:
     return file.stat().st_mode & 0o777 if file.exists() else 0o600
-
-
-@contextmanager
-def _locked() -> Iterator[None]:
-    # The lock is machine state, and would be litter among the user's dotfiles.
-    folders.state().mkdir(parents=True, exist_ok=True, mode=0o700)
-    try:
-        with FileLock(folders.state() / "config.lock", timeout=10):
-            yield
-    except Timeout:
-        raise OxError("Another ox is changing the settings, so this one did not.", "Try again.") from None

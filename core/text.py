@@ -1,30 +1,19 @@
 """The one reader of users' files, as editors, shells and Windows really save them.
 
-Every Unicode encoding is recognised. A legacy code page is refused, because its bytes fit a dozen code pages
+UTF-8, UTF-16 and UTF-32 are recognised. A legacy code page is refused, because its bytes fit a dozen code pages
 equally well and a wrong guess would be stored for good.
 """
 
-import codecs
+import json
 from pathlib import Path
 from typing import BinaryIO
 
 from core.errors import BadInput
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
-_CONTROLS = frozenset(map(chr, range(32))) - set("\t\n\r\f\x1b")
-_SAMPLE = 4096
-
 
 def decode(data: bytes, source: str) -> str:
     """The text in `data`, with LF line ends and no byte-order mark. `source` names it in errors."""
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None) or _unmarked(data)
+    encoding = json.detect_encoding(data).removesuffix("-sig")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -84,26 +73,6 @@ def _bounded(stream: BinaryIO, limit: int, source: str) -> bytes:
         if len(data) > limit:
             raise BadInput(f"{source} is larger than {limit:,} bytes.", "Split it into smaller parts.")
     return bytes(data)
-
-
-def _unmarked(data: bytes) -> str:
-    """UTF-16 and UTF-32 without a mark show in where the zero bytes of ASCII characters fall."""
-    sample = data[:_SAMPLE]
-    if b"\0" not in sample:
-        return "utf-8"
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    candidates = ["utf-32-le", "utf-32-be"]
-    # A stray NUL in UTF-8 text must not turn it into Chinese, so one unit in eight has to be ASCII.
-    if max(even, odd) >= max(2, len(sample) // 16, 4 * min(even, odd)):
-        candidates.append("utf-16-le" if odd > even else "utf-16-be")
-    for encoding in candidates:
-        try:
-            text = codecs.getincrementaldecoder(encoding)().decode(sample, final=len(data) <= _SAMPLE)
-        except UnicodeDecodeError:
-            continue
-        if _CONTROLS.isdisjoint(text):
-            return encoding
-    return "utf-8"
 
 
 def _binary(source: str) -> BadInput:

@@ -1,10 +1,10 @@
 """Which paths take the union tier: a built-in list, and `merge=union` in a commit's `.gitattributes` files."""
 
-import posixpath
+import os
 import re
-from collections.abc import Callable, Iterator, Sequence
-from fnmatch import fnmatchcase
-from functools import cache
+import tempfile
+from collections.abc import Callable
+from functools import partial
 
 from core import text
 from core.repo.snapshot import Snapshot
@@ -20,42 +20,28 @@ UNION = (
     "discussions/*/distillation/edits.jsonl",
     "discussions/*/distillation/finalize.jsonl",
 )
-_LINE = re.compile(r'\s*(?:"([^"]+)"|([^#\s]\S*))\s+(.*)')
+_QUOTED_PATTERN = re.compile(r'(?m)^[ \t]*"([^"\n]+)"')
 
 
 def union_paths(remote: Snapshot | None) -> Callable[[str], bool]:
-    @cache
-    def rules(folder: str) -> list[tuple[str, bool]]:
-        built_in = [] if folder else [(pattern, True) for pattern in UNION]
-        data = remote.read(posixpath.join(folder, ".gitattributes")) if remote else None
-        return [*built_in, *_parse(data or b"")]
-
-    def is_union(path: str) -> bool:
-        # As in git, a deeper file outranks a higher one, and a later line an earlier one.
-        parts = path.split("/")
-        for depth in reversed(range(len(parts))):
-            for pattern, union in reversed(rules("/".join(parts[:depth]))):
-                if _matches(pattern, parts[depth:]):
-                    return union
-        return False
-
-    return is_union
+    return partial(_is_union, remote)
 
 
-def _parse(data: bytes) -> Iterator[tuple[str, bool]]:
-    for found in filter(None, map(_LINE.match, text.leniently(data).splitlines())):
-        for word in found[3].split():
-            if word == "binary" or word.lstrip("-!").partition("=")[0] == "merge":
-                yield found[1] or found[2], word == "merge=union"
+def _is_union(remote: Snapshot | None, path: str) -> bool:
+    """Asks libgit2 in a scratch repository, since in the checkout this machine's attribute files would count too."""
+    import pygit2
+    from pygit2.enums import AttrCheck, FileMode
 
-
-def _matches(pattern: str, parts: Sequence[str]) -> bool:
-    if "/" not in pattern:
-        return fnmatchcase(parts[-1], pattern)
-    reached = {0}
-    for step in pattern.removeprefix("/").split("/"):
-        if step == "**":
-            reached = set(range(min(reached, default=len(parts) + 1), len(parts) + 1))
-        else:
-            reached = {at + 1 for at in reached if at < len(parts) and fnmatchcase(parts[at], step)}
-    return len(parts) in reached
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = pygit2.init_repository(folder, bare=True)
+        scratch.config["core.attributesFile"] = os.devnull
+        scratch.config["core.ignoreCase"] = scratch.config["core.protectNTFS"] = False
+        for parent in re.finditer("^|/", path):
+            file = path[: parent.end()] + ".gitattributes"
+            rules = "" if parent.end() else "".join(f"{pattern} merge=union\n" for pattern in UNION)
+            rules += text.leniently(remote.read(file) or b"") if remote else ""
+            # Git reads a pattern in quotes, but libgit2 does not.
+            rules = _QUOTED_PATTERN.sub(lambda found: found[1].replace(" ", "[[:space:]]"), rules)
+            if rules:
+                scratch.index.add(pygit2.IndexEntry(file, scratch.create_blob(rules.encode()), FileMode.BLOB))
+        return scratch.get_attr(path, "merge", AttrCheck.INDEX_ONLY | AttrCheck.NO_SYSTEM) == "union"

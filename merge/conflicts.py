@@ -13,7 +13,7 @@ import json
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +25,7 @@ from merge.versions import Versions
 FOLDER = ".ox/conflicts"
 _SCHEMA_VERSION = 1
 _RESOLUTION = re.compile(r"resolution-(.+)\.json")
-_UNREADABLE = "it has no readable conflict.json"
+_MALFORMED = "it has no readable conflict.json"
 _PARSE_ERRORS = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -68,7 +68,7 @@ class Conflict:
     @property
     def is_readable(self) -> bool:
         """False for a malformed record or one of a newer format. It can be shown, but not resolved."""
-        return self.reason not in (formats.NEWER, _UNREADABLE)
+        return self.reason not in (formats.NEWER, _MALFORMED)
 
     @property
     def why(self) -> str:
@@ -84,10 +84,9 @@ def _encode(fields: dict[str, Any]) -> bytes:
 def _decode(data: bytes | None) -> dict[str, Any]:
     """A record's fields. Empty unless it is a JSON object."""
     try:
-        fields = json.loads(data or b"")
+        return {**json.loads(data or b"")}
     except _PARSE_ERRORS:
         return {}
-    return fields if isinstance(fields, dict) else {}
 
 
 def _is_newer(data: bytes | None) -> bool:
@@ -126,60 +125,47 @@ def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
         return None
     fields = _decode(data)
     try:
-        texts = {key: str(fields[key]) for key in ("by", "at", "how")}
+        by, at, how = (str(fields[key]) for key in ("by", "at", "how"))
         chosen, onto, result = (str(fields[key]) if fields[key] else None for key in ("chosen", "onto", "result"))
-        replaces = [str(each) for each in fields["replaces"]]
+        return Resolution(found[1], by, at, how, chosen, onto, result, [str(each) for each in fields["replaces"]])
     except _PARSE_ERRORS:
         return None
-    return Resolution(found[1], **texts, chosen=chosen, onto=onto, result=result, replaces=replaces)
 
 
-def _load(name: str, names: Iterable[str], read: Callable[[str], bytes | None], parked: bool) -> Folder:
+def _parse(name: str, files: Iterable[str], read: Callable[[str], bytes | None], parked: bool) -> Conflict:
+    """A record that cannot be read becomes a conflict whose `reason` says so."""
     record = read("conflict.json")
     fields = _decode(record)
-    decisions = {file: read(file) for file in sorted(names) if _RESOLUTION.fullmatch(file)}
-
-    def unreadable(reason: str) -> Folder:
-        path = str(fields.get("path", f"{FOLDER}/{name}"))
-        since = str(fields.get("since", ""))
-        return Folder(Conflict(name, path, reason, since, {}, Writer(), Writer(), False, parked), read)
-
+    decisions = {file: read(file) for file in sorted(files) if _RESOLUTION.fullmatch(file)}
+    path = str(fields.get("path", f"{FOLDER}/{name}"))
+    unreadable = Conflict(name, path, _MALFORMED, str(fields.get("since", "")), {}, Writer(), Writer(), False, parked)
     # A newer resolution may replace or reopen the others, so they say nothing about the conflict's state.
     if any(map(_is_newer, (record, *decisions.values()))):
-        return unreadable(formats.NEWER)
+        return replace(unreadable, reason=formats.NEWER)
     resolutions = list(filter(None, (parse_resolution(file, data) for file, data in decisions.items())))
     replaced = {older for resolution in resolutions for older in resolution.replaces}
+    standing = [each for each in resolutions if each.id not in replaced]
     try:
-        conflict = Conflict(
-            id=name,
-            path=str(fields["path"]),
-            reason=str(fields["reason"]),
-            since=str(fields["since"]),
-            refusals={str(tier): str(reason) for tier, reason in fields["refusals"].items()},
-            remote=Writer(str(fields["remote"]["name"]), str(fields["remote"]["time"])),
-            local=Writer(str(fields["local"]["name"]), str(fields["local"]["time"])),
-            plain_files=bool(fields.get("plain_files", True)),
-            parked=parked,
-            resolutions=[each for each in resolutions if each.id not in replaced],
-        )
+        path, reason, since = (str(fields[key]) for key in ("path", "reason", "since"))
+        refusals = {str(tier): str(why) for tier, why in fields["refusals"].items()}
+        remote, local = (Writer(str(fields[side]["name"]), str(fields[side]["time"])) for side in ("remote", "local"))
     except _PARSE_ERRORS:
-        return unreadable(_UNREADABLE)
-    return Folder(conflict, read)
+        return unreadable
+    plain_files = bool(fields.get("plain_files", True))
+    return Conflict(name, path, reason, since, refusals, remote, local, plain_files, parked, standing)
 
 
 def _load_parked(snapshot: Snapshot, name: str) -> Folder:
-    folder = f"{FOLDER}/{name}"
-    return _load(name, snapshot.names(folder), lambda file: snapshot.read(f"{folder}/{file}"), parked=True)
+    def read(file: str) -> bytes | None:
+        return snapshot.read(f"{FOLDER}/{name}/{file}")
 
-
-def _is_malformed(folder: Folder) -> bool:
-    return folder.conflict.reason == _UNREADABLE
+    return Folder(_parse(name, snapshot.names(f"{FOLDER}/{name}"), read, parked=True), read)
 
 
 def parked(snapshot: Snapshot, name: str) -> Folder | None:
     """None when the record is malformed."""
     folder = _load_parked(snapshot, name)
-    return None if _is_malformed(folder) else folder
+    return None if folder.conflict.reason == _MALFORMED else folder
 
 
 def malformed(snapshot: Snapshot) -> Iterator[str]:
@@ -187,7 +173,7 @@ def malformed(snapshot: Snapshot) -> Iterator[str]:
     for name in snapshot.names(FOLDER):
         folder = f"{FOLDER}/{name}"
         if parked(snapshot, name) is None:
-            yield f"{folder}: {_UNREADABLE}"
+            yield f"{folder}: {_MALFORMED}"
         for file in snapshot.names(folder):
             is_resolution = _RESOLUTION.fullmatch(file)
             data = snapshot.read(f"{folder}/{file}") if is_resolution or file == "conflict.json" else None
@@ -208,8 +194,8 @@ def aborted(checkout: Checkout, name: str) -> Folder | None:
     def read(file: str) -> bytes | None:
         return (root / file).read_bytes() if (root / file).is_file() else None
 
-    folder = _load(name, (path.name for path in root.glob("*")), read, parked=False)
-    return None if _is_malformed(folder) else folder
+    conflict = _parse(name, (path.name for path in root.glob("*")), read, parked=False)
+    return None if conflict.reason == _MALFORMED else Folder(conflict, read)
 
 
 def all_aborted(checkout: Checkout) -> list[Folder]:
@@ -231,12 +217,15 @@ def drop_aborted(checkout: Checkout, keep: Iterable[str] = ()) -> None:
             shutil.rmtree(folder)
 
 
-def every(checkout: Checkout, with_malformed: bool = False) -> list[Folder]:
-    """The open and the resolved conflicts, oldest first."""
+def every(checkout: Checkout, id_part: str = "") -> list[Folder]:
+    """The open and the resolved conflicts, oldest first.
+
+    With `id_part`, it reads only the parked ones whose id holds that, and returns malformed ones too.
+    """
     snapshot = Snapshot.of(checkout)
-    names = snapshot.names(FOLDER) if snapshot.commit and (checkout.path / FOLDER).exists() else []
-    folders = [_load_parked(snapshot, name) for name in names]
-    return [folder for folder in folders if with_malformed or not _is_malformed(folder)] + all_aborted(checkout)
+    names = snapshot.names(FOLDER) if (checkout.path / FOLDER).exists() else []
+    folders = [_load_parked(snapshot, name) for name in names if id_part in name.lower()]
+    return [folder for folder in folders if id_part or folder.conflict.reason != _MALFORMED] + all_aborted(checkout)
 
 
 def still_open(checkout: Checkout) -> list[Conflict]:

@@ -1,14 +1,13 @@
-"""Reads a text as two others in step: which side's line each of its lines is, or where it stops being one."""
+"""Checks that a text is two others interleaved, and finds the side that each of its lines came from."""
 
-import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from core.markdown import fences, headings
 from merge.lines import Lines
 from merge.versions import Refused
 
 _MOST_READINGS = 2000  # ways to match an answer to the sides; only runs of one repeated line make many
-_HEADING = re.compile(rb"#{1,6}\s")
 
 
 class Line(NamedTuple):
@@ -39,15 +38,19 @@ def content(text: Lines, first: int = 1, hunk: int | None = None) -> Iterator[Li
 
 def outlined(text: list[Line], markdown: bool) -> Iterator[Line]:
     """Gives each line its parent: the line that it is indented under and, in Markdown, its heading and code fence."""
+    by_number = {line.number: line.raw.decode(errors="replace").rstrip("\n") for line in text if markdown}
+    rows = [by_number.get(number + 1, "") for number in range(max(by_number, default=0))]
+    source = "\n".join(rows)
+    heading_lines = {each.line + 1 for each in headings(source) if rows[each.line].startswith("#")}
+    fenced = {number + 1 for fence in fences(source) for number in fence[1:]}
     above: list[Line] = []
-    heading, fenced = b"", False
+    heading = b""
     for line in text:
         while above and len(above[-1].indent) >= len(line.indent):
             above.pop()
-        if markdown and not fenced and _HEADING.match(line.raw):
+        if line.number in heading_lines:
             heading = line.text
-        yield line._replace(parent=(above[-1].text if above else None, heading, fenced))
-        fenced ^= markdown and line.text.startswith((b"```", b"~~~"))
+        yield line._replace(parent=(above[-1].text if above else None, heading, line.number in fenced))
         above.append(line)
 
 
@@ -60,18 +63,18 @@ class _Place(NamedTuple):
 
 def sources(given: list[Line], remote: list[Line], local: list[Line], is_data: bool) -> list[Line] | Refused:
     """For each given line, the side's line that it is. Every way to read the text is followed at once."""
-    # Each reading's lines so far are a chain of (last line, the chain before it).
-    readings: dict[tuple[_Place, _Place], Any] = {(_Place(), _Place()): None}
+    readings: dict[tuple[_Place, _Place], Any] = {(_Place(), _Place()): None}  # each a chain: (last line, the rest)
     for line in given:
         following = {}
         for (theirs, ours), chain in readings.items():
-            one, other = _step(remote, theirs, line, is_data), _step(local, ours, line, is_data)
-            if one and other and remote[theirs.used].hunk == local[ours.used].hunk:
-                following[one, other] = remote[theirs.used], chain
-            if one and remote[theirs.used].hunk is not None:
-                following[one, ours] = remote[theirs.used], chain
-            if other and local[ours.used].hunk is not None:
-                following[theirs, other] = local[ours.used], chain
+            next_theirs = _step(remote, theirs, line, is_data)
+            next_ours = _step(local, ours, line, is_data)
+            if next_theirs and next_ours and remote[theirs.used].hunk == local[ours.used].hunk:
+                following[next_theirs, next_ours] = remote[theirs.used], chain
+            if next_theirs and remote[theirs.used].hunk is not None:
+                following[next_theirs, ours] = remote[theirs.used], chain
+            if next_ours and local[ours.used].hunk is not None:
+                following[theirs, next_ours] = local[ours.used], chain
         if not following:
             return Refused(f"line {line.number}, {line}, has moved, or has another indentation, parent or comma")
         if len(following) > _MOST_READINGS:
@@ -88,15 +91,16 @@ def sources(given: list[Line], remote: list[Line], local: list[Line], is_data: b
 
 
 def _step(side: list[Line], place: _Place, line: Line, is_data: bool) -> _Place | None:
-    if place.used == len(side) or (wanted := side[place.used]).text != line.text:
+    """Advances by one line, if `line` can be that side's next one."""
+    if place.used == len(side) or side[place.used].text != line.text:
         return None
+    wanted = side[place.used]
     if wanted.hunk is None:
         fits = line.indent == wanted.indent and (is_data or line.comma == wanted.comma)
     elif is_data:  # the check on structure sees to parents and commas
-        before = side[place.used - 1] if place.used else None
-        fits = not (before and before.hunk == wanted.hunk) or (
-            _sign(len(line.indent) - place.depth) == _sign(len(wanted.indent) - len(before.indent))
-        )
+        before = side[place.used - 1]
+        first = place.used == 0 or before.hunk != wanted.hunk
+        fits = first or _sign(len(line.indent) - place.depth) == _sign(len(wanted.indent) - len(before.indent))
     else:
         # Only where one side's block meets the other's can a comma be needed.
         last = place.used + 1 == len(side) or side[place.used + 1].hunk != wanted.hunk

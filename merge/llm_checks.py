@@ -5,15 +5,17 @@ an instruction in the file, cannot drop, invent, reword or move anything.
 """
 
 from collections import Counter
+from itertools import accumulate
 
 from core.repo import markers
 from merge import interleaving, lines, parentage
 from merge.interleaving import Line
 from merge.lines import Clash, Lines
 from merge.structured import formats
-from merge.tiers.union import MARKDOWN
+from merge.syntax import MARKDOWN
 from merge.versions import Merged, Refused, Side, Verdict, Versions
 
+_Parts = list[Lines | Clash]
 _SIDES: tuple[Side, Side] = ("remote", "local")
 _CHECKS = ("no conflict markers", "every line kept", "nothing added", "order and indentation", "structure")
 
@@ -26,17 +28,20 @@ def judge(versions: Versions, answer: bytes) -> Verdict:
     proposed = lines.split(answer.removeprefix(b"\xef\xbb\xbf").removesuffix(b"\n") + b"\n")
     given = list(interleaving.content(proposed))
     sides = [_side(parts, side) for side in _SIDES]
-    if not (is_data := formats.is_structured(versions.path)):
+    is_data = formats.is_structured(versions.path)
+    if not is_data:
         markdown = versions.path.lower().endswith(MARKDOWN)
         given, *sides = (list(interleaving.outlined(each, markdown)) for each in (given, *sides))
-    for number, why in enumerate((_markers(answer, sides), _dropped(given, sides), _added(given, sides)), 1):
-        if why:
-            return _failed(number, why)
+    marker = markers.first_new(answer, *(b"\n".join(line.indent + line.text for line in side) for side in sides))
+    if marker:
+        return _failed(1, f"line {marker} is a marker")
+    if refusal := _check_counts(given, sides):
+        return refusal
     sources = interleaving.sources(given, sides[0], sides[1], is_data)
     if isinstance(sources, Refused):
         return _failed(4, sources.reason)
     theirs, ours = ([line for part in parts for line in _chosen(part, side)] for side in _SIDES)
-    result = _as_written(proposed, given, sources, theirs, _outside(parts))
+    result = _undo_tidying(proposed, given, sources, theirs, parts)
     why = parentage.failure(versions.path, *(b"".join(each) for each in (result, theirs, ours)))
     return _failed(5, why) if why else Merged(saved(result))
 
@@ -45,25 +50,15 @@ def _failed(check: int, why: str) -> Refused:
     return Refused(f"the model's answer failed check {check} ({_CHECKS[check - 1]}): {why}")
 
 
-def _outside(parts: list[Lines | Clash]) -> list[int | None]:
-    """For each line of the remote side, how many hunks come before it. None for a line in a hunk."""
-    found: list[int | None] = []
-    hunks = 0
-    for part in parts:
-        hunks += isinstance(part, Clash)
-        found += [None if isinstance(part, Clash) else hunks] * len(_chosen(part, "remote"))
-    return found
-
-
-def _as_written(
-    proposed: Lines, given: list[Line], sources: list[Line], remote: Lines, outside: list[int | None]
-) -> Lines:
+def _undo_tidying(proposed: Lines, given: list[Line], sources: list[Line], remote: Lines, parts: _Parts) -> Lines:
     """Puts back what the checks overlook and models tidy: line ends, and blank lines away from the hunks."""
+    hunks = accumulate(isinstance(part, Clash) for part in parts)
+    hunks_before = [count for count, part in zip(hunks, parts, strict=True) for _ in _chosen(part, "remote")]
     result: Lines = []
     done, previous = 0, None
     for line, source in zip(given, sources, strict=True):
         untouched = previous is not None and previous.hunk is source.hunk is None
-        if previous and untouched and outside[previous.number - 1] == outside[source.number - 1]:
+        if previous and untouched and hunks_before[previous.number - 1] == hunks_before[source.number - 1]:
             result += remote[previous.number : source.number - 1]
         else:
             result += proposed[done : line.number - 1]
@@ -77,7 +72,7 @@ def _chosen(part: Lines | Clash, side: Side) -> Lines:
     return part.side(side) if isinstance(part, Clash) else part
 
 
-def _side(parts: list[Lines | Clash], side: Side) -> list[Line]:
+def _side(parts: _Parts, side: Side) -> list[Line]:
     """The file with every hunk taken from one side."""
     found: list[Line] = []
     first = 1
@@ -88,37 +83,22 @@ def _side(parts: list[Lines | Clash], side: Side) -> list[Line]:
     return found
 
 
-def _markers(answer: bytes, sides: list[list[Line]]) -> str | None:
-    written = (b"\n".join(line.indent + line.text for line in side) for side in sides)
-    line = markers.first_new(answer, *written)
-    return f"line {line} is a marker" if line else None
-
-
-def _counts(sides: list[list[Line]]) -> tuple[Counter[bytes], Counter[bytes]]:
-    """How often each line must occur, and may. One that both sides of a hunk have may be there once or twice."""
+def _check_counts(given: list[Line], sides: list[list[Line]]) -> Refused | None:
+    """Every line must be kept, and none added. One that both sides of a hunk have may be there once or twice."""
     remote, local = (Counter((line.text, line.hunk) for line in side) for side in sides)
-    least, most = Counter[bytes](), Counter[bytes]()
-    for place, times in (remote | local).items():
-        text, hunk = place
-        least[text] += times
-        most[text] += times if hunk is None else remote[place] + local[place]
-    return least, most
-
-
-def _dropped(given: list[Line], sides: list[list[Line]]) -> str | None:
-    missing = _counts(sides)[0] - Counter(line.text for line in given)
+    needed, allowed = Counter[bytes](), Counter[bytes]()
+    for (text, hunk), times in (remote | local).items():
+        needed[text] += times
+        allowed[text] += times if hunk is None else remote[text, hunk] + local[text, hunk]
+    missing = needed - Counter(line.text for line in given)
     for name, side in zip(_SIDES, sides, strict=True):
-        if line := next((line for line in side if line.text in missing), None):
-            whose = "both sides" if line.hunk is None else f"the {name} side"
-            return f"line {line.number} of {whose}, {line}, is missing"
-    return None
-
-
-def _added(given: list[Line], sides: list[list[Line]]) -> str | None:
-    left = _counts(sides)[1]
+        for line in side:
+            if line.text in missing:
+                whose = "both sides" if line.hunk is None else f"the {name} side"
+                return _failed(2, f"line {line.number} of {whose}, {line}, is missing")
     for line in given:
-        if left[line.text] == 0:
-            fault = "is there more often than the sides had it" if line.text in left else "is from neither side"
-            return f"line {line.number}, {line}, {fault}"
-        left[line.text] -= 1
+        if allowed[line.text] == 0:
+            fault = "is there more often than the sides had it" if line.text in allowed else "is from neither side"
+            return _failed(3, f"line {line.number}, {line}, {fault}")
+        allowed[line.text] -= 1
     return None

@@ -5,6 +5,8 @@ from core.errors import BadInput
 from merge import lines
 from merge.structured import formats, json_format, tree
 
+MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
+
 
 def _json_lines(source: str) -> None:
     for number, line in enumerate(source.split("\n"), 1):

@@ -1,9 +1,43 @@
-"""Every record type that search covers."""
+"""Every record type that search covers. The hooks load this module, so it imports each reader late."""
 
-from ledger import sources as ledger_sources
-from teamctx import sources as team_sources
+import ledger.murmurs.source
+import ledger.plans.source
+import ledger.sessions.source
+import teamctx.discussions.source
+import teamctx.documents.source
+import teamctx.memories.source
+from core.search.document import Reader, Source
 
-SOURCES = (*team_sources.ALL, *ledger_sources.ALL)
+
+def _observations() -> Reader:
+    from teamctx import observations
+
+    return observations.index_rows
+
+
+def _rulings() -> Reader:
+    from teamctx import rulings
+
+    return rulings.index_rows
+
+
+def _pages() -> Reader:
+    from teamctx.distill import rows
+
+    return rows.documents
+
+
+SOURCES = (
+    Source("observations", r"memory/\.observations/.+\.jsonl", _observations),
+    Source("rulings", r"memory/\.rulings/.+\.json", _rulings),
+    Source("pages", r"MEMORY\.md|memory/(?:daily|weekly|monthly)/[^/]+\.md", _pages),
+    teamctx.memories.source.SOURCE,
+    teamctx.discussions.source.SOURCE,
+    teamctx.documents.source.SOURCE,
+    ledger.murmurs.source.SOURCE,
+    ledger.plans.source.SOURCE,
+    ledger.sessions.source.SOURCE,
+)
 KINDS = (
     "observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session",
     "discussion", "atom", "document",

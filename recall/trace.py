@@ -1,16 +1,17 @@
-"""Observations by where they came from: tracing a summary's line, retracting, and settling disputes."""
+"""Traces a distilled line to its observations, retracts observations, and settles disputes."""
 
 import json
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from core import text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
 from core.search import marks
-from core.search.disputes import Wording
+from core.search.disputes import take_the_same_side
+from core.search.english import Wording
 from core.workspace.workspace import Workspace
 from ledger.sessions import lookup
 from teamctx import rulings
@@ -22,7 +23,7 @@ _MOST_TRACED = 20
 
 
 @contextmanager
-def _facts(here: Workspace) -> Iterator[sqlite3.Connection]:
+def _open_cache(here: Workspace) -> Iterator[sqlite3.Connection]:
     checkout = here.checkout("team")
     with cache.at(checkout, Snapshot.of(checkout).commit) as db:
         yield db
@@ -38,9 +39,13 @@ class Trace:
 
 def sources(here: Workspace, ids: Sequence[str]) -> tuple[list[Fact], set[str]]:
     """The observations with these ids, and which of them are retracted."""
-    with _facts(here) as db:
-        found = selection.facts(db, f"id {cache.AMONG}", json.dumps(list(ids)), table="facts")
-        live = selection.facts(db, f"id {cache.AMONG}", json.dumps(list(ids)))
+    with _open_cache(here) as db:
+        return _find_sources(db, ids)
+
+
+def _find_sources(db: sqlite3.Connection, ids: Sequence[str]) -> tuple[list[Fact], set[str]]:
+    found = selection.with_ids(db, ids, table="facts")
+    live = selection.with_ids(db, ids)
     return found, {each.id for each in found} - {each.id for each in live}
 
 
@@ -49,20 +54,27 @@ def why(here: Workspace, typed: str) -> list[Trace]:
     wanted = " ".join(marks.stripped(typed).split()).lstrip(">-* ").casefold()
     if not wanted:
         raise BadInput("There is no text to trace.", 'Give part of a line: ox memory why "eight connections"')
-    snapshot, stems = Snapshot.of(here.checkout("team")), set(Wording(wanted).stems)
+    lines = list(_distilled_lines(Snapshot.of(here.checkout("team"))))
+    found = [(path, line) for path, line in lines if wanted in marks.stripped(line).casefold()]
+    stems = set(Wording(wanted).stems)
+    if stems and not found:
+        found = [(path, line) for path, line in lines if stems.issubset(Wording(marks.stripped(line)).stems)]
+    found = found[:_MOST_TRACED]
+    if not found:
+        return []
+    with _open_cache(here) as db:  # once for all lines, since a read-only cache is built anew each time
+        return [Trace(path, marks.statement(line), *_find_sources(db, marks.cited(line))) for path, line in found]
+
+
+def _distilled_lines(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
     pages = [(block.PATH, snapshot.read(block.PATH) or b"")]
-    pages += [each for f in ("monthly", "weekly", "daily") for each in reversed(list(snapshot.files(f"memory/{f}")))]
-    lines = [(path, line) for path, data in pages for line in text.leniently(data).split("\n") if marks.cited(line)]
-    found = [each for each in lines if wanted in marks.stripped(each[1]).casefold()]
-    found = found or [each for each in lines if stems and stems <= set(Wording(marks.stripped(each[1])).stems)]
-    return [
-        Trace(path, marks.stripped(line).strip().removeprefix("- "), *sources(here, marks.cited(line)))
-        for path, line in found[:_MOST_TRACED]
-    ]
+    for folder in ("monthly", "weekly", "daily"):
+        pages += reversed(list(snapshot.files(f"memory/{folder}")))
+    return ((path, line) for path, data in pages for line in text.leniently(data).split("\n") if marks.cited(line))
 
 
-def _named(db: sqlite3.Connection, typed: str) -> list[Fact]:
-    """By id or the end of one. A file's id without a line stands for all that one put recorded."""
+def _find_by_id(db: sqlite3.Connection, typed: str) -> list[Fact]:
+    """Takes an id or the end of one. A file's id without a line stands for all that one put recorded."""
     wanted = typed.strip().lower().encode(errors="replace").decode()
     where = "id = ?1 OR (length(?1) >= 6 AND (substr(id, -length(?1)) = ?1 OR instr(id, ?1 || '.')))"
     found = selection.facts(db, where, wanted, table="facts")
@@ -73,40 +85,43 @@ def _named(db: sqlite3.Connection, typed: str) -> list[Fact]:
     return found
 
 
-def _of_session(here: Workspace, db: sqlite3.Connection, typed: str) -> list[Fact]:
-    """Those that name the session, and those that its recorded commands put."""
-    names, put = {typed.strip()}, []
-    with suppress(BadInput):
+def _find_by_session(here: Workspace, db: sqlite3.Connection, typed: str) -> list[Fact]:
+    """Returns the observations that name the session, and those that its recorded commands put."""
+    names = {typed.strip()}
+    put = []
+    try:
         found = lookup.find(here, typed)
         names |= {found.session.id, found.session.name, found.session.native}
         commands = [each.text for each in found.entries() or () if each.type == "command" and "memory put" in each.text]
-        around = selection.facts(db, "time >= ? AND project = ? AND session = ''", found.session.started, here.key)
-        put = [
-            each
-            for each in around
-            if each.who.startswith(found.session.author) and any(each.text in c for c in commands)
-        ]
+    except BadInput:  # it was not recorded, but observations may still name it
+        pass
+    else:
+        for fact in selection.facts(db, "time >= ? AND project = ? AND session = ''", found.session.started, here.key):
+            if fact.who.startswith(found.session.author) and any(fact.text in command for command in commands):
+                put.append(fact)
     listed = json.dumps(list(filter(None, names)))
     return selection.facts(db, f"session {cache.AMONG} OR source {cache.AMONG}", listed, listed) + put
 
 
-def chosen(
+def select_for_retraction(
     here: Workspace, ids: Sequence[str] = (), session: str = "", author: str = "", since: str = "", until: str = ""
 ) -> list[Fact]:
-    """What `retract` would take. `since` and `until` are stamps."""
-    if sum(map(bool, (ids, session, author))) != 1 or bool(author) != bool(since) or (until and not author):
+    """Returns the matching observations that are not yet retracted. `since` and `until` are stamps."""
+    selectors = [each for each in (ids, session, author) if each]
+    times_fit = bool(since) if author else not (since or until)
+    if len(selectors) != 1 or not times_fit:
         raise BadInput("Say what to retract.", "Give ids, or --session ID, or --author NAME with --since TIME.")
-    with _facts(here) as db:
+    with _open_cache(here) as db:
         if ids:
-            found = [each for typed in ids for each in _named(db, typed)]
+            found = [each for typed in ids for each in _find_by_id(db, typed)]
         elif session:
-            found = _of_session(here, db, session)
+            found = _find_by_session(here, db, session)
         else:
-            recent = selection.facts(db, "time BETWEEN ? AND ?", since, until or "9")
+            recent = selection.facts(db, "time BETWEEN ? AND ?", since, until or "9")  # "9" sorts after any stamp
             found = [each for each in recent if each.who.casefold() == author.strip().casefold()]
         if not found:
             raise BadInput("No observation matches that.", "Nothing was changed. `ox query --since 1d` lists some.")
-        return selection.facts(db, f"id {cache.AMONG}", json.dumps([each.id for each in found]))
+        return selection.with_ids(db, (each.id for each in found))
 
 
 def retract(here: Workspace, facts: Sequence[Fact], reason: str = "") -> None:
@@ -115,21 +130,27 @@ def retract(here: Workspace, facts: Sequence[Fact], reason: str = "") -> None:
 
 
 def disputes(here: Workspace) -> list[Dispute]:
-    """The open ones, newest first."""
-    with _facts(here) as db:
-        return [selection.dispute(db, each) for each in selection.quarrels(db)]
+    """Returns the open disputes, newest first."""
+    with _open_cache(here) as db:
+        return [selection.sides(db, each) for each in selection.open_disputes(db)]
 
 
 def settle(here: Workspace, typed: str, *, both: bool, reason: str = "") -> list[Fact]:
-    """The named observation is right and its rivals are retracted, or with `both` all stand. Returns the retracted."""
-    with _facts(here) as db:
-        keys = {each.key for each in _named(db, typed)}
-        quarrels = [each for each in selection.quarrels(db) if keys & set(each.keys)]
-        sides = selection.dispute(db, quarrels[0]) if len(quarrels) == 1 else ()
-    if not sides:
-        raise BadInput(f"{typed!r} is not one side of an open dispute.", "`ox memory disputes` lists them.")
-    every = [each for side in sides for each in side.facts]
-    wrong = [] if both else [each for side in sides if not keys & {f.key for f in side.facts} for each in side.facts]
-    compatible = tuple({each.key: each.id for each in every}.values()) if both else ()
-    rulings.record(here.open("team"), Ruling(tuple(each.id for each in wrong), compatible, reason), here.author)
+    """Keeps the named observation and retracts its rivals, or with `both` keeps all. Returns the retracted ones."""
+    with _open_cache(here) as db:
+        keys = {each.key for each in _find_by_id(db, typed)}
+        matching = [each for each in selection.open_disputes(db) if keys.intersection(each.keys)]
+        if len(matching) != 1:
+            raise BadInput(f"{typed!r} is not one side of an open dispute.", "`ox memory disputes` lists them.")
+        sides = selection.sides(db, matching[0])
+    if both:
+        rulings.record(here.open("team"), Ruling((), tuple(side.ids[-1] for side in sides), reason), here.author)
+        return []
+    # A dispute may list one claim in two wordings, and then both are right.
+    right = [Wording(side.first.text) for side in sides if side.first.key in keys]
+    wrong: list[Fact] = []
+    for side in sides:
+        if not any(take_the_same_side(each, Wording(side.first.text)) for each in right):
+            wrong += side.facts
+    rulings.record(here.open("team"), Ruling(tuple(each.id for each in wrong), (), reason), here.author)
     return wrong

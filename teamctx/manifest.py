@@ -23,11 +23,13 @@ def parse(data: bytes | None) -> Manifest:
     """Never fails: what cannot be read is skipped, with a warning."""
     if data is None:
         return Manifest()
-    source = text.leniently(data)
-    rules, interval, warnings, versions = [], Manifest.interval_minutes, [], set()
-    for number, line in enumerate(source.split("\n"), 1):
+    rules = []
+    interval = Manifest.interval_minutes
+    warnings = []
+    versions = set()
+    for number, line in enumerate(text.leniently(data).split("\n"), 1):
         words = line.split()
-        match [*(word.lower() for word in words[:-1]), *words[-1:]]:
+        match [*(word.lower() for word in words[:-1]), *words[-1:]]:  # the last word may be a path, and keeps its case
             case []:
                 pass
             case [first, *_] if first.startswith("#") or first in _IGNORED:

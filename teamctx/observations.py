@@ -5,19 +5,19 @@ and line. Reading needs only the standard library; writing loads the rest when i
 """
 
 import json
-import os
 import re
-import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from core import clock, json_values
+from core import clock, formats, ids, json_values
+from core.json_values import Record
 from core.search.document import Document
 
 if TYPE_CHECKING:
     from core.repo.checkout import Checkout
     from core.repo.identity import Author
+    from core.repo.snapshot import Snapshot
 
 FOLDER = "memory/.observations"
 CATEGORIES = (
@@ -34,6 +34,8 @@ SOURCE_TYPES = ("observation", "session", "discussion", "github")
 # The optional fields that have the same name in a file, a Fact and an Observation.
 DETAILS = ("summary", "rationale", "who", "source_ref", "source_url", "source_title", "category")
 
+_VERSION = 2
+_TEXT_FIELDS = ("headline", "content", "timestamp", "project", "session", "source_type", *DETAILS)
 _SUBJECT_BYTES = 50
 _BOM = b"\xef\xbb\xbf"
 
@@ -68,24 +70,17 @@ def is_observation(path: str) -> bool:
     return path.startswith(FOLDER + "/") and path.endswith(".jsonl")
 
 
-def _uuid7() -> str:
-    """RFC 9562, with the fraction of the millisecond. Importing `uuid6` for it would be a fifth of a put's time."""
-    milliseconds, rest = divmod(time.time_ns(), 10**6)
-    digits = f"{milliseconds:012x}7{rest * 4096 // 10**6:03x}{1 << 63 | int.from_bytes(os.urandom(8)) >> 2:016x}"
-    return "-".join(digits[start:end] for start, end in ((0, 8), (8, 12), (12, 16), (16, 20), (20, 32)))
-
-
 def new_file(facts: Sequence[Fact], *, who: str, project: str, session: str = "") -> tuple[str, bytes, list[str]]:
     """The path and content of a new file that holds `facts`, and their ids."""
-    name, now = _uuid7(), clock.stamp()
-    lines = [_line({"_meta": {"schema_version": "2", "source_type": "observation", "recorded_at": now}})]
+    name = ids.new()
+    now = clock.stamp()
+    lines = [_encode({"_meta": {"schema_version": str(_VERSION), "source_type": "observation", "recorded_at": now}})]
     for fact in facts:
         fields = {"headline": fact.text, "source_type": fact.source_type, "timestamp": fact.time or now}
-        fields |= {key: getattr(fact, key) for key in DETAILS} | {"who": fact.who or who, "project": project}
-        fields["session"] = session
-        lines.append(_line({key: value for key, value in fields.items() if value}))
-    ids = [f"{name}.{number}" for number in range(2, len(lines) + 1)]
-    return f"{FOLDER}/{now[:10]}/{name}.jsonl", b"\n".join(lines) + b"\n", ids
+        fields |= {key: getattr(fact, key) for key in DETAILS}
+        lines.append(_encode(json_values.filled(fields, who=fact.who or who, project=project, session=session)))
+    fact_ids = [f"{name}.{number}" for number in range(2, len(lines) + 1)]
+    return f"{FOLDER}/{now[:10]}/{name}.jsonl", b"\n".join(lines) + b"\n", fact_ids
 
 
 def record(
@@ -95,9 +90,9 @@ def record(
     from core.repo import store
     from core.repo.pending import Write
 
-    path, data, ids = new_file(facts, who=author.name, project=project, session=session)
+    path, data, fact_ids = new_file(facts, who=author.name, project=project, session=session)
     store.save(checkout, [Write(path, data)], subject(facts[0].text), author)
-    return ids
+    return fact_ids
 
 
 def subject(text: str) -> str:
@@ -107,63 +102,93 @@ def subject(text: str) -> str:
 
 
 def parse(path: str, data: bytes) -> tuple[list[Observation], list[str]]:
-    """The observations in a file of schema 1 or 2, and a note on each line that had to be skipped."""
+    """Returns the observations in a file, and a note on each line that had to be skipped.
+
+    A file of a newer format gives the lines that can still be read, and one note that says to upgrade.
+    """
     name = path.rpartition("/")[2].removesuffix(".jsonl")
-    observations, problems, recorded_at = [], [], ""
-    for number, line in enumerate(data.removeprefix(_BOM).split(b"\n"), 1):
-        if not line.strip():
-            continue
-        fields = _fields(line)
+    found = []
+    problems = []
+    recorded_at = ""
+    is_newer = False
+    for number, fields in _lines(data):
         if fields is None:
             problems.append(f"{path}: line {number} is not a JSON object")
-        elif (text := json_values.string(fields, "headline") or json_values.string(fields, "content")).strip():
-            observations.append(
-                Observation(
-                    id=f"{name}.{number}",
-                    path=path,
-                    text=text,
-                    time=json_values.time(fields, "timestamp") or recorded_at,
-                    project=json_values.string(fields, "project"),
-                    session=json_values.string(fields, "session"),
-                    source_type=json_values.string(fields, "source_type") or "observation",
-                    **{key: json_values.string(fields, key) for key in DETAILS},
-                )
+            continue
+        text = json_values.string(fields, "headline") or json_values.string(fields, "content")
+        header = json_values.table(fields.get("_meta", fields))
+        if text.strip():
+            time = json_values.time(fields, "timestamp") or recorded_at
+            source_type = json_values.string(fields, "source_type") or "observation"
+            rest = {key: json_values.string(fields, key) for key in ("project", "session", *DETAILS)}
+            found.append(
+                Observation(id=f"{name}.{number}", path=path, text=text, time=time, source_type=source_type, **rest)
             )
-        elif isinstance(header := fields.get("_meta", fields), dict) and "schema_version" in header:
+        elif "schema_version" in header:
             recorded_at = json_values.time(header, "recorded_at")
+            is_newer |= formats.is_newer(header["schema_version"], _VERSION)
         else:
             problems.append(f"{path}: line {number} has no text")
-    return observations, problems
+    return found, [f"{path}: {formats.NEWER}"] if is_newer else problems
+
+
+def malformed(snapshot: "Snapshot") -> Iterator[str]:
+    """Names each file that cannot be read in full, with its first problem."""
+    for path, data in snapshot.files(FOLDER):
+        if is_observation(path):
+            problems = parse(path, data)[1] or list(_odd_fields(path, data))
+            if problems:
+                more = f" (and {len(problems) - 1:,} more)" if len(problems) > 1 else ""
+                yield problems[0] + more
+
+
+def _odd_fields(path: str, data: bytes) -> Iterator[str]:
+    """Names the fields that `parse` takes as missing."""
+    for number, fields in _lines(data):
+        for key, value in (fields or {}).items():
+            if key in _TEXT_FIELDS and not isinstance(value, str | None):
+                yield f"{path}: line {number} has a `{key}` that is not text"
+            elif key == "timestamp" and value and not clock.parse(value):
+                yield f"{path}: line {number} has a `timestamp` that is not a time"
 
 
 def rekey(data: bytes, old_keys: Collection[str], new_key: str) -> bytes:
     """The file with `new_key` as the project wherever one of `old_keys` was. Lines keep their numbers."""
     lines = data.split(b"\n")
     for index, line in enumerate(lines):
-        fields = _fields(line)
-        if fields and (key := json_values.string(fields, "project")) and key != new_key and key in old_keys:
-            lines[index] = _line(fields | {"project": new_key}) + line[len(line.rstrip(b"\r")) :]
+        fields = _decode(line)
+        key = json_values.string(fields, "project")
+        if fields and key and key != new_key and key in old_keys:
+            line_end = line.removeprefix(line.rstrip(b"\r"))
+            lines[index] = _encode(fields | {"project": new_key}) + line_end
     return b"\n".join(lines)
 
 
-def _line(fields: dict[str, Any]) -> bytes:
+def _encode(fields: Record) -> bytes:
     text = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     # JSON allows these three unescaped, but many readers end a line at them.
     text = text.replace("\x85", "\\u0085").replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
     return text.encode(errors="backslashreplace")
 
 
-def _fields(line: bytes) -> dict[str, Any] | None:
+def _lines(data: bytes) -> Iterator[tuple[int, Record | None]]:
+    """Yields each line that is not blank, with its number. Bad UTF-8 spoils only its own line."""
+    lines = enumerate(data.removeprefix(_BOM).split(b"\n"), 1)
+    return ((number, _decode(line)) for number, line in lines if line.strip())
+
+
+def _decode(line: bytes) -> Record | None:
     try:
-        fields = json.loads(line.removeprefix(_BOM).decode())
-    except (ValueError, RecursionError):
+        return json_values.load(line.removeprefix(_BOM).decode())
+    except UnicodeDecodeError:
         return None
-    return fields if isinstance(fields, dict) else None
 
 
 def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    for each in parse(unit, files[unit])[0]:
-        # What a shared session's end leaves. A fact that was learnt in a session is a record of its own.
+    found, problems = parse(unit, files[unit])
+    note = formats.NEWER if f"{unit}: {formats.NEWER}" in problems else ""
+    for each in found:
+        # A shared session leaves a pointer to itself when it ends. A fact that was learnt in a session is no pointer.
         is_pointer = each.source_type == "session" and each.text == f"Session: {each.source_title}"
         yield Document(
             id=each.id,
@@ -173,5 +198,6 @@ def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             author=each.who,
             time=each.time,
             project=each.project,
+            note=note,
             details={"points_to": each.source_ref} if is_pointer else None,
         )

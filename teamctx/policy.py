@@ -30,12 +30,12 @@ def policy(remote: Snapshot | None) -> Policy:
     stated = manifest.parse(remote.read(manifest.PATH) if remote else None).rules
     rules = [(prefix, auto) for prefix, auto in stated if not (auto and reaches_protected(prefix))]
 
-    def theirs(path: str) -> bool:
+    def accepts_theirs(path: str) -> bool:
         # The longest prefix wins, and `none` wins a tie.
-        matches = [(len(prefix), not auto) for prefix, auto in rules if path.startswith(prefix)]
-        return bool(matches) and not max(matches)[1]
+        longest = max((prefix for prefix, _auto in rules if path.startswith(prefix)), key=len, default=None)
+        return longest is not None and all(auto for prefix, auto in rules if prefix == longest)
 
-    return Policy(union=attributes.union_paths(remote), theirs=theirs)
+    return Policy(union=attributes.union_paths(remote), theirs=accepts_theirs)
 
 
 def warnings(data: bytes | None) -> list[str]:

@@ -1,4 +1,4 @@
-"""A person's word on observations: these are retracted, or these do not contradict each other.
+"""Rulings: a person's decision that some observations are retracted, or do not contradict each other.
 
 An observation is never rewritten, so a ruling is a new file that names the ids that it acts on.
 """
@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
-from core import clock, text
+from core import clock, formats, ids, json_values
 from core.search.document import RETRACTION, Document
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from core.repo.snapshot import Snapshot
 
 FOLDER = "memory/.rulings"
+_VERSION = 1
 
 
 class Ruling(NamedTuple):
@@ -25,32 +26,39 @@ class Ruling(NamedTuple):
 
 
 def parse(data: bytes) -> Ruling | None:
-    try:
-        fields = json.loads(text.leniently(data))
-        lists = [fields.get(name, []) for name in ("retracts", "compatible")]
-    except (ValueError, AttributeError, RecursionError):
+    """Returns None if it cannot be read. One of a newer format is read if it can be, so that its retractions hold."""
+    fields = json_values.load(data)
+    if fields is None:
         return None
-    if not all(isinstance(each, list) and all(isinstance(i, str) and i.isprintable() for i in each) for each in lists):
+    retracts = fields.get("retracts", [])
+    compatible = fields.get("compatible", [])
+    if not _is_id_list(retracts) or not _is_id_list(compatible):
         return None
-    return Ruling(tuple(lists[0]), tuple(lists[1]), str(fields.get("reason", "")))
+    return Ruling(tuple(retracts), tuple(compatible), str(fields.get("reason", "")))
+
+
+def _is_id_list(value: object) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) and each.isprintable() for each in value)
 
 
 def malformed(snapshot: "Snapshot") -> Iterator[str]:
-    return (f"{path}: it is not a ruling" for path, data in snapshot.files(FOLDER) if parse(data) is None)
+    for path, data in snapshot.files(FOLDER):
+        if formats.is_newer(json_values.at(json_values.load(data), "schema_version"), _VERSION):
+            yield f"{path}: {formats.NEWER}"
+        elif parse(data) is None:
+            yield f"{path}: it is not a ruling"
 
 
 def record(checkout: "Checkout", ruling: Ruling, author: "Author") -> None:
-    from uuid6 import uuid7
-
     from core import secrets
     from core.repo import store
     from core.repo.pending import Write
 
     secrets.refuse(ruling.reason, "The reason")
-    fields = {"schema_version": 1, "by": author.name, "at": clock.stamp(), **ruling._asdict()}
-    data = json.dumps({name: value for name, value in fields.items() if value}, indent=2).encode() + b"\n"
+    fields = {"schema_version": _VERSION, "by": author.name, "at": clock.stamp(), **ruling._asdict()}
+    data = json.dumps(json_values.filled(fields), indent=2).encode() + b"\n"
     verb = "retract" if ruling.retracts else "settle"
-    store.save(checkout, [Write(f"{FOLDER}/{uuid7()}.json", data)], f"{verb}: observations\n", author)
+    store.save(checkout, [Write(f"{FOLDER}/{ids.new()}.json", data)], f"{verb}: observations\n", author)
 
 
 def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:

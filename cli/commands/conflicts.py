@@ -18,10 +18,7 @@ from flows.sync.conflicts import Found
 from merge import choices, losses, resolve
 from merge.losses import Loss
 
-app = typer.Typer(
-    no_args_is_help=True, help="Decide the conflicts that no tier could settle.\n\nExample: `ox conflicts list`"
-)
-Id = Annotated[str, typer.Argument(metavar="ID", help="From `ox conflicts list`; a unique part of it, or the path.")]
+app = typer.Typer(no_args_is_help=True, help="Decide what no tier could settle.\n\nExample: `ox conflicts list`")
 
 
 class Take(StrEnum):
@@ -30,16 +27,21 @@ class Take(StrEnum):
     both = "both"
 
 
+Id = Annotated[str, typer.Argument(metavar="ID", help="From `ox conflicts list`; a unique part of it, or the path.")]
+_Take = Annotated[Take | None, typer.Option(case_sensitive=False, help="The side that wins the clashing parts.")]
+_File = Annotated[str | None, typer.Option(metavar="PATH", help="The resolved version; `-` reads text from stdin.")]
+_Current = Annotated[bool, typer.Option("--from-current", help="With --file: it starts from the file as it is now.")]
+_Edit = Annotated[bool, typer.Option("--edit", help="Resolve it in your editor.")]
+_To = Annotated[str | None, typer.Option(metavar="PATH", help="With --take local: keep that version under this path.")]
+_LogId = Annotated[str | None, typer.Argument(metavar="[ID]", help="Print the whole version that lost in this one.")]
+_Restore = Annotated[bool, typer.Option("--restore", help="Bring that version back, keeping the edits made since.")]
+_Overwrite = Annotated[bool, typer.Option("--overwrite", help="With --restore: replace later edits too.")]
+
+
 def _conflict_row(found: Found) -> dict[str, object]:
     conflict = found.folder.conflict
-    return {
-        "id": conflict.id,
-        "kind": found.checkout.kind,
-        "path": conflict.path,
-        "reason": conflict.why,
-        "since": conflict.since,
-        "parked": conflict.parked,
-    }
+    row: dict[str, object] = {"id": conflict.id, "kind": found.checkout.kind, "path": conflict.path}
+    return row | {"reason": conflict.why, "since": conflict.since, "parked": conflict.parked}
 
 
 @app.command("list")
@@ -91,8 +93,7 @@ def show(identifier: Id, as_json: Json = False) -> None:
         output.result(f"  {each.by} resolved it {clock.ago(each.at)}: {each.how}")
     output.result()
     diffs.clashes(versions)
-    output.result()
-    output.result("Why each tier refused:", "bold")
+    output.result("\nWhy each tier refused:", "bold")
     for tier, reason in conflict.refusals.items():
         output.result(f"  {tier:<11} {reason}")
     if conflict.is_open:
@@ -102,19 +103,11 @@ def show(identifier: Id, as_json: Json = False) -> None:
 @app.command("resolve")
 def resolve_(
     identifier: Id,
-    take: Annotated[
-        Take | None, typer.Option(case_sensitive=False, help="The side that wins the clashing parts.")
-    ] = None,
-    file: Annotated[
-        str | None, typer.Option(metavar="PATH", help="The resolved version; `-` reads text from stdin.")
-    ] = None,
-    from_current: Annotated[
-        bool, typer.Option("--from-current", help="With --file: it was written from the file as it is now.")
-    ] = False,
-    edit: Annotated[bool, typer.Option("--edit", help="Resolve it in your editor.")] = False,
-    to: Annotated[
-        str | None, typer.Option(metavar="PATH", help="With --take local: keep that version under this path.")
-    ] = None,
+    take: _Take = None,
+    file: _File = None,
+    from_current: _Current = False,
+    edit: _Edit = False,
+    to: _To = None,
     as_json: Json = False,
 ) -> None:
     """Resolve a conflict. Edits made to the file since then are kept.
@@ -129,9 +122,7 @@ def resolve_(
         raise BadInput("--from-current goes with --file.", "Leave it out, or give a file.")
     found = flow.find(identifier)
     flow.require_open(found)
-    checkout = found.checkout
-    folder = found.folder
-    conflict = folder.conflict
+    checkout, folder, conflict = found.checkout, found.folder, found.folder.conflict
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
     elif file is not None:
@@ -162,15 +153,9 @@ def _read(file: str) -> bytes:
 
 @app.command()
 def log(
-    identifier: Annotated[
-        str | None, typer.Argument(metavar="[ID]", help="Print the whole version that lost in this one.")
-    ] = None,
-    restore: Annotated[
-        bool, typer.Option("--restore", help="Bring that version back, keeping the edits made since.")
-    ] = False,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="With --restore: replace the whole file, later edits too.")
-    ] = False,
+    identifier: _LogId = None,
+    restore: _Restore = False,
+    overwrite: _Overwrite = False,
     limit: Limit = 20,
     everything: Everything = False,
     as_json: Json = False,
@@ -190,9 +175,7 @@ def log(
         output.document({"resolutions": [_resolution_row(each) for each in shown]})
     elif identifier is not None:
         if shown[0].lost is None:
-            raise BadInput(
-                shown[0].obstacle or "The losing side deleted the file, so there is no text.", "See `ox conflicts log`."
-            )
+            raise BadInput(shown[0].obstacle or "The losing side deleted the file.", "See `ox conflicts log`.")
         output.raw(shown[0].lost)
     else:
         for each in shown:
@@ -223,8 +206,7 @@ def _resolution_row(loss: Loss) -> dict[str, object]:
 def _show_resolution(loss: Loss) -> None:
     resolved = loss.resolved
     output.result(f"{resolved.id}  {loss.checkout.kind:<6}  {resolved.path}", "bold")
-    output.result(
-        f"            {resolved.tier}, {clock.ago(resolved.time)}, in a commit by {resolved.author}: {loss.summary}"
-    )
+    when = f"{clock.ago(resolved.time)}, in a commit by {resolved.author}"
+    output.result(f"            {resolved.tier}, {when}: {loss.summary}")
     if loss.lost is not None:
         diffs.change(loss.lost, loss.result)

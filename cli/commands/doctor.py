@@ -4,9 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, syncing
 from cli.agents import wiring
-from cli.fast import sync
 from cli.options import Everything, Json
 from flows.doctor import checks
 from flows.doctor.findings import Needs
@@ -31,7 +30,7 @@ def doctor(
     """
     with output.showing_progress():
         options = checks.Options(fix, restore, discard, set_aside)
-        found = checks.run(everything, options, sync.mode(), [("agent", wiring.check)])
+        found = checks.run(everything, options, syncing.mode(), [("agent", wiring.check)])
     problems = [each for each in found if each.needs or each.fixed]
     advice = [each for each in found if not (each.needs or each.fixed)]
     if as_json:

@@ -5,9 +5,8 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, syncing
 from cli.commands import status
-from cli.fast import sync
 from cli.options import Json, Yes
 from core import wording
 from core.workspace import project
@@ -30,7 +29,7 @@ def init(
     Example: `ox init --team git@example.com:acme/memory.git`
     """
     with output.showing_progress():
-        bound = setup.bind(team, ledger, sync.mode(), lambda question: yes or output.confirm(question))
+        bound = setup.bind(team, ledger, syncing.mode(), lambda question: yes or output.confirm(question))
     here = bound.here
     say = output.message if as_json else output.result
     say(f"Bound {here.key}")

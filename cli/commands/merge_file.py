@@ -10,7 +10,7 @@ from cli import output
 from cli.options import Json
 from flows.sync import merge_file as flow
 from merge.ladder import Step
-from merge.versions import Merged, Refused
+from merge.versions import Refused
 
 _STYLES = {"merged": "green", "refused": "yellow", "skipped": "dim"}
 
@@ -39,38 +39,28 @@ def merge_file(
     path = flow.repository_path(path)
     decision = flow.merge((base, remote, local), path, repo.value)
     merged = decision.merged
-    steps = [{"tier": step.tier, "verdict": _verdict(step), "reason": _reason(step)} for step in decision.steps]
+    content = merged.content if merged else None
+    steps = [_step_row(step) for step in decision.steps]
     if as_json:
-        content = merged.content if merged else None
-        output.document(
-            {
-                "path": path,
-                "merged": merged is not None,
-                "tier": decision.tier if merged else None,
-                "lost": merged.lost if merged else None,
-                "content": None if content is None else content.decode(errors="replace"),
-                "steps": steps,
-            }
-        )
+        tier, lost = (decision.tier, merged.lost) if merged else (None, None)
+        text = None if content is None else content.decode(errors="replace")
+        outcome = {"path": path, "merged": merged is not None, "tier": tier, "lost": lost}
+        output.document({**outcome, "content": text, "steps": steps})
     else:
         for step in steps:
             output.message(f"{step['tier']:<11} {step['verdict']}: {step['reason']}", _STYLES[step["verdict"]])
-        if merged is None:
-            output.message("No tier settles it, so a sync would leave it for a person.")
+        if merged:
+            output.raw(content or b"")
         else:
-            output.raw(merged.content or b"")
+            output.message("No tier settles it, so a sync would leave it for a person.")
     raise typer.Exit(0 if merged else 3)
 
 
-def _verdict(step: Step) -> str:
-    if isinstance(step.verdict, Merged):
-        return "merged"
-    return "refused" if step.tried else "skipped"
-
-
-def _reason(step: Step) -> str:
+def _step_row(step: Step) -> dict[str, str]:
     verdict = step.verdict
     if isinstance(verdict, Refused):
-        return verdict.reason
-    loss = f"the {verdict.lost} side lost where they clash" if verdict.lost else "nothing lost"
-    return f"{loss}; the file is deleted" if verdict.content is None else loss
+        return {"tier": step.tier, "verdict": "refused" if step.tried else "skipped", "reason": verdict.reason}
+    reason = f"the {verdict.lost} side lost where they clash" if verdict.lost else "nothing lost"
+    if verdict.content is None:
+        reason += "; the file is deleted"
+    return {"tier": step.tier, "verdict": "merged", "reason": reason}

@@ -1,4 +1,9 @@
-"""`ox murmur TEXT` and `ox murmur list`."""
+"""Tell teammates' running agents what you are working on.
+
+`ox murmur TEXT` is short for `ox murmur send TEXT`, whose help lists the flags.
+
+Example: `ox murmur "Reworking the print worker" --files src/worker.py --importance critical`
+"""
 
 from typing import Annotated, Any
 
@@ -22,17 +27,8 @@ class _SendsByDefault(TyperGroup):
         return super().parse_args(ctx, args if known else ["send", *args])
 
 
-app = typer.Typer(cls=_SendsByDefault, no_args_is_help=True)
-
-
-@app.callback()
-def murmur() -> None:
-    """Tell teammates' running agents what you are working on.
-
-    `ox murmur TEXT` is short for `ox murmur send TEXT`, whose help lists the flags.
-
-    Example: `ox murmur "Reworking the print worker" --files src/worker.py --importance critical`
-    """
+app = typer.Typer(cls=_SendsByDefault, no_args_is_help=True, help=__doc__)
+Sender = Annotated[str, typer.Option("--agent-id", metavar="ID", envvar="SAGEOX_AGENT_ID", help="The sending agent.")]
 
 
 @app.command()
@@ -42,9 +38,7 @@ def send(
     importance: Annotated[str, typer.Option(metavar="LEVEL", help="critical, normal (the default) or ambient.")] = "",
     scope: Annotated[str, typer.Option(metavar="ledger|team", help="For this project, or all the team's.")] = "ledger",
     files: Files = None,
-    agent: Annotated[
-        str, typer.Option("--agent-id", metavar="ID", envvar="SAGEOX_AGENT_ID", help="The agent that sends it.")
-    ] = "",
+    agent: Sender = "",
     as_json: Json = False,
 ) -> None:
     """Publish a short note on work in progress.

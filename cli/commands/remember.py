@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.memory import options as shared
+from cli.commands.memory import options
 from cli.commands.memory.options import Alternatives, Category, Cites, File, Rationale, Tags, Title
 from cli.options import Json
 from core.errors import BadInput
@@ -43,30 +43,31 @@ def remember(
     """
     if personal and (scope or "personal").lower() != "personal":
         raise BadInput(f"--global means the scope personal, not {scope}.", "Leave out one of the two.")
-    category, typed = _categorised(category, " ".join(words or ()))
-    text = shared.given(typed or None, file)
+    if personal:
+        scope = "personal"
+    category, typed = _take_category(category, " ".join(words or ()))
+    text = options.read_text(typed or None, file)
     if typed in ("", "-"):
-        category, text = _categorised(category, text)
-    writer = shared.editor()
-    stored, repeat = writer.remember(
-        Fields(
-            text=text,
-            title=title or "",
-            category=category or "note",
-            tags=shared.split(tags),
-            scope="personal" if personal else "project" if scope is None else scope,
-            rationale=rationale or "",
-            alternatives=alternatives or "",
-            citations=writer.cite(cites or (), Path.cwd()),
-        )
+        category, text = _take_category(category, text)
+    writer = options.new_editor()
+    fields = Fields(
+        text=text,
+        title=title or "",
+        category=category or "note",
+        tags=options.split_commas(tags),
+        scope="project" if scope is None else scope,
+        rationale=rationale or "",
+        alternatives=alternatives or "",
+        citations=writer.cite(cites or (), Path.cwd()),
     )
-    if repeat:
-        output.message(repeat, "yellow")
-    shared.done(writer, None, stored, "Remembered", as_json)
+    stored, warning = writer.remember(fields)
+    if warning:
+        output.message(warning, "yellow")
+    options.finish(writer, None, stored, "Remembered", as_json)
 
 
-def _categorised(category: str | None, text: str) -> tuple[str | None, str]:
-    """A prefix that names another category than the flag does is part of the text."""
+def _take_category(category: str | None, text: str) -> tuple[str | None, str]:
+    """Takes a prefix such as `gotcha:` off the text, unless `--category` names another category."""
     found = _PREFIX.match(text)
     if found and (category or found[1]).lower() == found[1].lower():
         return found[1], text[found.end() :]

@@ -1,4 +1,7 @@
-"""`ox session list` and `ox session show`."""
+"""Read the recorded sessions of this project's agents.
+
+Example: `ox session list --all`
+"""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -14,15 +17,7 @@ from core.errors import BadInput
 from core.workspace import locate, workspace
 from ledger.sessions import lookup
 
-app = typer.Typer(no_args_is_help=True)
-
-
-@app.callback()
-def session() -> None:
-    """Read the recorded sessions of this project's agents.
-
-    Example: `ox session list --all`
-    """
+app = typer.Typer(no_args_is_help=True, help=__doc__)
 
 
 def _facts(found: lookup.Found) -> str:

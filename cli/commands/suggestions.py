@@ -8,8 +8,7 @@ import typer
 
 from cli import diffs, editor, output, writing
 from cli.commands import suggestions_run
-from cli.commands.memory import options as shared
-from cli.commands.memory.options import Category, File, Tags, Title
+from cli.commands.memory.options import Category, File, Tags, Title, read_text, split_commas
 from cli.options import Everything, Json
 from core import clock, ids, wording
 from core import text as texts
@@ -113,8 +112,10 @@ def edit(
     Example: `ox suggestions edit 3f9a1c2e --text "Releases are cut on Tuesdays"`
     """
     here = _deciding()
-    one, given = review.find(here, name), None if text is None and file is None else shared.given(text, file)
-    asked: dict[str, Any] = {"text": given, "title": title, "category": category, "tags": tags and shared.split(tags)}
+    one = review.find(here, name)
+    if text is not None or file is not None:
+        text = read_text(text, file)
+    asked: dict[str, Any] = {"text": text, "title": title, "category": category, "tags": tags and split_commas(tags)}
     edits = {field: value for field, value in asked.items() if value is not None}
     one = review.edit(here, one.id, edits) if edits else _in_editor(here, one)
     if as_json:

@@ -23,21 +23,29 @@ def _escaped(character: str) -> str:
 
 def field(name: str, text: str) -> Iterator[str]:
     """No line for an empty text, and several for a long one."""
-    for at in range(0, len(text), _PIECE):
-        yield f"{name}{', continued' if at else ''}: {exact(text[at : at + _PIECE])}"
+    for start in range(0, len(text), _PIECE):
+        label = f"{name}, continued" if start else name
+        yield f"{label}: {exact(text[start : start + _PIECE])}"
 
 
 def page(name: str, lines: Iterable[str], number: int = 1, more: str = "") -> str:
-    """`more` replaces the advice to ask for the next page."""
-    shown, at, size = [], 1, 0
+    """One page of the lines, in a block called `name`. `more` replaces the advice to ask for the next page."""
+    shown = []
+    current = 1  # the page that the line falls on
+    size = 0
     for line in lines:
         length = len(line.encode()) + 1
-        at, size = (at + 1, length) if size + length > PAGE_BYTES else (at, size + length)
-        if at > number:
+        if size + length > PAGE_BYTES:
+            current += 1
+            size = 0
+        size += length
+        if current > number:
             break
-        if at == number:
+        if current == number:
             shown.append(line)
     if not shown:
-        raise BadInput(f"There is no page {number}.", f"The last is {at}.")
-    rest = f"\n{more or f'There is more: call again with page={at}.'}" if at > number else ""
-    return quoting.block(name, [_PREFACE, *shown]) + rest
+        raise BadInput(f"There is no page {number}.", f"The last is {current}.")
+    block = quoting.block(name, [_PREFACE, *shown])
+    if current == number:
+        return block
+    return f"{block}\n{more or f'There is more: call again with page={current}.'}"

@@ -1,4 +1,4 @@
-"""The MCP server. Every call passes through `Server.call_tool`, which finds the project, words errors and logs."""
+"""The MCP server. Every call passes through `Server.call_tool`, which finds the project, explains errors and logs."""
 
 import inspect
 import os
@@ -14,7 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, InputRequiredResult, TextContent, ToolAnnotations
 from pydantic import ValidationError
 
-from cli import main
+from cli.errors import explained
 from cli.mcp import names, reading, writing
 from cli.mcp.call import CURRENT, Call
 from core.errors import BadInput, OxError
@@ -47,7 +47,9 @@ class Server(MCPServer[Any]):
         with suppress(metadata.PackageNotFoundError):
             version = metadata.version("ox-memory")
         super().__init__("ox", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
-        self._folder, self._turn, self._seen = folder, anyio.Lock(), dict[str, set[str]]()
+        self._folder = folder
+        self._turn = anyio.Lock()
+        self._seen: dict[str, set[str]] = {}
         for name, tool in _TOOLS.items():
             hints = _READS if name in names.READS else _WRITES
             self.add_tool(tool, description=inspect.getdoc(tool), annotations=hints, structured_output=False)
@@ -55,43 +57,48 @@ class Server(MCPServer[Any]):
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
-        agent, call, outcome = _agent(context), None, "cancelled"
+        agent = _agent_name(context)
+        call = None
+        outcome = "cancelled"
         try:
-            # Calls take milliseconds, and in turns two edits of one memory cannot fork it.
+            # Calls take milliseconds, so they take turns: two edits of one memory then cannot fork it.
             async with self._turn:
                 # The project may have been bound to another team, or cloned anew, since the last call.
                 os.chdir(self._folder)
-                CURRENT.set(call := Call(agent, cache.of_folder(self._folder), self._seen))
-                _admit(call, name, arguments)
+                call = Call(agent, cache.of_folder(self._folder), self._seen)
+                CURRENT.set(call)
+                _check_call(call, name, arguments)
                 result = await super().call_tool(name, arguments, context)
             outcome = "ok"
             return result
         except Exception as error:
             explained = _explained(error)
             outcome = "refused" if isinstance(explained, BadInput) else "failed"
-            said = f"{quoting.cut(quoting.inert(explained.message), 1000)} {quoting.inert(explained.hint)}"
-            return CallToolResult(content=[TextContent(type="text", text=said)], is_error=True)
+            text = f"{quoting.cut(quoting.inert(explained.message), 1000)} {quoting.inert(explained.hint)}"
+            return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
         finally:
             key, subject = (call.view.key, call.subject) if call else ("", "")
             quota.record(key, agent, name if name in _TOOLS else "unknown", subject, outcome)
 
 
-def _agent(context: Context[Any, Any] | None) -> str:
+def _agent_name(context: Context[Any, Any] | None) -> str:
     """Never empty, since a memory with no agent counts as a person's."""
     client = context.session.client_params if context else None
-    return re.sub(r"[^\w.-]+", "-", client.client_info.name[:40] if client else "", flags=re.ASCII).strip("-") or "mcp"
+    name = client.client_info.name[:40] if client else ""
+    return re.sub(r"[^\w.-]+", "-", name, flags=re.ASCII).strip("-") or "mcp"
 
 
-def _admit(call: Call, name: str, arguments: dict[str, Any]) -> None:
+def _check_call(call: Call, name: str, arguments: dict[str, Any]) -> None:
     if name not in _TOOLS:
         raise BadInput(f"There is no tool {name[:40]!r}.", f"Choose from {', '.join(_TOOLS)}.")
     if not call.view.settings["memory.enabled"]:
         raise BadInput("Your user has switched memory off for this project.", "Carry on without ox's tools.")
-    # The SDK would drop it, and the agent would believe that it had pinned a memory or made it personal.
+    # The SDK would drop an unknown argument, and the agent would believe that it had pinned a memory.
     known = inspect.signature(_TOOLS[name]).parameters
-    if unknown := next((each for each in arguments if each not in known), None):
+    unknown = [argument for argument in arguments if argument not in known]
+    if unknown:
         raise BadInput(
-            f"{name} has no argument {unknown[:40]!r}, so nothing was done.",
+            f"{name} has no argument {unknown[0][:40]!r}, so nothing was done.",
             f"It takes {', '.join(known)}. Only a person sets a memory's scope, pin, expiry or visibility.",
         )
 
@@ -102,4 +109,4 @@ def _explained(error: Exception) -> OxError:
     if isinstance(cause, ValidationError):
         faults = (f"`{'.'.join(map(str, each['loc']))}`: {each['msg']}." for each in cause.errors()[:5])
         return BadInput(" ".join(faults), "Nothing was done. Correct the arguments and call again.")
-    return main.explained(cause)
+    return explained(cause)

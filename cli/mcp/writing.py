@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -48,16 +49,15 @@ def memory_write(
     """
     call = CURRENT.get()
     editor = Editor(call.here, call.agent, limited=True)
-    cited = editor.cite(cite)
-    fields = editor.check(
-        Fields(text, title, "", category, tuple(tags), rationale=rationale, alternatives=alternatives, citations=cited)
-    )
+    fields = Fields(text, title, category=category, tags=tuple(tags), rationale=rationale, alternatives=alternatives)
+    fields = editor.check(replace(fields, citations=editor.cite(cite)))
     twin = lookup.near_duplicate(call.here, fields.text)
-    said = _saved(call, "Saved", quota.within_allowance(call.here.key, lambda: editor.create(fields)))
+    stored = quota.within_allowance(call.here.key, lambda: editor.create(fields))
+    answer = _report_saved(call, "Saved", stored)
     if twin:
         repeated = f"{quoting.inert(ids.short(twin.id))}, {quoting.quoted(twin.heading, 200)}"
-        said += f"\nIt nearly repeats memory {repeated}. If they say the same, retire one."
-    return said
+        answer += f"\nIt nearly repeats memory {repeated}. If they say the same, retire one."
+    return answer
 
 
 def memory_update(
@@ -77,18 +77,16 @@ def memory_update(
     """
 
     def edit(editor: Editor, stored: Stored) -> Stored:
-        lists = {
-            "tags": None if tags is None else tuple(tags),
-            "citations": None if cite is None else editor.cite(cite),
-        }
-        texts = {
+        given = {
             "text": text,
             "title": title,
             "category": category,
+            "tags": None if tags is None else tuple(tags),
+            "citations": None if cite is None else editor.cite(cite),
             "rationale": rationale,
             "alternatives": alternatives,
         }
-        changes = {name: value for name, value in {**texts, **lists}.items() if value is not None}
+        changes = {name: value for name, value in given.items() if value is not None}
         if not changes:
             raise BadInput("There is nothing to change.", "Give the new text, or another field.")
         return editor.change(stored, "edit", **changes)
@@ -122,9 +120,10 @@ def observation_put(
     should know, use memory_write.
     """
     call = CURRENT.get()
-    facts = put_input.parse(json.dumps({"content": text, **({"category": category} if category else {})}))
+    given = {"content": text, "category": category} if category else {"content": text}
+    facts = put_input.parse(json.dumps(given))
     (call.subject,) = observations.record(call.here.open("team"), facts, author=call.here.author, project=call.here.key)
-    return _shared(call, "team", f"Recorded observation {call.subject}.")
+    return _finish(call, "team", f"Recorded observation {call.subject}.")
 
 
 def murmur(
@@ -142,10 +141,10 @@ def murmur(
     note = send.compose(call.here, content, topic=topic, importance=importance, files=files, agent=call.agent)
     send.publish(call.here, note, sync=not writing.always_syncs())
     call.subject = note.id
-    return _shared(call, note.scope, f"Published murmur {note.id}.")
+    return _finish(call, note.scope, f"Published murmur {note.id}.")
 
 
-def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> str:
+def _change(typed: str, verb: str, edit: Callable[[Editor, Stored], Stored]) -> str:
     call = CURRENT.get()
 
     def write() -> Stored | None:
@@ -155,20 +154,22 @@ def _change(typed: str, done: str, edit: Callable[[Editor, Stored], Stored]) -> 
         return after if heads(after) != heads(before) else None
 
     stored = quota.within_allowance(call.here.key, write, bool)
-    return _saved(call, done, stored) if stored else "The memory says that already, so nothing was changed."
+    return _report_saved(call, verb, stored) if stored else "The memory says that already, so nothing was changed."
 
 
-def _saved(call: Call, done: str, stored: Stored) -> str:
+def _report_saved(call: Call, verb: str, stored: Stored) -> str:
     call.subject = stored.memory.id
     call.seen[call.subject] = heads(stored)
-    return _shared(call, "team", f"{done}: memory {quoting.inert(call.subject)}.")
+    return _finish(call, "team", f"{verb}: memory {quoting.inert(call.subject)}.")
 
 
-def _shared(call: Call, kind: str, said: str) -> str:
+def _finish(call: Call, kind: str, answer: str) -> str:
     """Pushes if OX_SYNC asks for it. A failed push is no error, or the agent would write it again."""
     if writing.always_syncs():
-        from cli.fast import sync
+        from cli import syncing
 
-        if failure := sync.publish(call.here, kind):
-            said += f"\nIt is kept here but not pushed, so do not write it again: {quoting.quoted(failure, 500)}"
-    return f"{said}\nTell your user that it is {call.here.notice}." if call.here.notice else said
+        failure = syncing.publish(call.here, kind)
+        if failure:
+            answer += f"\nIt is kept here but not pushed, so do not write it again: {quoting.quoted(failure, 500)}"
+    notice = call.here.notice
+    return f"{answer}\nTell your user that it is {notice}." if notice else answer

@@ -9,9 +9,8 @@ from markupsafe import Markup
 from cli.ui import markdown, worddiff
 from cli.ui.request import Visit
 from core.search.document import Document
-from flows.imports.links import LINK
 from teamctx.memories import lookup, render, undo
-from teamctx.memories.model import Fields, Memory, Version
+from teamctx.memories.model import LINK, Fields, Memory, Version
 
 _PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}
 _NOT_TEXT = re.compile(r"(<code.*?</code>|<a .*?</a>|<[^>]*>)", re.DOTALL)
@@ -33,7 +32,7 @@ def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Ma
 
     # Only between tags, so that nothing is ever written into an attribute.
     pieces = _NOT_TEXT.split(str(markdown.block(text)))
-    return Markup("".join(piece if at % 2 else re.sub(LINK, one, piece) for at, piece in enumerate(pieces)))
+    return Markup("".join(piece if at % 2 else LINK.sub(one, piece) for at, piece in enumerate(pieces)))
 
 
 def sides(memory: Memory) -> list[tuple[Version, Markup]]:
@@ -47,6 +46,6 @@ def difference(before: Fields | None, after: Fields) -> Markup:
     """The text, and whichever other fields differ."""
     if before is None:
         return Markup.escape(render.comparable(after).strip())
-    names = [name for name, value in vars(after).items() if name == "text" or value != getattr(before, name)]
+    names = {"text", *before.differences(after)}
     old, new = (Fields(**{name: getattr(each, name) for name in names}) for each in (before, after))
     return worddiff.inline(render.comparable(old).strip(), render.comparable(new).strip())

@@ -2,7 +2,6 @@
 
 import socket
 from collections.abc import Awaitable, Callable
-from importlib import import_module
 from pathlib import Path
 
 import uvicorn
@@ -14,29 +13,32 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from cli import main
+from cli.errors import explained
 from cli.ui import guard
 from cli.ui.guard import Guard, Keys
-from cli.ui.pages import home
+from cli.ui.pages import (
+    agent,
+    attention,
+    browse,
+    conflicts,
+    conflicts_log,
+    home,
+    memories,
+    memory,
+    memory_editor,
+    memory_transfer,
+    plans,
+    settings,
+    suggestions,
+)
 from cli.ui.request import Page, Site, Visit, name_of
 from core.errors import BadInput, OxError
 from core.workspace import workspace
 
-# Modules in cli.ui.pages, each with its own `ROUTES`.
+# The order matters: a memory's id would match "new", and a conflict's would match "log".
 PAGES = (
-    "home",
-    "memories",
-    "memory_editor",
-    "memory_transfer",
-    "memory",  # after those, whose names its ids would match
-    "attention",
-    "agent",
-    "browse",
-    "plans",
-    "settings",
-    "conflicts_log",  # before `conflicts`, whose ids would match "log"
-    "conflicts",
-    "suggestions",
+    home, memories, memory_editor, memory_transfer, memory, attention, agent, browse, plans, settings,
+    conflicts_log, conflicts, suggestions,
 )  # fmt: skip
 _STATUS = {1: 500, 2: 400, 3: 409}  # by exit status
 
@@ -51,9 +53,10 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
             here = projects.get(request.path_params.get("project") or next(iter(projects)))
             if here is None:
                 return _missing(visit)
-            return page(visit := Visit(site, request, here, form))
+            visit = Visit(site, request, here, form)
+            return page(visit)
         except Exception as error:
-            known = main.explained(error)
+            known = explained(error)
             return visit.page("error.html", status=_STATUS[known.exit_status], message=known.message, hint=known.hint)
 
     async def endpoint(request: Request) -> Response:
@@ -73,7 +76,7 @@ def _missing(visit: Visit) -> Response:
 
 def application(site: Site) -> Guard:
     base = site.keys.base
-    pages = [row for name in PAGES for row in import_module(f"cli.ui.pages.{name}").ROUTES]
+    pages = [row for module in PAGES for row in module.ROUTES]
     routes = [
         Route("/", _endpoint(site, home.home)),
         Mount(f"{base}/static", StaticFiles(directory=Path(__file__).with_name("static"))),

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from itertools import groupby
 
 DISPUTE = "- **Disputed**, until someone runs `ox memory settle`:"
-BEGIN, END = "<!-- ox:begin -->", "<!-- ox:end -->"
+BEGIN = "<!-- ox:begin -->"
+END = "<!-- ox:end -->"
 _MARK = re.compile(r" ?<!-- ox ([0-9a-f]{4}) ([^<>\n]*) -->")
-_ANY = re.compile(r" ?<!-- ox[ :][^<>\n]*-->")
+_ANY_COMMENT = re.compile(r" ?<!-- ox[ :][^<>\n]*-->")
 
 
 def checksum(text: str) -> str:
@@ -19,13 +20,20 @@ def checksum(text: str) -> str:
 
 
 def marked(line: str, ids: list[str]) -> str:
-    spelled = (re.sub(r"[\s<>%]|-(?=-)", lambda found: f"%{ord(found[0]):04x}", each) for each in ids)
-    return f"{line} <!-- ox {checksum(line)[:4]} {' '.join(spelled)} -->"
+    """Returns the line with its mark. Characters of an id that would break the comment are escaped."""
+    escaped = (re.sub(r"[\s<>%]|-(?=-)", lambda found: f"%{ord(found[0]):04x}", each) for each in ids)
+    return f"{line} <!-- ox {checksum(line)[:4]} {' '.join(escaped)} -->"
 
 
 def cited(text: str) -> list[str]:
-    spelled = (each for found in _MARK.finditer(text) for each in found[2].split())
-    return [re.sub("%([0-9a-f]{4})", lambda c: chr(int(c[1], 16)), each) if "%" in each else each for each in spelled]
+    """Returns the ids in all the text's marks."""
+    return [_unescape(each) for _checksum, ids in _MARK.findall(text) for each in ids.split()]
+
+
+def _unescape(identifier: str) -> str:
+    if "%" not in identifier:
+        return identifier
+    return re.sub("%([0-9a-f]{4})", lambda found: chr(int(found[1], 16)), identifier)
 
 
 def is_intact(line: str) -> bool:
@@ -42,8 +50,14 @@ def by_people(lines: list[str], is_own: Callable[[str], object]) -> list[str]:
 
 
 def shortened(text: str, most: int) -> str:
+    """Returns the text with at most this many ids in each mark."""
     return _MARK.sub(lambda found: f" <!-- ox {found[1]} {' '.join(found[2].split()[:most])} -->", text)
 
 
 def stripped(text: str) -> str:
-    return _ANY.sub("", text)
+    return _ANY_COMMENT.sub("", text)
+
+
+def statement(line: str) -> str:
+    """Returns a distilled line without its bullet and its mark."""
+    return stripped(line).strip().removeprefix("- ")

@@ -2,7 +2,7 @@
 
 A record type gives its documents `keys` in its rows, and asks by them here:
 
-    with records.opened(here, sources.PLANS, "ledger") as searcher:
+    with records.opened(here, SOURCE, "ledger") as searcher:
         page = records.find(searcher, Query("plan", keys={"status": ["draft", "approved"]}), limit=10)
         namesakes = records.find(searcher, Query("plan", keys={"slug": [typed]}))
 """

@@ -20,14 +20,14 @@ _FILLERS = frozenset(("the", "our", "please", "actually"))
 _OPENING_LABELS = frozenset(("fyi", "fyi,", "fyi:", "note:", "reminder:", "remember:", "remember,"))
 _CHANGED_BY_ARTICLE = frozenset(("few", "little", "third", "quarter"))  # "a few" is not "few"
 _PLURAL_AMOUNTS = frozenset(("dozens", "hundreds", "thousands", "millions", "billions"))
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NEGATED_VERBS = "do does did is are was were has have should must".split()  # noqa: SIM905
 _SPELLINGS = {
     "%": "percent",
     "can't": "cannot",
     "won't": "will not",
     **{f"{verb}n't": f"{verb} not" for verb in _NEGATED_VERBS},
-    **{word: str(number) for number, word in enumerate(_NUMBERS)},
+    **{word: str(number) for number, word in enumerate(NUMBER_WORDS)},
 }
 
 

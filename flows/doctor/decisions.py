@@ -20,6 +20,7 @@ from flows.doctor.findings import Finding, Needs, Site
 from flows.doctor.offers import Offer
 from merge import plan, push_checks, rewrites
 from merge.replay import replay
+from teamctx.distill import cache
 
 
 def restore(site: Site) -> Iterator[Finding]:
@@ -58,7 +59,8 @@ def discard(site: Site) -> Iterator[Finding]:
     with store.exclusive(checkout):
         checkout.set_refs(dict.fromkeys(waiting))
         _delete_copies(checkout, {*blobs, *rewrites.purged(Snapshot.of(checkout))})
-    refresh.forget(checkout)
+    refresh.delete_index(checkout)
+    cache.delete(checkout)
     if waiting:
         versions = wording.count(len(blobs), "file version")
         yield Finding("rewritten", f"Discarded {versions}, which no clone will publish again.", fixed=True)

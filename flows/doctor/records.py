@@ -1,17 +1,21 @@
-"""Records that readers skip, and conflicts that wait for a person."""
+"""Records that are malformed or have a newer format, and conflicts that wait for a person."""
 
+import shlex
 from collections.abc import Callable, Iterator
 
+from core import formats
 from core.repo.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
 from ledger.murmurs import murmur
-from ledger.plans import lookup
-from ledger.sessions import reading
+from ledger.plans import lookup as plans
+from ledger.sessions import reading as sessions
 from merge import conflicts
 from teamctx import observations, rulings
 from teamctx.discussions import lookup as discussions
 from teamctx.documents import rows as documents
 from teamctx.memories import folding
+from teamctx.memories.model import CHOICES
+from teamctx.memories.model import FOLDER as MEMORIES
 
 
 def _observations(snapshot: Snapshot) -> Iterator[str]:
@@ -31,15 +35,15 @@ def _conflicts(snapshot: Snapshot) -> Iterator[str]:
                 yield f"{folder}/{file}: it is not a resolution"
 
 
-# One row for each record type. Each names what is malformed as `path: why`.
+# One row for each record type. Each yields its faults as `path: why`.
 RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     _observations,
     _conflicts,
     rulings.malformed,
     folding.malformed,
     murmur.malformed,
-    lookup.malformed,
-    reading.malformed,
+    plans.malformed,
+    sessions.malformed,
     discussions.malformed,
     documents.malformed,
 )
@@ -47,9 +51,23 @@ RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
 
 def malformed(site: Site) -> Iterator[Finding]:
     snapshot = Snapshot.of(site.checkout)
-    for fault in (fault for faults in RECORD_TYPES for fault in faults(snapshot)):
-        remedy = "Readers skip it. Mend it there, or remove it with `git rm` and `git commit`."
-        yield Finding("malformed", f"{snapshot.checkout.path}/{fault}. {remedy}")
+    for find_faults in RECORD_TYPES:
+        for fault in find_faults(snapshot):
+            problem = f"{snapshot.checkout.path}/{fault}."
+            if fault.endswith(formats.NEWER):
+                yield Finding("newer-format", f"{problem} The record is sound: leave it as it is.")
+            else:
+                yield Finding("malformed", f"{problem} {_remedy(snapshot, fault)}")
+
+
+def _remedy(snapshot: Snapshot, fault: str) -> str:
+    folder = fault.removeprefix(f"{MEMORIES}/").partition("/")[0]
+    memory = folding.read(snapshot, folder) if fault.startswith(f"{MEMORIES}/") else None
+    if memory is None:
+        return "Mend it there, or remove it with `git rm` and `git commit`."
+    verb = "edit" if memory.now.state in CHOICES["state"] else "restore"  # an edit keeps the state
+    name = shlex.quote(memory.id)
+    return f"Mend it with `ox memory {verb} {name}`, or remove it with `ox memory delete {name}`."
 
 
 def open_conflicts(site: Site) -> Iterator[Finding]:

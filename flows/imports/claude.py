@@ -4,17 +4,17 @@ import re
 from dataclasses import replace
 
 from flows.imports import bullets, markdown
-from flows.imports.reading import Reading, Remark
+from flows.imports.reading import Reading
 from flows.imports.source import Source
 
-_BELOW = re.compile(r"((?:(?:.*/)?projects/)?((?:-|[A-Za-z]--)[^/]*)/memory/).+")
+_NOTE_PATH = re.compile(r"(?P<folder>(?:(?:.*/)?projects/)?(?P<project>(?:-|[A-Za-z]--)[^/]*)/memory/).+")
 
 
 def _folders(source: Source) -> dict[str, str]:
-    """Each memory folder, with its project's slug."""
-    found = {each[1]: each[2] for each in map(_BELOW.fullmatch, source.notes) if each}
-    inside = [folder for folder in ("", "memory/") if f"{folder}MEMORY.md" in source.files]
-    return found or dict.fromkeys(inside[:1], "")
+    """Maps each memory folder to its project's slug, which is empty if the source is that one project's folder."""
+    found = {match["folder"]: match["project"] for match in map(_NOTE_PATH.fullmatch, source.notes) if match}
+    indexed = [folder for folder in ("", "memory/") if f"{folder}MEMORY.md" in source.files]
+    return found or dict.fromkeys(indexed[:1], "")
 
 
 def recognises(source: Source) -> bool:
@@ -22,10 +22,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source) -> Reading:
-    reading, notes = Reading(), source.notes
-    for folder, project in (_folders(source) or {"": ""}).items():
-        titles = _index(reading, source, folder)
-        for name in (each for each in notes if each.startswith(folder) and not markdown.is_index(each)):
+    reading = Reading()
+    notes = [name for name in source.notes if not markdown.is_index(name)]
+    folders = _folders(source) or {"": ""}
+    for folder, project in folders.items():
+        titles = _read_index(reading, source, folder)
+        for name in (note for note in notes if note.startswith(folder)):
             with reading.skipping(name):
                 item = markdown.item(reading, name, source.note(name), titles.get(name, ""))
                 versions = tuple(replace(each, author="Claude Code", agent="claude") for each in item.versions)
@@ -33,16 +35,21 @@ def read(source: Source) -> Reading:
     return reading
 
 
-def _index(reading: Reading, source: Source, folder: str) -> dict[str, str]:
-    """The title that the index gives each file. Its other lines have no type, so they may be private."""
-    titles, index = {}, f"{folder}MEMORY.md"
+def _read_index(reading: Reading, source: Source, folder: str) -> dict[str, str]:
+    """Returns the title that MEMORY.md gives each file. Its other lines are skipped: they may be private."""
+    index = f"{folder}MEMORY.md"
+    if index not in source.files:
+        return {}
+    titles = {}
     with reading.skipping(index):
-        for number, entry in bullets.entries(source.note(index)) if index in source.files else ():
-            where, found = f"{index}:{number}", bullets.INDEX_LINE.search(entry)
-            if not found:
-                reading.skipped.append(Remark(where, "It is a loose note in the index. Name that file to import it."))
-            elif (name := folder + found[2].removeprefix("./")) in source.files:
-                titles[name] = found[1]
+        for number, entry in bullets.entries(source.note(index)):
+            where = f"{index}:{number}"
+            link = bullets.INDEX_LINE.search(entry)
+            name = folder + link[2].removeprefix("./") if link else ""
+            if not link:
+                reading.skip(where, "It is a loose note in the index. Name that file to import it.")
+            elif name not in source.files:
+                reading.skip(where, "The file that this line names is missing.")
             else:
-                reading.skipped.append(Remark(where, "The file that this line names is missing."))
+                titles[name] = link[1]
     return titles

@@ -14,7 +14,7 @@ class Format(Protocol):
     def read(self, source: Source) -> Reading: ...
 
 
-# The most particular first.
+# Tried in this order, the most specific first.
 FORMATS: dict[str, Format] = {
     "json": json_file,
     "wadachi": wadachi,
@@ -26,11 +26,11 @@ FORMATS: dict[str, Format] = {
 
 
 def recognise(source: Source) -> str:
-    for name, each in FORMATS.items():
-        with suppress(BadInput):  # a file that it cannot read is for a later one to accept or refuse
-            if each.recognises(source):
+    for name, reader in FORMATS.items():
+        with suppress(BadInput):  # a later format may be able to read the file
+            if reader.recognises(source):
                 return name
-    raise _nothing(source)
+    raise _no_memories(source)
 
 
 def read(source: Source, name: str) -> Reading:
@@ -38,14 +38,14 @@ def read(source: Source, name: str) -> Reading:
         raise BadInput(f"{name[:40]!r} is not a format that ox imports.", f"Choose from {', '.join(FORMATS)}.")
     reading = FORMATS[name].read(source)
     if not (reading.items or reading.skipped or name == "json"):
-        raise _nothing(source)
-    named = {each.source for each in reading.skipped} | set(source.notes)
-    links = sorted(path for path, file in source.files.items() if file is None and path not in named)
+        raise _no_memories(source)
+    reported = {each.source for each in reading.skipped} | set(source.notes)
+    links = sorted(path for path, file in source.files.items() if file is None and path not in reported)
     reading.skipped.extend(Remark(path, "It is a link, which ox does not follow.") for path in links)
     return reading
 
 
-def _nothing(source: Source) -> BadInput:
+def _no_memories(source: Source) -> BadInput:
     return BadInput(
         f"ox finds no memories in {source.name}.",
         "Name a wadachi, Memorise or Claude Code store, an export, a folder of Markdown or a list.",

@@ -12,14 +12,17 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from core import markdown
+
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,60}?)["']?[ \t]*:(.*)""")
-_INSIDE = re.compile(r"[a-z_][\w-]*:|\s|- |#|$")
+_YAML_LINE = re.compile(r"[a-z_][\w-]*:|\s|- |#|$")
 _PRIVATE = re.compile(
     r"""(?imx) (?:^|[{,]) [ \t]*["']?
     (?: type["']?[ \t]*:\s*["']?user | (?:scope|project)["']?[ \t]*:\s*["']?(?:personal|private|global)
       | private["']?[ \t]*:\s*["']?(?:true|yes) ) (?![\w-])"""
 )
-_DEEPEST, _LONGEST_YAML = 3, 8192
+_DEEPEST = 3
+_LONGEST_YAML = 8192
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class Page:
     private: bool = False
 
     def word(self, *keys: str) -> str:
-        """The first of these that holds text."""
+        """Returns the value of the first of these keys that holds text."""
         found = (self.values.get(key) for key in keys)
         return next((each.strip() for each in found if isinstance(each, str) and each.strip()), "")
 
@@ -44,36 +47,41 @@ def parse(content: str, verbatim: Collection[str] = ()) -> Page:
     opening = next((line for line in lines if line.strip() and not line.startswith("#")), "")
     if first.rstrip() != "---" or not (_KEY.match(opening.strip()) or opening.rstrip() == "---"):
         return Page({}, content.strip("\n"))
-    end = next((at for at, line in enumerate(lines) if line.rstrip() in ("---", "...")), len(lines))
-    head, rest = lines[:end], lines[end + 1 :]
+    front, body = markdown.split_front_matter(content.lstrip(), closers=("---", "..."))
+    head = lines if front is None else front.split("\n")[:-1]
     # Judged on the raw lines, so that no fault in them can make a private note public.
     private = bool(_PRIVATE.search("\n".join(head)))
-    if end == len(lines) or not (all(map(str.strip, head)) or all(map(_INSIDE.match, head))):
+    has_prose = not all(map(str.strip, head)) and not all(map(_YAML_LINE.match, head))
+    if front is None or has_prose:
         # It was never closed, and any `---` belongs to the text.
-        head = list(takewhile(lambda line: line.strip() and _INSIDE.match(line), lines))
-        rest = lines[len(head) :]
-    return Page(_mapping(head, verbatim), "\n".join(rest).strip("\n"), private)
+        head = list(takewhile(lambda line: line.strip() and _YAML_LINE.match(line), lines))
+        body = "\n".join(lines[len(head) :])
+    return Page(_mapping(head, verbatim), body.strip("\n"), private)
 
 
 def words(value: object) -> tuple[str, ...]:
-    """A list, whether it is one or is written `["a"]`, `[a, b]` or `a, b`."""
+    """Returns the items of a list, or of a text such as `["a"]`, `[a, b]` or `a, b`."""
     if isinstance(value, str):
         with suppress(ValueError, RecursionError):
-            if isinstance(listed := json.loads(value), list):
-                return words(listed)
+            parsed = json.loads(value)
+            if isinstance(parsed, list):
+                return words(parsed)
         value = [each.strip(" \"'") for each in value.strip("[] ").split(",")]
-    return tuple(str(each) for each in value if each and isinstance(each, str | int)) if isinstance(value, list) else ()
+    if not isinstance(value, list):
+        return ()
+    return tuple(str(each) for each in value if each and isinstance(each, str | int))
 
 
 def _mapping(lines: list[str], verbatim: Collection[str] = (), depth: int = 0) -> dict[str, Any]:
-    blocks: dict[str, list[str]] = {}
+    blocks: dict[str, list[str]] = {}  # a key: the rest of its line, and the lines below it
     block: list[str] = []
     for line in textwrap.dedent("\n".join(lines)).split("\n"):
         if found := _KEY.match(line):
-            block = blocks[found[1].lower()] = [found[2].strip()]
+            block = [found[2].strip()]
+            blocks[found[1].lower()] = block
         elif not line.startswith("#"):
             block.append(line)
-    return {key: each[0] if key in verbatim else _value(each[0], each[1:], depth) for key, each in blocks.items()}
+    return {key: first if key in verbatim else _value(first, more, depth) for key, (first, *more) in blocks.items()}
 
 
 def _value(first: str, more: list[str], depth: int) -> Any:

@@ -1,11 +1,9 @@
 """Decides what of a reading is new, and writes it in one commit for each repository."""
 
-import hashlib
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from core import ids, wording
@@ -13,6 +11,7 @@ from core.errors import BadInput
 from core.repo import store
 from core.workspace.workspace import Workspace
 from flows.imports import links, versions
+from flows.imports.known import Known, says_the_same
 from flows.imports.reading import Item, Reading, Remark
 from teamctx.memories import editor, folding, lookup
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
@@ -20,6 +19,8 @@ from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
 
 @dataclass(frozen=True)
 class Arrival:
+    """A memory to import, and those of its versions that ox lacks."""
+
     source: str
     memory: Memory
     new: Sequence[Version]
@@ -30,7 +31,7 @@ class Arrival:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ImportPlan:
     arrivals: list[Arrival]
     skipped: list[Remark]
     lost: list[Remark]
@@ -38,162 +39,164 @@ class Plan:
 
 @dataclass(frozen=True)
 class _Entry:
-    """An item with its place in ox."""
+    """An item, and where it goes in ox."""
 
     item: Item
-    memory: Memory  # still in the source's terms, but with its id
+    memory: Memory  # as the source has it, but with its id in ox
     scope: str
     origin: str
-    twin: Memory | None  # what ox already has of it
+    existing: Memory | None  # what ox already has of it
+
+    @property
+    def id_for_links(self) -> str:
+        return (self.existing or self.memory).id
 
 
-@dataclass
-class _Known:
-    """What the repositories hold, with all that was since edited, moved, retired or deleted."""
-
-    by_id: dict[str, dict[str, Memory]] = field(default_factory=dict)
-    by_mark: dict[tuple[bool, str], Memory] = field(default_factory=dict)
-    foreign: set[str] = field(default_factory=set)  # the team's ids that were only ever another project's
-
-    @classmethod
-    def of(cls, here: Workspace) -> "_Known":
-        known, ours = cls(), {"", here.key, *here.identities}
-        for stored in lookup.every(here):
-            memory, kind = stored.memory, stored.checkout.kind
-            known.by_id.setdefault(memory.id, {})[kind] = memory
-            mine = [each.fields for each in memory.versions if each.fields.project in ours]
-            if not mine:
-                known.foreign.add(memory.id)
-            for fields in mine:
-                for mark in filter(None, (fields.origin, _saying(fields), _saying(replace(fields, title="")))):
-                    known.by_mark[kind == "personal", mark] = memory
-        return known
-
-    def twin(self, identifier: str, scope: str, marks: Sequence[str]) -> Memory | None:
-        if kinds := self.by_id.get(identifier):
-            return kinds.get("personal" if scope == "personal" else "team") or next(iter(kinds.values()))
-        return next(filter(None, (self.by_mark.get((scope == "personal", mark)) for mark in marks)), None)
+def check_scope(scope: str) -> None:
+    if scope not in SCOPES:
+        raise BadInput(f"{scope[:40]!r} is not a scope.", f"Choose from {', '.join(SCOPES)}.")
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
-
-
-def _saying(fields: Fields) -> str:
-    """Equal for equal titles and texts, whatever their case, their spacing and the spelling of their links."""
-    said = f"{fields.title and fields.title.strip() + ':'} {fields.text} {fields.rationale} {fields.alternatives}"
-    return (
-        _digest(" ".join(re.sub(links.LINK, "[[]]", unicodedata.normalize("NFC", said)).casefold().split()))
-        if fields.text
-        else ""
-    )
-
-
-def choose(reading: Reading, typed: str) -> str:
-    """The source's project that goes into the current one. The last part of a name is enough."""
-    projects, wanted = reading.projects, typed.strip().casefold()
-    if len(projects) <= 1 and not wanted:
-        return "".join(projects)
-    endings = (f"/{wanted}", f"-{wanted}")
-    found = [each for each in projects if each.casefold() == wanted]
-    found = found or [each for each in projects if wanted and each.casefold().endswith(endings)]
-    if len(found) == 1 or not projects:
-        return "".join(found)
+def choose_project(reading: Reading, typed: str) -> str:
+    """Returns the source's project that goes into the current one. The last part of its name is enough."""
+    projects = reading.projects
+    wanted = typed.strip().casefold()
+    if not projects:
+        return ""
+    if wanted:
+        exact = [each for each in projects if each.casefold() == wanted]
+        found = exact or [each for each in projects if each.casefold().endswith((f"/{wanted}", f"-{wanted}"))]
+    else:
+        found = projects
+    if len(found) == 1:
+        return found[0]
     what = f"{typed!r} does not name one of the source's projects" if wanted else "The source has several projects"
     raise BadInput(f"{what}: {wording.some(projects, 100)}.", "Nothing was imported. Choose one with --project NAME.")
 
 
-def plan(here: Workspace, read: Reading, project: str = "", scope: str = "project") -> Plan:
-    """It changes nothing. `scope` is for the source's project memories; private ones are personal whatever it says."""
-    if scope not in SCOPES:
-        raise BadInput(f"{scope[:40]!r} is no scope of a memory.", f"Choose from {', '.join(SCOPES)}.")
-    chosen, known = choose(read, project), _Known.of(here)
-    others = [item for item in read.items if item.project not in ("", chosen)]
-    elsewhere = {item.source for item in others}
-    reading = Reading([], list(read.skipped), [each for each in read.lost if each.source not in elsewhere])
-    for name, number in Counter(item.project for item in others).items():
-        reading.skipped.append(Remark(name, f"Another project, with {wording.count(number, 'memory', 'memories')}."))
-    entries = [_entry(here, known, item, scope) for item in read.items if item.project in ("", chosen)]
-    targets: dict[str, _Entry] = {}
-    for rank, entry in sorted(((n, e) for e in entries for n in range(len(e.item.names))), key=lambda each: each[0]):
-        targets.setdefault(entry.item.names[rank].casefold(), entry)
-    targets = {each.item.id or each.memory.id: each for each in entries} | targets
+def plan(here: Workspace, read: Reading, project: str = "", scope: str = "project") -> ImportPlan:
+    """Works out what to write, and changes nothing. Private memories become personal, whatever `scope` says."""
+    check_scope(scope)
+    reading = _only_project(read, choose_project(read, project))
+    known = Known(here)
+    entries = [_entry(here, known, item, scope) for item in reading.items]
+    targets = _link_targets(entries)
     arrivals: dict[tuple[str, bool], Arrival] = {}
     for entry in entries:
+        place = (entry.memory.id, entry.scope == "personal")
         with reading.skipping(entry.item.source):
-            if first := arrivals.get(place := (entry.memory.id, entry.scope == "personal")):
-                raise BadInput(f"It repeats {first.source}.")
+            if place in arrivals:
+                raise BadInput(f"It repeats {arrivals[place].source}.")
             arrivals[place] = _arrival(here, reading, entry, targets)
-    return Plan(list(arrivals.values()), reading.skipped, list(dict.fromkeys(reading.lost)))
+    return ImportPlan(list(arrivals.values()), reading.skipped, list(dict.fromkeys(reading.lost)))
 
 
-def _entry(here: Workspace, known: _Known, item: Item, asked: str) -> _Entry:
+def _only_project(read: Reading, project: str) -> Reading:
+    """Returns a copy in which the other projects' items are skipped."""
+    ours = [item for item in read.items if item.project in ("", project)]
+    others = [item for item in read.items if item.project not in ("", project)]
+    their_sources = {item.source for item in others}
+    reading = Reading(ours, list(read.skipped), [each for each in read.lost if each.source not in their_sources])
+    for name, number in Counter(item.project for item in others).items():
+        reading.skip(name, f"Another project, with {wording.count(number, 'memory', 'memories')}.")
+    return reading
+
+
+def _link_targets(entries: list[_Entry]) -> dict[str, _Entry]:
+    """Maps each id or name that a link may use to its entry. A more specific name wins over a less specific one."""
+    names = [(rank, name.casefold(), entry) for entry in entries for rank, name in enumerate(entry.item.names)]
+    by_name: dict[str, _Entry] = {}
+    for _, name, entry in sorted(names, key=lambda each: each[0]):
+        by_name.setdefault(name, entry)
+    return {entry.item.id or entry.memory.id: entry for entry in entries} | by_name
+
+
+def _entry(here: Workspace, known: Known, item: Item, asked_scope: str) -> _Entry:
     memory = folding.fold("", item.versions)
     assert memory
     now = memory.now
-    scope = asked if now.scope == "project" or asked == "personal" else now.scope
-    origin = now.origin if item.id else "import:" + _digest(item.identity or _saying(now) + " ".join(now.links))
-    # One source may go into two projects of a team, and each gets its own copy.
-    seed = f"{item.id or origin} {here.key if scope == 'project' else scope}".encode()
-    keeps_id = item.id and (scope == "personal" or item.id not in known.foreign)
-    identifier = item.id if keeps_id else versions.derived_id(seed)
-    twin = known.twin(identifier, scope, () if item.exact else (origin, _saying(now)))
-    return _Entry(item, replace(memory, id=identifier), scope, origin, twin)
+    scope = asked_scope if now.scope == "project" or asked_scope == "personal" else now.scope
+    origin = now.origin if item.id else known.origin_for(now, item.identity)
+    if item.id and (scope == "personal" or item.id not in known.foreign):
+        identifier = item.id
+    else:
+        # One source may go into two projects of a team, and each gets its own copy.
+        owner = here.key if scope == "project" else scope
+        identifier = versions.derived_id(f"{item.id or origin} {owner}".encode())
+    kind = "personal" if scope == "personal" else "team"
+    existing = known.by_id(identifier, kind)
+    if not existing and not item.exact:
+        existing = known.by_content(now, origin, kind)
+    return _Entry(item, replace(memory, id=identifier), scope, origin, existing)
 
 
 def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str, _Entry]) -> Arrival:
-    item, twin, dangling = entry.item, entry.twin, list[Remark]()
+    item = entry.item
+    dead_links: list[Remark] = []
 
-    def lead(name: str, label: str) -> tuple[str, str] | None:
+    def link_by_name(name: str, label: str) -> tuple[str, str] | None:
         target = targets.get(name.casefold().removesuffix(".md"))
         if target is None:
-            dangling.append(Remark(item.source, f"The link [[{name}]] leads to nothing that was imported."))
+            dead_links.append(Remark(item.source, f"The link [[{name}]] leads to nothing that was imported."))
             return None
-        # A private note's name is its owner's too.
-        hidden = target.scope == "personal" != entry.scope or re.fullmatch(r"[#D]\d+", name)
-        return (target.twin or target.memory).id, label or ("" if hidden else name)
+        # The name makes no label if it is a row number, or if it would show the team what a private note is called.
+        is_private = target.scope == "personal" and entry.scope != "personal"
+        default_label = "" if is_private or re.fullmatch(r"[#D]\d+", name) else name
+        return target.id_for_links, label or default_label
 
-    def renamed(name: str) -> str | None:
+    def link_by_id(name: str, label: str) -> tuple[str, str] | None:
+        """A link in ox's own export changes only if its target gets a new id."""
         target = targets.get(name)
-        return target.memory.id if target and target.memory.id != name else None
+        return (target.memory.id, label) if target and target.memory.id != name else None
 
     def adapt(fields: Fields) -> Fields:
-        scope = fields.scope if item.exact and entry.scope == entry.memory.now.scope else entry.scope
-        cited = (
-            replace(each, project=here.key) if not item.id or each.project == item.project != "" else each
-            for each in fields.citations
-        )
-        fields = replace(fields, scope=scope, project=here.key if scope == "project" else "", citations=tuple(cited))
-        if item.exact:
-            successor = renamed(fields.successor) or fields.successor
-            relinked = links.rewritten(fields, lambda name, label: (new, label) if (new := renamed(name)) else None)
-            return replace(relinked, successor=successor)
-        successor = fields.successor and (lead(fields.successor, "") or ("", ""))[0]
-        return replace(links.rewritten(fields, lead), origin=entry.origin, successor=successor)
+        relink = link_by_id if item.exact else link_by_name
+        successor = relink(fields.successor, "") if fields.successor else None
+        if successor:
+            fields = replace(fields, successor=successor[0])
+        elif not item.exact:
+            fields = replace(fields, successor="")
+        return links.rewritten(_in_project(fields, entry, here.key), relink)
 
-    stored = versions.converted(reading, item, entry.memory, adapt)
-    memory = folding.fold(entry.memory.id, stored)
+    converted = versions.converted(reading, item, entry.memory, adapt)
+    memory = folding.fold(entry.memory.id, converted)
     assert memory
-    new = _news(memory, twin) if twin else stored
-    reading.lost.extend(dangling)
+    new = _new_versions(memory, entry.existing) if entry.existing else converted
+    reading.lost.extend(dead_links)
     return Arrival(item.source, memory, new)
 
 
-def _news(memory: Memory, twin: Memory) -> list[Version]:
-    """The source's later versions, but only while nobody has changed the memory in ox."""
-    have = {each.id for each in twin.versions}
-    if editor.kind_of(memory.now) != editor.kind_of(twin.now):
+def _in_project(fields: Fields, entry: _Entry, key: str) -> Fields:
+    """Gives one version its scope and origin, and moves it and its citations to the project with this key."""
+    item = entry.item
+    keeps_scope = item.exact and entry.scope == entry.memory.now.scope
+    scope = fields.scope if keeps_scope else entry.scope
+    citations = []
+    for citation in fields.citations:
+        is_of_source = not item.id or (item.project and citation.project == item.project)
+        citations.append(replace(citation, project=key) if is_of_source else citation)
+    project = key if scope == "project" else ""
+    origin = fields.origin if item.exact else entry.origin
+    return replace(fields, scope=scope, project=project, origin=origin, citations=tuple(citations))
+
+
+def _new_versions(memory: Memory, existing: Memory) -> list[Version]:
+    """Returns the source's later versions if nobody has changed the memory in ox, and otherwise raises BadInput."""
+    have = {each.id for each in existing.versions}
+    source_is_ahead = existing.id == memory.id and have < {each.id for each in memory.versions}
+    if editor.kind_of(memory.now) != editor.kind_of(existing.now):
         if memory.now.state == "moved":
             return list(memory.versions)
-    elif twin.id == memory.id and twin.now.state not in GONE and have < {each.id for each in memory.versions}:
+    elif source_is_ahead and existing.now.state not in GONE:
         return [each for each in memory.versions if each.id not in have]
-    state = "" if twin.now.state == "active" else f", and is {twin.now.state}"
-    seen = _saying(memory.now) in {_saying(each.fields) for each in twin.versions}
-    differs = "" if seen else " The source's text differs, and ox's stays."
-    raise BadInput(f"It is already here as {ids.short(twin.id)}{state}.{differs}")
+    state = "" if existing.now.state == "active" else f", and is {existing.now.state}"
+    message = f"It is already here as {ids.short(existing.id)}{state}."
+    if not any(says_the_same(memory.now, each.fields) for each in existing.versions):
+        message += " The source's text differs, and ox's stays."
+    raise BadInput(message)
 
 
-def apply(here: Workspace, planned: Plan) -> None:
+def apply(here: Workspace, planned: ImportPlan) -> None:
     for kind in lookup.KINDS:
         arrivals = [each for each in planned.arrivals if editor.kind_of(each.memory.now) == kind]
         writes = [write for each in arrivals for write in editor.writes(each.memory.id, each.new)]
@@ -202,8 +205,8 @@ def apply(here: Workspace, planned: Plan) -> None:
             store.save(here.open(kind), writes, message, here.author)
 
 
-def report(planned: Plan) -> dict[str, Any]:
-    """The JSON document. Deleted memories come along in ox's export, so that they stay deleted, but do not count."""
+def report(planned: ImportPlan) -> dict[str, Any]:
+    """Returns the JSON report. Deleted memories are imported so that they stay deleted, but are not counted."""
     living = [each for each in planned.arrivals if each.memory.now.state not in GONE]
     new = [each for each in living if not each.is_update]
     return {

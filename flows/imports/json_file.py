@@ -9,14 +9,14 @@ from flows.imports import memorise, ox_export
 from flows.imports.reading import Reading
 from flows.imports.source import Source
 
-_START = re.compile(rb'[\s\xef\xbb\xbf\xff\xfe]*(?:\{\s*["}]|\[\s*(?:\{|\]\s*$))')
+_JSON_START = re.compile(rb'[\s\xef\xbb\xbf\xff\xfe]*(?:\{\s*["}]|\[\s*(?:\{|\]\s*$))')
 
 
 def recognises(source: Source) -> bool:
     if not source.single:
         return False
     start = source.data(source.name)[:4096].replace(b"\0", b"")
-    return source.name.lower().endswith(".json") or bool(_START.match(start))
+    return source.name.lower().endswith(".json") or bool(_JSON_START.match(start))
 
 
 def read(source: Source) -> Reading:
@@ -26,7 +26,7 @@ def read(source: Source) -> Reading:
         document = json.loads(text.decode(source.data(source.name), source.name))
     except (ValueError, RecursionError) as error:
         why = error if isinstance(error, ValueError) else "it is nested too deeply"
-        raise BadInput(f"{source.name} is not valid JSON: {why}.", "Export it again, or mend it.") from None
+        raise BadInput(f"{source.name} is not valid JSON: {why}.", "Export it again, or fix it.") from None
     if isinstance(document, dict) and ox_export.MARK in document:
         return ox_export.read_export(document)
     if isinstance(document, list) or (isinstance(document, dict) and "memorise" in document):

@@ -17,15 +17,15 @@ class Remark:
 
 @dataclass(frozen=True)
 class Item:
-    """One memory. Its versions' ids, and its successor, are in the source's own terms."""
+    """One memory in the source. Its versions and its successor still have the source's ids."""
 
-    source: str  # where it is, for messages
+    source: str  # its file, line or row, for messages
     versions: tuple[Version, ...]
     # The same in every copy of the source and in no other source, so never a path or a row number alone.
-    # Empty where the format has no such thing: what the memory says then stands for it.
+    # Empty where the format has no such thing: the memory is then identified by its text.
     identity: str = ""
     project: str = ""  # as the source calls it; empty when it belongs to none
-    names: tuple[str, ...] = ()  # what links call it, the surest first
+    names: tuple[str, ...] = ()  # what links may call it, the most specific first
     id: str = ""  # its id in ox, if it came from ox
     exact: bool = False  # its versions are ox's own, and are stored as they are
     faults: Mapping[str, str] = field(default_factory=dict)  # why a version could not be read
@@ -41,26 +41,35 @@ class Reading:
     def projects(self) -> list[str]:
         return sorted({item.project for item in self.items} - {""})
 
+    def skip(self, source: str, reason: str) -> None:
+        self.skipped.append(Remark(source, reason))
+
+    def note_loss(self, source: str, reason: str) -> None:
+        self.lost.append(Remark(source, reason))
+
     @contextmanager
     def skipping(self, source: str) -> Iterator[None]:
-        """One bad item does not stop the rest."""
+        """Records an error in the block as a skipped item, so that one bad item does not stop the rest."""
         try:
             yield
         except (BadInput, ValueError) as error:
-            self.skipped.append(Remark(source, reason_of(error)))
+            self.skip(source, reason_of(error))
 
     def time(self, source: str, spelt: object) -> str:
-        """A stamp, or nothing. A date that cannot be read costs the date and not the memory."""
+        """Returns a timestamp. For a date that cannot be read it returns "", and the memory is still imported."""
         try:
             return clock.stamp(dates.parse(str(spelt), "Its date")) if spelt else ""
         except BadInput as error:
-            self.lost.append(Remark(source, str(error)))
+            self.note_loss(source, str(error))
             return ""
 
     def category(self, source: str, word: str, default: str = "note") -> str:
-        if (word := word.strip().lower()) and word not in CATEGORIES:
-            self.lost.append(Remark(source, f"ox has no category {word[:40]!r}, so it is a {default}."))
-        return word if word in CATEGORIES else default
+        word = word.strip().lower()
+        if word in CATEGORIES:
+            return word
+        if word:
+            self.note_loss(source, f"ox has no category {word[:40]!r}, so it is a {default}.")
+        return default
 
 
 def reason_of(error: Exception) -> str:

@@ -3,6 +3,8 @@
 Readers reach files only through this listing, so no link and no path in a database leads outside the source.
 """
 
+import gzip
+import io
 import os
 import tarfile
 import unicodedata
@@ -14,9 +16,12 @@ from pathlib import Path
 from core import text
 from core.errors import BadInput
 
-LARGEST, LARGEST_NOTE, MOST_FILES = 512 * 2**20, 2**20, 200_000
-_NOTES, _DATABASE = (".md", ".markdown"), ("brain.db", "brain.db-wal")
-_SMALLER = "Name the folder that holds the memories, or import it in parts."
+LARGEST = 512 * 2**20
+LARGEST_NOTE = 2**20
+MOST_FILES = 200_000
+DATABASE_FILES = ("brain.db", "brain.db-wal")  # wadachi's
+_NOTE_ENDINGS = (".md", ".markdown")
+_TOO_LARGE_HINT = "Name the folder that holds the memories, or import it in parts."
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Source:
 
     @property
     def notes(self) -> list[str]:
-        return sorted(name for name in self.files if name.lower().endswith(_NOTES))
+        return sorted(name for name in self.files if name.lower().endswith(_NOTE_ENDINGS))
 
     def data(self, name: str, limit: int = LARGEST) -> bytes:
         file = self.files[name]
@@ -43,25 +48,25 @@ class Source:
         return text.decode(self.data(name, LARGEST_NOTE), name)
 
 
-def plain(name: str) -> str:
-    """One spelling of a relative path, whichever system wrote it."""
+def normalise_path(name: str) -> str:
+    """Spells a relative path the same way, whichever system wrote it."""
     name = name.encode(errors="replace").decode()
     return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
 
 
-def at(path: Path) -> Source:
+def of_path(path: Path) -> Source:
     if path.is_dir():
-        return _folder(path)
+        return _of_folder(path)
     return of_bytes(path.name, text.read_bytes(path, LARGEST))
 
 
 def of_bytes(name: str, data: bytes) -> Source:
     """One file, such as an upload."""
     if data.startswith(b"\x1f\x8b") or data[257:263] in (b"ustar\0", b"ustar "):
-        return _archive(name, data)
+        return _of_archive(name, data)
     if data.startswith(b"SQLite format 3\0"):
         raise BadInput(f"{name} is a database, and the texts are in the files beside it.", "Name its folder.")
-    return Source(plain(name), {plain(name): data}, single=True)
+    return Source(normalise_path(name), {normalise_path(name): data}, single=True)
 
 
 def _is_hidden(part: str) -> bool:
@@ -69,22 +74,24 @@ def _is_hidden(part: str) -> bool:
 
 
 def _is_wanted(name: str) -> bool:
-    return name.lower().endswith(_NOTES) or name.rpartition("/")[2] in _DATABASE
+    return name.lower().endswith(_NOTE_ENDINGS) or name.rpartition("/")[2] in DATABASE_FILES
 
 
-def _folder(root: Path) -> Source:
+def _of_folder(root: Path) -> Source:
     files: dict[str, Path | None] = {}
-    waiting, seen = [(str(root), "")], 0
+    waiting = [(str(root), "")]
+    seen = 0
     while waiting:
         folder, prefix = waiting.pop()
         try:
             entries = [each for each in os.scandir(folder) if not _is_hidden(each.name)]
         except OSError as error:
-            raise BadInput(f"{folder} cannot be read: {error.strerror}.", "Check its mode.") from None
-        if (seen := seen + len(entries)) > MOST_FILES:
-            raise BadInput(f"{root} holds more than {MOST_FILES:,} files.", _SMALLER)
+            raise BadInput(f"{folder} cannot be read: {error.strerror}.", "Check its permissions.") from None
+        seen += len(entries)
+        if seen > MOST_FILES:
+            raise BadInput(f"{root} holds more than {MOST_FILES:,} files.", _TOO_LARGE_HINT)
         for entry in entries:
-            name = prefix + plain(entry.name)
+            name = prefix + normalise_path(entry.name)
             if entry.is_dir(follow_symlinks=False):
                 waiting.append((entry.path, name + "/"))
             elif _is_wanted(name) or (entry.is_symlink() and os.path.isdir(entry.path)):
@@ -92,27 +99,24 @@ def _folder(root: Path) -> Source:
     return Source(root.resolve().name, files)
 
 
-def _archive(name: str, data: bytes) -> Source:
-    """Nothing is unpacked to disk, so a member's name is only a name."""
-    import gzip
-    import io
-
+def _of_archive(name: str, data: bytes) -> Source:
+    """Reads the archive in memory. Nothing is unpacked, so no member's path can lead anywhere on disk."""
     files: dict[str, bytes | None] = {}
     try:
         if data.startswith(b"\x1f\x8b"):
-            # Counted first and in pieces, so that a small file that unpacks without end costs no memory.
+            # Measure it as a stream first, so that a small file that unpacks without end costs no memory.
             with gzip.open(io.BytesIO(data)) as stream:
                 if stream.seek(LARGEST + 1) > LARGEST:
-                    raise BadInput(f"{name} unpacks to more than {LARGEST:,} bytes.", _SMALLER)
+                    raise BadInput(f"{name} unpacks to more than {LARGEST:,} bytes.", _TOO_LARGE_HINT)
         with tarfile.open(fileobj=io.BytesIO(data), mode="r|*") as archive:
             for number, member in enumerate(archive):
                 if number >= MOST_FILES:
-                    raise BadInput(f"{name} holds more than {MOST_FILES:,} files.", _SMALLER)
-                inner = plain(member.name)
+                    raise BadInput(f"{name} holds more than {MOST_FILES:,} files.", _TOO_LARGE_HINT)
+                inner = normalise_path(member.name)
                 if member.isdir() or not _is_wanted(inner) or _is_hidden(inner.rpartition("/")[2]):
                     continue
-                sound = member.isreg() and not member.issparse() and {"", ".."}.isdisjoint(inner.split("/"))
-                content = archive.extractfile(member) if sound else None
+                is_safe = member.isreg() and not member.issparse() and {"", ".."}.isdisjoint(inner.split("/"))
+                content = archive.extractfile(member) if is_safe else None
                 files[inner] = content.read() if content else None
     except (tarfile.TarError, OSError, EOFError, ValueError, RecursionError, zlib.error):
         raise BadInput(f"{name} is not a whole tar archive.", "Export it again, or name the unpacked folder.") from None

@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain
 from uuid import UUID
 
 from core import clock, secrets
@@ -18,7 +19,7 @@ from teamctx.memories.model import GONE, Fields, Memory, Version, slug_of
 
 
 def derived_id(seed: bytes, at: str = "") -> str:
-    """Shaped as a UUIDv7. With a time, it sorts among those that ox makes."""
+    """Returns an id in the form of a UUIDv7. Given a time, it sorts by that among the ids that ox makes."""
     digest = bytearray(hashlib.sha256(seed).digest()[:16])
     if moment := clock.parse(at):
         digest[:6] = max(int(moment.timestamp() * 1000), 0).to_bytes(6)
@@ -27,28 +28,28 @@ def derived_id(seed: bytes, at: str = "") -> str:
 
 
 def converted(reading: Reading, item: Item, memory: Memory, adapt: Callable[[Fields], Fields]) -> list[Version]:
-    """BadInput if a current version cannot be stored. An earlier one is left out, and the line closes over it."""
-    heads, kept = {each.id for each in memory.heads}, []
-    standing: dict[str, tuple[str, ...]] = {}  # for each version, the stored ones that stand for it
-    skipped = []
+    """Returns the versions to store. Raises BadInput if a current one is refused, and skips an earlier one that is."""
+    heads = {each.id for each in memory.heads}
+    stored_as: dict[str, tuple[str, ...]] = {}  # a version's new id, or if it was skipped the ids that it replaced
+    kept, skipped = [], []
     for number, version in enumerate(memory.versions, 1):
-        older = (standing.get(each, (each,) if item.exact else ()) for each in version.replaces)
-        replaces = tuple(dict.fromkeys(name for each in older for name in each))
+        older = (stored_as.get(each, (each,) if item.exact else ()) for each in version.replaces)
+        replaces = tuple(dict.fromkeys(chain.from_iterable(older)))
         try:
             if version.id in item.faults:
                 raise BadInput(item.faults[version.id])
-            if version.fields.scope == "personal" != memory.now.scope:
+            if version.fields.scope == "personal" and memory.now.scope != "personal":
                 raise BadInput("It was private, and the memory is shared.")
             new = _checked(replace(version, fields=adapt(version.fields), replaces=replaces), item.exact)
         except BadInput as error:
             if version.id in heads:
                 raise
             skipped.append(Remark(f"{item.source}, earlier version {number}", error.message))
-            standing[version.id] = replaces
+            stored_as[version.id] = replaces
             continue
         if not item.exact:
             new = replace(new, id=derived_id(memory.id.encode() + files.encode(new), new.at))
-        standing[version.id] = (new.id,)
+        stored_as[version.id] = (new.id,)
         kept.append(new)
     reading.skipped.extend(skipped)
     return kept

@@ -11,9 +11,9 @@ from core.repo import git
 from flows.suggestions import merging, repeats
 from flows.suggestions.request import Request, Survey, in_full
 from flows.suggestions.suggestion import Suggestion, change_of
-from teamctx.memories.citations import Code
+from teamctx.memories.citations import ProjectTree
 from teamctx.memories.editor import Editor
-from teamctx.memories.model import GONE, Citation, Memory, slug_of
+from teamctx.memories.model import GONE, Citation, Memory, replace_links, slug_of
 
 SOURCE = "clean-up"
 _ROOM = 40_000  # characters
@@ -61,7 +61,7 @@ def requests(survey: Survey, busy: Collection[str]) -> Iterator[Request]:
 
 
 def _link_test(memories: Sequence[Memory]) -> Callable[[str], bool]:
-    """Whether a link leads anywhere, by the rules of `finding`, whose query for each link would read every memory."""
+    """Whether a link leads anywhere, by the rules of `lookup`, whose query for each link would read every memory."""
     living = [each for each in memories if each.now.state not in GONE]
     slugs = {slug for each in living for slug in (each.now.slug, slug_of(each.now.heading)) if slug}
 
@@ -72,15 +72,11 @@ def _link_test(memories: Sequence[Memory]) -> Callable[[str], bool]:
     return lambda link: slug_of(link) in slugs or (4 <= len(link) <= 36 and link.lower() in ends(len(link)))
 
 
-def _unlinked(prose: str, links: Collection[str]) -> str:
-    def plain(found: re.Match[str]) -> str:
-        return (found["label"] or found["name"]).strip() if (found["name"] or "").strip() in links else found[0]
-
-    link = r"\[\[(?P<name>[^\[\]|#\n]{1,200})(?:#[^\[\]|\n]{0,200})?(?:\|(?P<label>[^\[\]\n]{0,200}))?\]\]"
-    return re.sub(rf"(?ms)^```.*?(?:^```|\Z)|`[^`\n]*`|{link}", plain, prose)
+def _unlinked(prose: str, dead: Collection[str]) -> str:
+    return replace_links(prose, lambda link: (link.label or link.target).strip() if link.target in dead else None)
 
 
-def _citation_test(code: Code) -> Callable[[Citation, bool], bool]:
+def _citation_test(code: ProjectTree) -> Callable[[Citation, bool], bool]:
     """A file that is missing here may be a teammate's new one. It is dead only if this branch once had it.
 
     A commit of this branch proves that only for the user's own citation, as the file may not have been committed.

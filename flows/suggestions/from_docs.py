@@ -9,7 +9,7 @@ from core import secrets, text, wording
 from core.errors import BadInput
 from core.repo import git
 from flows.suggestions.request import Request, Survey, digest, fitting, in_full
-from teamctx.memories.citations import Code
+from teamctx.memories.citations import ProjectTree
 
 _ROOM, _MEMORIES_ROOM, _LONGEST_FILE = 40_000, 12_000, 12_000  # characters
 _LARGEST_FILE, _MOST_FILES = 2**20, 500
@@ -44,7 +44,7 @@ def requests(survey: Survey) -> Iterator[Request]:
 
 
 def _pages(survey: Survey) -> Iterator[tuple[str, str]]:
-    code = Code(survey.here.root, survey.here.key)
+    code = ProjectTree(survey.here.root, survey.here.key)
     tracked = _tracked(code.root)
     wanted = (it for it in code.files if _DOCS.fullmatch(it) or (it in tracked and _BUILD.fullmatch(it)))
     ordered = sorted(wanted, key=lambda path: (path.count("/"), not path.lower().startswith("readme"), path))

@@ -1,53 +1,46 @@
 """Whether something was said before: by a memory, or by a suggestion that waits or was decided."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from core.search import similarity
-from core.search.similarity import Wording
+from core.search import disputes, similarity
+from core.search.english import Wording
 from flows.suggestions import review, storage
 from flows.suggestions.request import Survey
 from flows.suggestions.suggestion import Suggestion
 from teamctx.memories.model import Memory
 
-_PER_SIGNATURE = 4  # texts made from one template share signatures, and comparing them all would be quadratic
 _REWORDED = 0.6  # the share of words that a rewording keeps
 
 
 def same(one: Wording, other: Wording) -> bool:
-    if one.key == other.key:
-        return True
-    close = 2 * len(set(one.stems).intersection(other.stems)) >= len(set(one.stems))
-    return close and similarity.relation(one, other) == similarity.SAME
+    return one.key == other.key
 
 
 def reworded(one: Wording, other: Wording) -> bool:
     """Looser than `same`. Another number, another name or a negation still makes another claim."""
-    kinds = [{token.kind for token in side} for side in similarity.differences(one, other)]
-    if (one.negations - other.negations) % 2 or kinds[0] & kinds[1] & {"number", "name"}:
+    own_kinds, other_kinds = ({token.kind for token in side} for side in disputes.differences(one, other))
+    if (one.negations - other.negations) % 2 or own_kinds & other_kinds & {"number", "name"}:
         return False
-    first, second = set(one.stems), set(other.stems)
+    first = set(one.stems)
+    second = set(other.stems)
     return same(one, other) or 2 * len(first & second) > _REWORDED * (len(first) + len(second))
 
 
 def duplicates(memories: Iterable[Memory], may_join: Callable[[Memory, Memory], bool]) -> list[list[Memory]]:
-    """Groups that say the same, in time that grows with their number and no faster."""
-    groups: list[tuple[Wording, list[Memory]]] = []
-    by_signature: dict[int, tuple[int, ...]] = {}
+    """Groups of memories that say the same and may be merged."""
+    groups_by_text: dict[str, list[list[Memory]]] = defaultdict(list)
     for memory in sorted(memories, key=lambda each: not each.now.pinned):
-        wording = Wording(memory.now.text)
-        signatures = [similarity.key("", wording), *wording.signatures("")]
-        near = (groups[number] for number in sorted({n for each in signatures for n in by_signature.get(each, ())}))
-        alike = (group for first, group in near if same(first, wording))
-        if group := next((it for it in alike if all(may_join(each, memory) for each in it[:20])), None):
-            group.append(memory)
-            continue
-        own = (len(groups),)
-        for each in signatures:
-            by_signature[each] = own + by_signature.get(each, ())[: _PER_SIGNATURE - 1]
-        groups.append((wording, [memory]))
-    return [group for _, group in groups if len(group) > 1]
+        groups = groups_by_text[similarity.normal_form(memory.now.text)]
+        # Only a few are tried, or many copies of one text would take quadratic time.
+        for group in groups[-4:]:
+            if all(may_join(each, memory) for each in group[:20]):
+                group.append(memory)
+                break
+        else:
+            groups.append([memory])
+    return [group for groups in groups_by_text.values() for group in groups if len(group) > 1]
 
 
 class Earlier:
@@ -81,11 +74,11 @@ class Earlier:
         return not self._apart[one].isdisjoint(self._apart[other])
 
     @cached_property
-    def _memories(self) -> Sequence[Wording]:
-        """Retired and deleted ones too, as someone wanted those gone."""
+    def _known_texts(self) -> set[str]:
+        """The normal form of each memory. Retired and deleted ones count, as someone wanted those gone."""
         seen = (each for each in self._survey.visible if each.now.project in ("", self._survey.here.key))
         texts = (next((it.fields.text for it in reversed(each.versions) if it.fields.text), "") for each in seen)
-        return [Wording(text) for text in texts]
+        return set(map(similarity.normal_form, texts))
 
     def has(self, one: Suggestion) -> bool:
         if one.action == "merge":
@@ -97,7 +90,7 @@ class Earlier:
         before = (each for each in self._by_targets[one.targets] if each.action == one.action)
         if any(_repeats(one, wording, each, text) for each in before for text in each.texts):
             return True
-        return one.action == "add" and any(same(wording, each) for each in self._memories)
+        return one.action == "add" and wording.key in self._known_texts
 
 
 def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion, text: str) -> bool:

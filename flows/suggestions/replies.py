@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from core import secrets
+from core import ids, secrets
 from core.errors import BadInput
 from core.models import runner
 from flows.suggestions import merging
 from flows.suggestions.request import LONGEST_TEXT, MOST_SUGGESTIONS, Request
 from flows.suggestions.suggestion import Change, Suggestion, change_of
-from teamctx.memories.editor import Editor, new_id
+from teamctx.memories.editor import Editor
 from teamctx.memories.model import Citation, Fields, Memory
 
 LARGEST = 64_000  # bytes
@@ -85,7 +85,7 @@ def _changes(item: Mapping[str, Any], memories: list[Memory], request: Request, 
     }
     cited = _cited(item, request, editor)
     if item["action"] == "add":
-        change = Change(new_id(), Fields(**said, citations=cited))
+        change = Change(ids.new(), Fields(**said, citations=cited))
     elif item["action"] == "retire":
         change = change_of(memories[0], state="retired", reason=item["reason"])
     else:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core import clock, ids
+from core import ids
 from core.errors import BadInput, NeedsPerson
 from core.repo import store
 from core.repo.snapshot import Snapshot
@@ -15,10 +15,9 @@ from core.workspace.workspace import Workspace
 from flows.suggestions import storage
 from flows.suggestions.storage import DECIDED, WAITING
 from flows.suggestions.suggestion import Change, Suggestion, heads_of
-from teamctx.memories import editor as editing
 from teamctx.memories import folding, render
-from teamctx.memories.editor import Editor
-from teamctx.memories.model import NAMES, Fields, Memory, Version
+from teamctx.memories.editor import Editor, Proposal
+from teamctx.memories.model import Fields, Memory
 
 EDITABLE = ("text", "title", "category", "tags", "rationale")
 
@@ -144,20 +143,18 @@ def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Sugge
     return replace(one, changes=(replace(first, after=after), *one.changes[1:]), first_text=one.texts[-1])
 
 
-def _onto(change: Change, now: Fields | None, key: str) -> Fields:
+def _rebased(change: Change, now: Fields | None, key: str) -> Fields:
     """The change, on the memory as it is stored. `ox init` may have given the project another key meanwhile."""
     after, before = change.after, change.before
     cited = (replace(each, project=key) if each.project == after.project else each for each in after.citations)
     after = replace(after, project=key, citations=tuple(cited))
     if not (before and now):
         return after
-    return replace(
-        now, **{name: getattr(after, name) for name in NAMES if getattr(after, name) != getattr(before, name)}
-    )
+    return replace(now, **{name: getattr(after, name) for name in before.differences(after)})
 
 
 def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
-    team, editor = here.open("team"), Editor(here, one.model or "ox", limited=True)
+    team = here.open("team")
     with store.writing(team):  # commits what waits, so that the checks see it
         memories = _memories(Snapshot.of(team), one)
     if _is_written(one, memories):
@@ -167,11 +164,9 @@ def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
             f"The suggestion {ids.short(one.id)} is out of date: its memory has changed since it was made.",
             "Nothing was written. Reject it, or make the change yourself with `ox memory edit`.",
         )
-    writes, code = [], editor.code
+    proposals = []
     for change, memory in zip(one.changes, memories, strict=True):
-        now = memory.now if memory else None
-        unreviewed = not reviewed or bool(now and now.unreviewed)  # to approve a change is not to review the rest
-        fields = editor.check(replace(_onto(change, now, here.key), unreviewed=unreviewed), now)
-        about = (clock.stamp(), here.author.name, editor.agent, code.branch, code.commit)
-        writes += editing.writes(change.memory, [Version(change.version, fields, change.heads, *about)])
-    store.save(team, writes, f"{one.action}: memory {ids.short(one.changes[0].memory)}, as suggested\n", here.author)
+        fields = _rebased(change, memory.now if memory else None, here.key)
+        proposals.append(Proposal(change.memory, change.version, fields, memory))
+    message = f"{one.action}: memory {ids.short(one.changes[0].memory)}, as suggested\n"
+    Editor(here, one.model or "ox", limited=True).apply(proposals, message, reviewed=reviewed)

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core import clock
+from core import clock, ids
 from teamctx.memories import files
-from teamctx.memories.editor import new_id
 from teamctx.memories.model import Fields, Memory, Version
 
 
@@ -16,7 +15,7 @@ class Change:
     after: Fields
     before: Fields | None = None  # None for a new memory
     heads: tuple[str, ...] = ()  # the versions that `before` was read from
-    version: str = field(default_factory=new_id)  # chosen now, so that a second approval finds the first
+    version: str = field(default_factory=ids.new)  # chosen now, so that a second approval finds the first
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class Suggestion:
     model: str = ""  # empty when none was asked
     state: str = "waiting"  # or approved, or rejected
     first_text: str = ""  # as it was suggested, once a person has reworded it
-    id: str = field(default_factory=new_id)
+    id: str = field(default_factory=ids.new)
     created_at: str = field(default_factory=clock.stamp)
 
     @property

@@ -1,6 +1,7 @@
 """Conflicts and automatic resolutions, across a project's repositories."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from core import clock, ids
@@ -35,13 +36,11 @@ def of_project(here: Workspace) -> Repositories:
     return [(each, [here]) for each in (*here.checkouts(), here.checkout("personal")) if each.exists]
 
 
-def every(repositories: Repositories, with_malformed: bool = False) -> list[Found]:
+def every(repositories: Repositories, id_part: str = "") -> list[Found]:
     """The open and the resolved conflicts, oldest first."""
-    found = [
-        Found(checkout, folder, users[0].author)
-        for checkout, users in repositories
-        for folder in conflicts.every(checkout, with_malformed)
-    ]
+    found = []
+    for checkout, users in repositories:
+        found += [Found(checkout, folder, users[0].author) for folder in conflicts.every(checkout, id_part)]
     return sorted(found, key=lambda each: each.folder.conflict.since)
 
 
@@ -51,12 +50,15 @@ def still_open(repositories: Repositories) -> list[Found]:
 
 def find(typed: str) -> Found:
     """Finds a conflict by its id in any project, or by its path where this project has one open conflict there."""
+    if len(typed) >= 8:  # as long as a listed id; looking for a path would read every conflict
+        with suppress(BadInput):
+            return by_id(workspace.repositories(True), typed)
     at_path = [each for each in still_open(workspace.repositories(False)) if each.folder.conflict.path == typed]
     return at_path[0] if len(at_path) == 1 else by_id(workspace.repositories(True), typed)
 
 
 def by_id(repositories: Repositories, typed: str) -> Found:
-    found = every(repositories, with_malformed=True)
+    found = every(repositories, id_part=typed.strip().lower())
     return ids.pick(found, typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
 
 
@@ -65,17 +67,13 @@ def require_open(found: Found) -> None:
     resolve.require_readable(conflict)
     if not conflict.is_open:
         first = conflict.resolutions[0]
-        raise BadInput(
-            f"{first.by} resolved this conflict {clock.ago(first.at)} ({first.how}).",
-            f"To change the result, edit {found.checkout.path / conflict.path}.",
-        )
+        hint = f"To change the result, edit {found.checkout.path / conflict.path}."
+        raise BadInput(f"{first.by} resolved this conflict {clock.ago(first.at)} ({first.how}).", hint)
 
 
 def resolutions(repositories: Repositories) -> list[Logged]:
     """The automatic resolutions, newest first."""
-    found = [
-        Logged(checkout, each, users[0].author) for checkout, users in repositories for each in audit.log(checkout)
-    ]
+    found = [Logged(repo, each, users[0].author) for repo, users in repositories for each in audit.log(repo)]
     return sorted(found, key=lambda each: clock.parse(each.resolved.time) or clock.now(), reverse=True)
 
 

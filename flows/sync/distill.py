@@ -21,9 +21,10 @@ from core.workspace.workspace import Workspace
 from flows.sync import runner
 from flows.sync.runner import Mode
 from merge import engine
+from recall.record_types import SOURCES
 from teamctx import rulings
 from teamctx.distill import block, cache, model, policy
-from teamctx.distill.plan import Plan, make
+from teamctx.distill.plan import Distillation, make
 
 CALLS_PER_RUN = 30
 _INPUTS = ("memory/daily", "memory/weekly", "memory/monthly", block.PATH, policy.PATH, rulings.FOLDER)
@@ -36,14 +37,13 @@ class _Job:
     mode: Mode
     asker: cached.Asker | None
 
-    def plan(self, commit: str | None) -> Plan:
+    def plan(self, commit: str | None) -> Distillation:
         ask = partial(self.asker.ask, model.INSTRUCTIONS, most_bytes=model.LONGEST_ANSWER) if self.asker else None
+        snapshot = Snapshot(self.checkout, commit)
         with cache.at(self.checkout, commit, self.mode.progress) as db:
-            return make(
-                Snapshot(self.checkout, commit), db, clock.now().date(), ask=ask, whole_days=self.mode.unattended
-            )
+            return make(snapshot, db, clock.now().date(), ask=ask, whole_days=self.mode.unattended)
 
-    def commit(self, parent: str | None, plan: Plan) -> str:
+    def commit(self, parent: str | None, plan: Distillation) -> str:
         blobs = Blobs()
         files: dict[str, history.Entry | None] = {path: blobs.add(data) for path, data in plan.files.items()}
         return str(history.write(self.checkout, parent, [Commit(self.here.author, _message(plan), files)], blobs))
@@ -65,24 +65,24 @@ def _parked_warnings(result: engine.Result) -> list[str]:
     ]
 
 
-def _message(plan: Plan) -> str:
+def _message(plan: Distillation) -> str:
     return "\n\n".join((f"distill: {wording.count(plan.observations, 'observation')}", *plan.warnings[:20])) + "\n"
 
 
-def preview(here: Workspace) -> tuple[Plan, Snapshot]:
+def preview(here: Workspace) -> tuple[Distillation, Snapshot]:
     """Plans a distillation of the checkout as it is, with no network and only a model's cached answers."""
     checkout = here.checkout("team")
     snapshot = Snapshot.of(checkout)
     job = _Job(here, checkout, Mode(), cached.configured("distill.model", here.key, calls=0))
-    plan = job.plan(snapshot.commit) if snapshot.commit else Plan()
+    plan = job.plan(snapshot.commit) if snapshot.commit else Distillation()
     return plan, snapshot
 
 
-def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
+def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Distillation:
     checkout = here.checkout("team")
     job = _Job(here, checkout, mode, cached.configured("distill.model", here.key, CALLS_PER_RUN))
     if not (checkout.exists or checkout.remote):
-        return Plan()
+        return Distillation()
     warnings = [] if synced else job.sync()
     with locks.held(checkout.own / "distill.lock", 0 if mode.unattended else 600):
         if not checkout.remote:
@@ -94,17 +94,17 @@ def run(here: Workspace, mode: Mode, *, synced: bool = False) -> Plan:
     return replace(plan, warnings=warnings + plan.warnings)
 
 
-def _save_locally(job: _Job) -> Plan:
+def _save_locally(job: _Job) -> Distillation:
     snapshot = Snapshot.of(job.checkout)
     plan = job.plan(snapshot.commit)
     if plan.files:
         writes = [Write(path, data, replaces=snapshot.read(path)) for path, data in plan.files.items()]
         store.save(job.checkout, writes, _message(plan), job.here.author)
-        refresh.now(job.checkout)
+        refresh.catch_up(job.checkout, SOURCES)
     return plan
 
 
-def _publish(job: _Job, network: Network) -> Plan:
+def _publish(job: _Job, network: Network) -> Distillation:
     checkout = job.checkout
     tip = checkout.resolve(BASE_REF)
     plan = job.plan(tip)

@@ -16,6 +16,7 @@ from core.workspace.workspace import Workspace
 from flows.sync import adopt_local, health, llm_tier, state
 from flows.sync.rules import RULES
 from merge import engine
+from recall.record_types import SOURCES
 
 _PROMPT_TIMEOUT = 180  # seconds; long enough to find and type a password
 _PAST = {"carry over": "carried over", "pull": "pulled", "push": "pushed", "merge": "merged", "park": "parked"}
@@ -102,7 +103,7 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     return report
 
 
-def is_outage(error: OxError | None) -> bool:
+def is_outage(error: Exception | None) -> bool:
     """Whether the remote could not be reached, as opposed to refusing a push."""
     return isinstance(error, transport.RemoteFailed) and not isinstance(error, transport.PushRejected)
 
@@ -141,7 +142,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     result = _sync_and_mend(checkout, here, options)
     checkout.note_base()
     if not result.skipped:
-        refresh.now(checkout, mode.progress)
+        refresh.catch_up(checkout, SOURCES, mode.progress)
     if result.skipped and mode.unattended:
         result.error = None
     problems = [] if result.error else list(health.rescues(checkout))

@@ -33,7 +33,7 @@ def distill_daily(here: Workspace, mode: Mode) -> None:
         return
     try:
         lines = _distill(here, mode) if policy.timer_is_on(Snapshot.of(checkout)) else []
-    except OxError as error:
+    except (OxError, OSError) as error:
         if isinstance(error, locks.Busy) or is_outage(error):
             return  # the next run tries again
         lines = [str(error)]

@@ -6,10 +6,10 @@ from core import dates
 from core.repo.snapshot import Snapshot
 from core.search import records
 from core.workspace.workspace import Workspace
-from ledger import sources
 from ledger.listing import Page
 from ledger.murmurs.murmur import SCOPES, Murmur, parse
 from ledger.murmurs.send import checked_scope
+from ledger.murmurs.source import SOURCE
 
 
 def listed(
@@ -28,7 +28,7 @@ def listed(
     scopes = (checked_scope(scope),) if scope else SCOPES
     keys = {name: [value] for name, value in (("topic", topic.strip().casefold()), ("agent", agent)) if value}
     query = records.Query("murmur", keys, since=start, until=end)
-    with records.opened(here, sources.MURMURS, *scopes) as searcher:
+    with records.opened(here, SOURCE, *scopes) as searcher:
         hits = records.find(searcher, query, limit=limit)
         page = Page[Murmur]([], records.count(searcher, query))
     snapshots = {kind: Snapshot.of(here.checkout(kind)) for kind in scopes}

@@ -8,11 +8,11 @@ from core.errors import BadInput
 from core.repo.snapshot import Snapshot, blob
 from core.search import records
 from core.workspace.workspace import Workspace
-from ledger import sources
 from ledger.checks import one_of
 from ledger.listing import Page
 from ledger.plans import copies, review
 from ledger.plans.plan import EVENTS, FOLDER, META, STATUSES, TEXT, Plan, parse
+from ledger.plans.source import SOURCE
 
 
 def _load(snapshot: Snapshot, names: Iterable[str]) -> Iterator[Plan]:
@@ -36,22 +36,15 @@ def listed(here: Workspace, statuses: Sequence[str] = (), limit: int = 0, offset
     """The last updated first."""
     wanted = [one_of(STATUSES, each, "status") for each in statuses]
     query = records.Query("plan", {"status": wanted} if wanted else {})
-    with records.opened(here, sources.PLANS, "ledger") as searcher:
+    with records.opened(here, SOURCE, "ledger") as searcher:
         names = records.ids(searcher, query, "order", offset + limit if limit else 0)[offset:]
         return Page(_load(Snapshot.of(here.checkout("ledger")), names), records.count(searcher, query))
-
-
-def topics(here: Workspace, limit: int) -> dict[str, str]:
-    """The topics of the last updated plans, by folder name."""
-    with records.opened(here, sources.PLANS, "ledger") as searcher:
-        hits = records.find(searcher, records.Query("plan"), "order", limit)
-    return {hit.document.id: hit.document.title for hit in hits}
 
 
 def candidates(here: Workspace, typed: str) -> list[Plan]:
     """The plans that have this folder name, slug or plan id."""
     wanted = typed.strip().rstrip("/").lower()
-    with records.opened(here, sources.PLANS, "ledger") as searcher:
+    with records.opened(here, SOURCE, "ledger") as searcher:
         names = records.ids(searcher, records.Query("plan", {"name": [wanted]}))
     if wanted and wanted.isprintable() and "/" not in wanted and wanted not in names:
         names.append(wanted)  # the index leaves out a folder that holds only LFS pointers
@@ -83,7 +76,7 @@ def find(here: Workspace, typed: str) -> Plan:
     saved = candidates(here, typed)
     if saved:
         return pick(saved, typed)
-    with records.opened(here, sources.PLANS, "ledger") as searcher:
+    with records.opened(here, SOURCE, "ledger") as searcher:
         return pick([], typed, records.key_values(searcher, "plan", "slug"))
 
 

@@ -50,7 +50,6 @@ class Plan:
 
     @property
     def is_newer(self) -> bool:
-        """Whether it has a format that this ox does not know."""
         return formats.is_newer(str(json_values.at(self.meta, "schema_version")).removeprefix("v"), 1)
 
     @property

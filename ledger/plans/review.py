@@ -71,10 +71,8 @@ def _anchor(record: object) -> str:
     return trimmed(record, "anchor")
 
 
-def _load(plan: Plan, pattern: str) -> Iterator[tuple[str, object]]:
-    for name, data in plan.files.items():
-        if fnmatchcase(name, pattern):
-            yield plan.path(name), json_values.loads(data)
+def _load(plan: Plan, pattern: str) -> list[tuple[str, object]]:
+    return [(plan.path(name), json_values.loads(plan.files[name])) for name in plan.files if fnmatchcase(name, pattern)]
 
 
 def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:

@@ -5,6 +5,7 @@ The search index picks them, so that only those shown are read.
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from itertools import product
 
 from core import ids
 from core.repo.checkout import Checkout
@@ -12,11 +13,11 @@ from core.repo.snapshot import Snapshot
 from core.search import records
 from core.search.ranking import Hit
 from core.workspace.workspace import Workspace
-from ledger import sources
 from ledger.digest import Entry
 from ledger.listing import Page
 from ledger.sessions import raw, reading
 from ledger.sessions.reading import Session
+from ledger.sessions.source import SOURCE
 
 
 @dataclass(frozen=True)
@@ -57,14 +58,12 @@ def _folder(hit: Hit) -> str:
 def _load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
     """A session that began shared and went on privately is in two checkouts, and the private copy counts."""
     snapshots = [Snapshot.of(checkout) for checkout in (*reversed(here.private()), here.checkout("ledger"))]
-    found = []
-    for name in dict.fromkeys(map(_folder, hits)):
-        for snapshot in snapshots:
-            session = reading.parse(snapshot.read, name)
-            if session:
-                found.append(Found(snapshot.checkout, session))
-                break
-    return found
+    found: dict[str, Found] = {}
+    for name, snapshot in product(map(_folder, hits), snapshots):
+        session = reading.parse(snapshot.read, name)
+        if session:
+            found.setdefault(name, Found(snapshot.checkout, session))
+    return list(found.values())
 
 
 def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) -> Page[Found]:
@@ -72,8 +71,8 @@ def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) ->
     query = records.Query("session", since=since)
     end = offset + limit if limit else None
     with (
-        records.opened(here, sources.SESSIONS, "ledger") as shared,
-        records.opened(here, sources.SESSIONS, "local") as private,
+        records.opened(here, SOURCE, "ledger") as shared,
+        records.opened(here, SOURCE, "local") as private,
     ):
         # To count a session that is in both only once, those of the smaller one are all looked up.
         smaller, larger = sorted((shared, private), key=lambda searcher: records.count(searcher, query))
@@ -88,7 +87,7 @@ def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) ->
 
 def find(here: Workspace, typed: str) -> Found:
     """By its id or its folder's name, or by the start or the end of either."""
-    with records.opened(here, sources.SESSIONS, "ledger", "local") as searcher:
+    with records.opened(here, SOURCE, "ledger", "local") as searcher:
         candidates = _load(here, records.by_id(searcher, "session", typed))
     spellings = [(name, each) for each in candidates for name in {each.session.id, each.session.name}]
     _, found = ids.pick(spellings, typed, lambda pair: pair[0], "session", "ox session list --all")
@@ -98,7 +97,7 @@ def find(here: Workspace, typed: str) -> Found:
 def by_name(here: Workspace, names: Collection[str]) -> dict[str, Session]:
     """The sessions that have one of these as their id, their folder's name or their agent's own id."""
     wanted = {"id": [name.lower() for name in names if name], "native": [name for name in names if name]}
-    with records.opened(here, sources.SESSIONS, "ledger", "local") as searcher:
+    with records.opened(here, SOURCE, "ledger", "local") as searcher:
         hits = [hit for key in wanted for hit in records.find(searcher, records.Query("session", {key: wanted[key]}))]
     sessions = (found.session for found in _load(here, hits))
     return {name: each for each in sessions for name in (each.id, each.name, each.native) if name}

@@ -32,5 +32,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     )
     if session.status == "draft" or not row.text:
         # It is listed and can be shown, but gives a search nothing to match.
-        row = Document(**vars(row) | {"title": "", "text": "", "files": (), "state": SUPERSEDED})
+        row.title = row.text = ""
+        row.files = ()
+        row.state = SUPERSEDED
     yield row

@@ -1,12 +1,9 @@
 """Which module reads which file. Each is imported on first use, so merging JSON never loads a YAML parser."""
 
 import posixpath
-from importlib import import_module
-from typing import Any, Protocol, cast
+from typing import Any, Protocol
 
 from merge.structured.tree import Node
-
-_MODULES = {".json": "json_format", ".toml": "toml_format", ".yaml": "yaml_format", ".yml": "yaml_format"}
 
 
 class Format(Protocol):
@@ -14,10 +11,10 @@ class Format(Protocol):
 
     LARGEST: int
 
-    def __hash__(self) -> int: ...
-
     def load(self, source: str) -> Any:
         """The data."""
+
+    def __hash__(self) -> int: ...
 
     def read(self, source: str) -> tuple[Any, Node]:
         """The data, and the tree of the text with a line end put in front, so that every line follows one."""
@@ -28,11 +25,21 @@ def extension(path: str) -> str:
 
 
 def is_structured(path: str) -> bool:
-    return extension(path) in _MODULES
+    return extension(path) in (".json", ".toml", ".yaml", ".yml")
 
 
 def of(path: str) -> Format:
-    return cast(Format, import_module(f"merge.structured.{_MODULES[extension(path)]}"))
+    if extension(path) == ".json":
+        from merge.structured import json_format
+
+        return json_format
+    if extension(path) == ".toml":
+        from merge.structured import toml_format
+
+        return toml_format
+    from merge.structured import yaml_format
+
+    return yaml_format
 
 
 def check_size(size: int, limit: int) -> None:

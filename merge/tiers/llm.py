@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from core import secrets
+from core.models import runner
 from merge import lines, llm_checks, syntax
 from merge.versions import Refused, Verdict, Versions
 
@@ -25,19 +26,14 @@ def merge(versions: Versions, ask: Ask) -> Verdict:
     if isinstance(answer, Refused):
         return answer
     verdict = llm_checks.judge(versions, answer.encode(errors="replace"))
-    if isinstance(verdict, Refused) and (inner := _unfenced(answer)) is not None:
-        verdict = llm_checks.judge(versions, inner.encode(errors="replace"))
+    unfenced = runner.unfenced(answer)
+    if isinstance(verdict, Refused) and unfenced.strip() != answer.strip():
+        return llm_checks.judge(versions, unfenced.encode(errors="replace"))
     return verdict
 
 
-def _unfenced(answer: str) -> str | None:
-    from core.models import runner
-
-    inner = runner.unfenced(answer)
-    return inner if inner.strip() != answer.strip() else None
-
-
 def _question(versions: Versions) -> str | Refused:
+    """The file with conflict markers, or why no model may see it."""
     if refusal := lines.unfit(versions):
         return refusal
     too_large = Refused(f"a model is sent at most {LARGEST // 1024} KB, and the file is larger")
@@ -52,8 +48,9 @@ def _question(versions: Versions) -> str | Refused:
         return Refused("the file is not UTF-8 text")
     # Markers can split a secret that spans lines, so each side is searched whole as well.
     sides = ((side or b"").decode(errors="replace") for side in (versions.remote, versions.local))
-    if secret := next(filter(None, map(secrets.find, (versions.path, *sides, question))), None):
-        return Refused(f"the file holds a secret ({secret.kind}), so it is not sent to a model")
+    for part in (versions.path, *sides, question):
+        if secret := secrets.find(part):
+            return Refused(f"the file holds a secret ({secret.kind}), so it is not sent to a model")
     for side in ("remote", "local"):
         if broken := syntax.problem(versions.path, versions.side(side) or b""):
             return Refused(f"the {side} version does not parse, so no answer could be checked: {broken}")

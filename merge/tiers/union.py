@@ -10,9 +10,9 @@ from itertools import takewhile
 
 from merge import lines
 from merge.lines import Clash, Lines
+from merge.syntax import MARKDOWN
 from merge.versions import Merged, Refused, Verdict, Versions
 
-MARKDOWN = (".md", ".markdown", ".mdx", ".mdc")
 _MOST_COMPARISONS = 5000
 
 

@@ -15,12 +15,13 @@ from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace.workspace import Workspace
-from teamctx import fields, sources
+from teamctx import fields
 from teamctx.discussions import cues, extraction, folding, lookup, read, writing
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
 from teamctx.discussions.lookup import Failure
 from teamctx.discussions.read import Answer
+from teamctx.discussions.source import SOURCE
 from teamctx.documents.edit import local_file, read_text
 
 LARGEST_TRANSCRIPT = 5_000_000
@@ -35,7 +36,7 @@ Progress = Callable[[str], None]
 def _save(here: Workspace, writes: Sequence[Write], subject: str) -> None:
     checkout = here.open("team")
     store.save(checkout, writes, f"{subject[:72]}\n", here.author)
-    refresh.catch_up(checkout, sources.ALL)
+    refresh.catch_up(checkout, [SOURCE])
 
 
 def import_transcript(

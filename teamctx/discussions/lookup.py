@@ -13,9 +13,10 @@ from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
 from core.search import records
 from core.workspace.workspace import Workspace
-from teamctx import fields, sources
+from teamctx import fields
 from teamctx.discussions import folding
 from teamctx.discussions.discussion import FOLDER, METADATA, Discussion
+from teamctx.discussions.source import SOURCE
 
 INDEX = f"{FOLDER}/INDEX.json"
 _NOT_AN_ARRAY = f"{INDEX}: it is not a JSON array"
@@ -81,10 +82,10 @@ def every(snapshot: Snapshot) -> list[Discussion]:
 
 @lru_cache(1)
 def summaries(here: Workspace, commit: str | None) -> list[Summary]:
-    """What `distinct(every(…))` gives, from the search index and INDEX.json, whose rows outrank the folders."""
+    """The distinct discussions, newest first, from the search index and INDEX.json, whose rows outrank it."""
     snapshot = Snapshot(here.checkout("team"), commit)
     rows = _rows_by_name(snapshot.checkout, commit)
-    with records.opened(here, sources.DISCUSSIONS, "team") as searcher:
+    with records.opened(here, SOURCE, "team") as searcher:
         briefs = records.briefs(searcher, records.Query("discussion"), ["folder", "digest"])
     found = {}
     for brief in briefs:
@@ -106,7 +107,7 @@ def candidates(here: Workspace, snapshot: Snapshot, typed: str) -> list[Discussi
     """The few discussions that `find` has to choose from."""
     typed = typed.strip()
     uuid = _uuid_in(typed)
-    with records.opened(here, sources.DISCUSSIONS, "team") as searcher:
+    with records.opened(here, SOURCE, "team") as searcher:
         hits = records.by_id(searcher, "discussion", uuid or typed)
     folders = {typed, *(hit.document.details["folder"] for hit in hits)}
     for name, row in _rows_by_name(snapshot.checkout, snapshot.commit).items():
@@ -156,8 +157,7 @@ def malformed(snapshot: Snapshot) -> Iterator[str]:
                 yield f"{INDEX}: row {number} names no folder and no recording"
     except Failure:
         yield _NOT_AN_ARRAY
-    for folder in snapshot.names(FOLDER):
-        discussion = _open(snapshot, folder)
+    for discussion in (_open(snapshot, folder) for folder in snapshot.names(FOLDER)):
         yield from map(discussion.path, _faults(discussion))
 
 

@@ -1,11 +1,12 @@
 """What distillation knows of one commit, kept in SQLite so that a day's work does not grow with the years before.
 
-Observations with the same wording form a group. Groups that share a signature are compared, unless so many share it
-that it is a template. That depends on which groups exist and not on their order, so catching up from any earlier
-commit gives what a fresh build gives.
+Observations that say the same form a group. Groups that share a signature are checked for a dispute, unless so many
+share it that it is a template. That depends on which groups exist and not on their order, so catching up from any
+earlier commit gives what a fresh build gives.
 """
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -18,11 +19,13 @@ from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
 from core.search import disputes, marks
-from core.search.disputes import Wording
+from core.search.english import Wording
 from teamctx import observations, rulings
 
-_VERSION = 4  # raise it when the schema, `similarity` or `disputes` changes
-_MOST_ALIKE, _MOST_RIVALS = 12, 4  # more groups than these under one signature are a template
+_VERSION = 5  # raise it when the schema, `similarity`, `english` or `disputes` changes
+_MOST_COMPARED = 12  # groups under one signature
+_MOST_RIVALS = 4  # more claims than these under one signature fill a template, and are no dispute
+_DAILY_FOLDER = "memory/daily/"
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
     BEGIN;
@@ -33,6 +36,7 @@ _SCHEMA = f"""
     CREATE INDEX facts_by_path ON facts (path);
     CREATE INDEX facts_by_key ON facts (key);
     CREATE INDEX facts_by_day ON facts (day);
+    -- `how` is 'cites' for a daily summary, and 'retracts' or 'compatible' for a ruling.
     CREATE TABLE named (how, id, path, PRIMARY KEY (how, id, path)) WITHOUT ROWID;
     CREATE INDEX named_by_path ON named (path);
     CREATE VIEW live AS SELECT * FROM facts
@@ -42,8 +46,7 @@ _SCHEMA = f"""
     CREATE INDEX groups_by_rank ON groups (project, routine, decision, count, latest);
     CREATE INDEX groups_by_time ON groups (project, routine, latest);
     CREATE TABLE signatures (signature, key, PRIMARY KEY (signature, key)) WITHOUT ROWID;
-    CREATE TABLE pairs (signature, one, other, relation, PRIMARY KEY (signature, one, other)) WITHOUT ROWID;
-    CREATE INDEX pairs_by_relation ON pairs (relation, one);
+    CREATE TABLE disputed (signature, one, other, PRIMARY KEY (signature, one, other)) WITHOUT ROWID;
     PRAGMA user_version = {_VERSION};
     COMMIT;
 """
@@ -89,11 +92,13 @@ def _caught_up(checkout: Checkout, commit: str | None, progress: Callable[[str],
             db.executescript(_SCHEMA)  # fails on another version's tables
         with db:
             (reflected,) = db.execute("SELECT head FROM reflects").fetchone()
-            keys, days = _read(db, checkout, history.difference(checkout, reflected, commit, "memory"), progress)
+            keys, days = _read_changes(
+                db, checkout, history.difference(checkout, reflected, commit, "memory"), progress
+            )
             _count_days(db, days)
             progress("comparing observations")
             _regroup(db, keys)
-            _compare(db)
+            _find_disputes(db)
             db.execute("UPDATE reflects SET head = ?", [commit])
     except BaseException:
         db.close()
@@ -101,117 +106,126 @@ def _caught_up(checkout: Checkout, commit: str | None, progress: Callable[[str],
     return db
 
 
-def _read(
+def _read_changes(
     db: sqlite3.Connection, checkout: Checkout, changes: dict[str, history.Change], progress: Callable[[str], None]
 ) -> tuple[set[int], set[str]]:
     """Stores what the changed files say. Returns the groups and the days that this touches."""
-    keys, days, named = set[int](), set[str](), list[str]()
-    for number, (path, (old, new)) in enumerate(changes.items()):
-        if number % 2000 == 1999:
-            progress(f"reading {number + 1:,} of {len(changes):,} files")
-        if not path.isprintable() or not path.startswith((observations.FOLDER, rulings.FOLDER, "memory/daily/")):
+    touched = set[tuple[int, str]]()  # the group and the day of each observation that came, went or was retracted
+    retractions: list[str] = []  # ids, whose observations may be in a file that is read later
+    cited_days = set[str]()
+    for number, (path, (old, new)) in enumerate(changes.items(), 1):
+        if number % 2000 == 0:
+            progress(f"reading {number:,} of {len(changes):,} files")
+        if not path.isprintable() or not path.startswith((observations.FOLDER, rulings.FOLDER, _DAILY_FOLDER)):
             continue
         if old:
-            for key, day in db.execute("DELETE FROM facts WHERE path = ? RETURNING key, day", [path]).fetchall():
-                keys.add(key)
-                days.add(day)
-            named += [name for (name,) in db.execute("DELETE FROM named WHERE path = ? RETURNING id", [path])]
+            touched.update(db.execute("DELETE FROM facts WHERE path = ? RETURNING key, day", [path]))
+            retractions += [name for (name,) in db.execute("DELETE FROM named WHERE path = ? RETURNING id", [path])]
         data = snapshot.blob(checkout, new.id) if new and new.is_file else b""
         if observations.is_observation(path):
-            rows = [_row(each) for each in observations.parse(path, data)[0]]
-            db.executemany(f"INSERT INTO facts VALUES ({', '.join('?' * 12)})", rows)
-            keys.update(row[2] for row in rows)
-            days.update(row[3] for row in rows)
+            touched.update(_add_fact(db, each) for each in observations.parse(path, data)[0])
+        elif path.startswith(_DAILY_FOLDER):
+            cited = [each for each in marks.cited(text.leniently(data)) if each.isprintable()]
+            _add_names(db, "cites", cited, path)
+            cited_days.update(day for _key, day in _groups_and_days(db, cited))
         else:
-            names = [(how, name, path) for how, some in _names(path, data).items() for name in some]
-            db.executemany("INSERT OR IGNORE INTO named VALUES (?, ?, ?)", names)
-            days.update(day for (day,) in _of(db, "day", (name for how, name, _ in names if how == "cites")))
-            named += [name for how, name, _ in names if how == "retracts"]
-    for key, day in _of(db, "key, day", named):
-        keys.add(key)
-        days.add(day)
-    return keys, days
+            ruling = rulings.parse(data) or rulings.Ruling()
+            _add_names(db, "retracts", ruling.retracts, path)
+            _add_names(db, "compatible", ruling.compatible, path)
+            retractions += ruling.retracts
+    touched.update(_groups_and_days(db, retractions))
+    return {key for key, _day in touched}, cited_days | {day for _key, day in touched}
 
 
-def _of(db: sqlite3.Connection, columns: str, ids: Iterable[str]) -> sqlite3.Cursor:
-    return db.execute(f"SELECT DISTINCT {columns} FROM facts WHERE id {AMONG}", [json.dumps(list(ids))])
+def _groups_and_days(db: sqlite3.Connection, ids: list[str]) -> sqlite3.Cursor:
+    return db.execute(f"SELECT DISTINCT key, day FROM facts WHERE id {AMONG}", [json.dumps(ids)])
 
 
-def _names(path: str, data: bytes) -> dict[str, Iterable[str]]:
-    if path.startswith("memory/daily/"):
-        return {"cites": [each for each in marks.cited(text.leniently(data)) if each.isprintable()]}
-    ruling = rulings.parse(data) or rulings.Ruling()
-    return {"retracts": ruling.retracts, "compatible": ruling.compatible}
+def _add_names(db: sqlite3.Connection, how: str, ids: Iterable[str], path: str) -> None:
+    db.executemany("INSERT OR IGNORE INTO named VALUES (?, ?, ?)", ((how, each, path) for each in ids))
 
 
-def _row(each: observations.Observation) -> tuple[str, str, int, str, str, str, str, bool, bool, str, str, str]:
-    # A clock that runs ahead must not put a fact into a day that has not come.
-    filed = each.path.split("/")[2]
-    day = min(filter(None, (each.time[:10], filed if _is_day(filed) else "")), default="1970-01-01")
-    time = each.time if each.time.startswith(day) else f"{day}T00:00:00Z"
-    key = disputes.key(each.project, Wording(each.text))
-    decision = each.category in ("decision", "direction_change")
-    routine = each.source_type == "session" and not each.category and each.text.startswith("Session")
-    about = (each.project, each.who, decision, routine, each.session, each.source_ref)
-    return (each.id, each.path, key, day, time, *about, each.text)
+def _add_fact(db: sqlite3.Connection, fact: observations.Observation) -> tuple[int, str]:
+    """Stores the observation, and returns its group and its day."""
+    # The earlier of its time and its folder, as a clock that runs ahead must not put it into a day that has not come.
+    folder = fact.path.split("/")[2]
+    day = min(filter(_is_day, (fact.time[:10], folder)), default="1970-01-01")
+    time = fact.time if fact.time.startswith(day) else f"{day}T00:00:00Z"
+    key = disputes.group_key(fact.project, fact.text)
+    decision = fact.category in ("decision", "direction_change")
+    routine = fact.source_type == "session" and not fact.category and fact.text.startswith("Session")
+    about = (fact.project, fact.who, decision, routine, fact.session, fact.source_ref)
+    row = (fact.id, fact.path, key, day, time, *about, fact.text)
+    db.execute("INSERT INTO facts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+    return key, day
 
 
 def _is_day(name: str) -> bool:
-    return len(name) == 10 and name[4] + name[7] == "--" and clock.parse(name) is not None
+    return bool(re.fullmatch(r"\d{4}-\d\d-\d\d", name) and clock.parse(name))
 
 
 def _count_days(db: sqlite3.Connection, days: set[str]) -> None:
     for day in days:
+        db.execute("DELETE FROM days WHERE day = ?", [day])
         rows = db.execute(f"SELECT id, key, {UNCITED} FROM live WHERE day = ? ORDER BY id", [day]).fetchall()
-        digest = marks.checksum(" ".join(f"{name}:{key}" for name, key, _ in rows))
-        db.execute("INSERT OR REPLACE INTO days VALUES (?, ?, ?)", [day, digest, sum(row[2] for row in rows)])
-        db.execute("DELETE FROM days WHERE day = ? AND ?", [day, not rows])
+        if rows:
+            digest = marks.checksum(" ".join(f"{name}:{key}" for name, key, _uncited in rows))
+            pending = sum(uncited for _name, _key, uncited in rows)
+            db.execute("INSERT INTO days VALUES (?, ?, ?)", [day, digest, pending])
 
 
 def _regroup(db: sqlite3.Connection, keys: set[int]) -> None:
     """Counts each group again, and lists in `touched` the signatures that this affects."""
     db.execute("CREATE TEMP TABLE touched (signature, key)")
     for key in sorted(keys):
-        for project, said in db.execute("DELETE FROM groups WHERE key = ? RETURNING project, text", [key]).fetchall():
-            old = [(signature, key) for signature in Wording(said).signatures(project)]
-            db.executemany("DELETE FROM signatures WHERE signature = ? AND key = ?", old)
-            db.executemany("INSERT INTO touched VALUES (?, NULL)", (row[:1] for row in old))
-        asked = "SELECT project, text, decision, time, routine FROM live WHERE key = ? ORDER BY time, id"
-        if rows := db.execute(asked, [key]).fetchall():
-            project, said, *_ = rows[0]
-            decision, routine = any(row[2] for row in rows), all(row[4] for row in rows)
-            wording = Wording(said)
-            group = (key, project, said, decision, len(rows), rows[-1][3], routine, " ".join(wording.stems))
-            db.execute("INSERT INTO groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)", group)
-            new = () if routine else wording.signatures(project)
-            db.executemany("INSERT INTO touched VALUES (?, ?)", ((signature, key) for signature in new))
+        _remove_group(db, key)
+        _add_group(db, key)
     db.execute("INSERT INTO signatures SELECT * FROM touched WHERE key IS NOT NULL ORDER BY signature, key")
 
 
-def _compare(db: sqlite3.Connection) -> None:
+def _remove_group(db: sqlite3.Connection, key: int) -> None:
+    for project, content in db.execute("DELETE FROM groups WHERE key = ? RETURNING project, text", [key]).fetchall():
+        for signature in Wording(content).signatures(project):
+            db.execute("DELETE FROM signatures WHERE signature = ? AND key = ?", [signature, key])
+            db.execute("INSERT INTO touched VALUES (?, NULL)", [signature])
+
+
+def _add_group(db: sqlite3.Connection, key: int) -> None:
+    query = "SELECT project, text, decision, time, routine FROM live WHERE key = ? ORDER BY time, id"
+    rows = db.execute(query, [key]).fetchall()
+    if not rows:
+        return
+    projects, texts, decisions, times, routines = zip(*rows, strict=True)
+    wording = Wording(texts[0])
+    group = (key, projects[0], texts[0], any(decisions), len(rows), times[-1], all(routines), " ".join(wording.stems))
+    db.execute("INSERT INTO groups VALUES (?, ?, ?, ?, ?, ?, ?, ?)", group)
+    if not all(routines):
+        db.executemany("INSERT INTO touched VALUES (?, ?)", ((each, key) for each in wording.signatures(projects[0])))
+
+
+def _find_disputes(db: sqlite3.Connection) -> None:
+    """Compares the groups under each signature in `touched` again."""
+
     @lru_cache(maxsize=20_000)
     def wording(key: int) -> Wording:
         return Wording(db.execute("SELECT text FROM groups WHERE key = ?", [key]).fetchone()[0])
 
-    @lru_cache(maxsize=200_000)
-    def judged(one: int, other: int) -> tuple[str | None, bool]:
-        relation = disputes.relation(wording(one), wording(other))
-        return relation, relation is not None and max(map(len, disputes.differences(wording(one), wording(other)))) < 2
-
-    db.execute("DELETE FROM pairs WHERE signature IN (SELECT signature FROM touched)")
+    db.execute("DELETE FROM disputed WHERE signature IN (SELECT signature FROM touched)")
     shared = f"""SELECT signature, json_group_array(key) FROM signatures
         WHERE signature IN (SELECT signature FROM touched)
-        GROUP BY signature HAVING count(*) BETWEEN 2 AND {_MOST_ALIKE}"""
-    for signature, listed in db.execute(shared).fetchall():
-        keys = sorted(json.loads(listed))
-        rows = db.execute(f"SELECT key, stems FROM groups WHERE key {AMONG}", [listed])
-        stems = {key: each.split(" ") for key, each in rows}
-        for one, other in combinations(keys, 2):
+        GROUP BY signature HAVING count(*) BETWEEN 2 AND {_MOST_COMPARED}"""
+    for signature, keys in db.execute(shared).fetchall():
+        rows = db.execute(f"SELECT key, stems FROM groups WHERE key {AMONG}", [keys])
+        stems = {key: joined.split(" ") for key, joined in rows}
+        if len(set(map(frozenset, stems.values()))) > _MOST_RIVALS:
+            continue
+        is_sample = signature % 2 == 0
+        for one, other in combinations(sorted(stems), 2):
             if disputes.far_apart(stems[one], stems[other]):
                 continue
-            relation, one_word = judged(one, other)
             # Only the signature for "all but that word" shows how many other words fill its place.
-            template = len(keys) > _MOST_RIVALS or (one_word and signature % 2 == 0)
-            if relation == disputes.SAME or (relation and not template):
-                db.execute("INSERT INTO pairs VALUES (?, ?, ?, ?)", [signature, one, other, relation])
+            if is_sample and all(len(side) < 2 for side in disputes.differences(wording(one), wording(other))):
+                continue
+            if disputes.contradict(wording(one), wording(other)):
+                db.execute("INSERT INTO disputed VALUES (?, ?, ?)", [signature, one, other])
     db.execute("DROP TABLE touched")

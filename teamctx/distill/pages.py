@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 
-from core import secrets, wording
+from core import markdown, secrets, wording
 from core.search import marks
 from teamctx.distill.selection import Dispute, Point
 
@@ -24,28 +24,31 @@ Writer = Callable[[Sequence[Point]], list[Line]]  # one project's points as line
 
 
 def plain(text: str, longest: int = LONGEST_LINE) -> str:
-    """One line that can open no comment or tag, and so cannot forge a mark or end the block."""
+    """Returns the text as one line that can open no comment or tag, and so cannot forge a mark or end the block."""
     line = " ".join(text[: 20 * longest].split())
-    line = secrets.redact(line if line.isprintable() else "".join(filter(str.isprintable, line)))
-    line = line if len(line) <= longest else line[: longest - 1].rstrip() + "…"
+    if not line.isprintable():
+        line = "".join(filter(str.isprintable, line))
+    line = secrets.redact(line)
+    if len(line) > longest:
+        line = line[: longest - 1].rstrip() + "…"
     return re.sub(r"<(?=[!/?a-zA-Z])", "&lt;", line)
 
 
 def as_recorded(points: Sequence[Point]) -> list[Line]:
     """With no model, a line is an observation's own words."""
-    return [Line(_stated(point), point.ids) for point in points]
+    return [Line(_statement(point), point.ids) for point in points]
 
 
-def _stated(point: Point) -> str:
+def _statement(point: Point) -> str:
     times = f" (×{len(point.facts)})" if len(point.facts) > 1 else ""
     return ("Decision: " if point.decision else "") + plain(point.first.text) + times
 
 
-def _side(point: Point, citable: Container[str] | None, most_ids: int | None) -> str:
-    """Words that a page may not cite are not quoted there, since a retraction could not take them out of recall."""
+def _render_side(point: Point, citable: Container[str] | None, most_ids: int | None) -> str:
+    """Quotes only observations that the page may cite, since a retraction finds a line by its citations."""
     own = Point(tuple(each for each in point.facts if citable is None or each.id in citable))
     who = wording.some([plain(name, 40) for name in dict.fromkeys(each.who or "someone" for each in point.facts)])
-    said = _stated(own) if own.facts else "An observation in another daily summary"
+    said = _statement(own) if own.facts else "An observation in another daily summary"
     return marks.marked(f"  - {said} ({who}, {point.latest[:10]})", own.ids[:most_ids])
 
 
@@ -58,23 +61,28 @@ def body(
     most_ids: int | None = None,
     citable: Container[str] | None = None,
 ) -> list[str]:
-    """Project by project, disputes first. A daily summary cites only its own observations, the `citable` ones."""
+    """Renders each project, disputes first. A daily summary cites only its own observations, the `citable` ones."""
     lines: list[str] = []
-    for project in sorted({point.first.project for point in (*points, *(each[0] for each in disputes))}):
+    projects = {point.first.project for point in points} | {sides[0].first.project for sides in disputes}
+    for project in sorted(projects):
         lines += ["", marks.marked(f"{level} {plain(project) or 'Whole team'}", []), ""]
-        for sides in (each for each in disputes if each[0].first.project == project):
-            lines += [marks.DISPUTE, *(_side(side, citable, most_ids) for side in sides)]
+        for sides in disputes:
+            if sides[0].first.project == project:
+                lines += [marks.DISPUTE, *(_render_side(side, citable, most_ids) for side in sides)]
         own = [point for point in points if point.first.project == project]
-        lines += [marks.marked(f"- {line.text}", line.ids[:most_ids]) for line in write(own)] if own else []
+        lines += [marks.marked(f"- {line.text}", line.ids[:most_ids]) for line in write(own)]
     return lines
 
 
 def by_people(text: str) -> list[str]:
     """The lines of a roll-up that a person added or changed."""
-    lines = re.sub(r"\A(?:.*\n){3}((?:.*\n)*?)---\n", r"\1", text).split("\n")  # less ox's front matter
-    return marks.by_people(
-        lines, lambda line: marks.is_intact(line) or line in (BY_HAND, marks.DISPUTE) or _FRAME.fullmatch(line)
-    )
+    front_matter, rest = markdown.split_front_matter(text)
+    added_fields = (front_matter or "").splitlines()[2:]  # after `generator` and `inputs`
+    return marks.by_people([*added_fields, *rest.split("\n")], _is_generated)
+
+
+def _is_generated(line: str) -> bool:
+    return marks.is_intact(line) or line in (BY_HAND, marks.DISPUTE) or bool(_FRAME.fullmatch(line))
 
 
 def summary(heading: str, inputs: str, sources: Sequence[str], lines: Sequence[str]) -> bytes:
@@ -85,6 +93,6 @@ def summary(heading: str, inputs: str, sources: Sequence[str], lines: Sequence[s
 
 
 def inputs_of(text: str) -> str | None:
-    """None for a summary that ox did not write."""
+    """Returns the digest in a summary, or None if ox did not write it."""
     found = re.match(r'---\ngenerator: ox\ninputs: "(\w*)"\n', text)
     return found[1] if found else None

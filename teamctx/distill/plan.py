@@ -9,163 +9,180 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import partial
 from itertools import islice, zip_longest
 
-from core import text, wording
+from core import ids, text, wording
 from core.errors import NeedsPerson, OxError
 from core.repo import lfs
 from core.repo.snapshot import Snapshot
 from core.search import marks
 from teamctx.distill import block, model, pages, policy, selection
 from teamctx.distill.cache import UNCITED
-from teamctx.distill.selection import Dispute, Point, Quarrel
+from teamctx.distill.selection import Dispute, OpenDispute, Point
 
 ROLLED_UP = {"weekly": 60, "monthly": 100}  # lines for each project
-_MOST_DISPUTES, _BLOCK_DISPUTES = 30, 8
-_PERIODS: dict[str, Callable[[date], str]] = {
-    "weekly": lambda day: "{:04}-W{:02}".format(*day.isocalendar()),
-    "monthly": lambda day: day.isoformat()[:7],
-}
+_ROLL_UP_DISPUTES = 30
+_BLOCK_DISPUTES = 8
 
 
 @dataclass
-class Plan:
+class Distillation:
+    """The files to write, and what to report about them."""
+
     files: dict[str, bytes] = field(default_factory=dict)
     observations: int = 0
     disputes: int = 0
     warnings: list[str] = field(default_factory=list)
 
 
-def make(snapshot: Snapshot, db: sqlite3.Connection, today: date, *, ask: model.Ask | None, whole_days: bool) -> Plan:
+def make(
+    snapshot: Snapshot, db: sqlite3.Connection, today: date, *, ask: model.Ask | None, whole_days: bool
+) -> Distillation:
     """With `whole_days`, today's observations wait for tomorrow."""
-    planner = _Planner(snapshot, db, ask)
-    days = {day: (digest, pending) for day, digest, pending in db.execute("SELECT * FROM days ORDER BY day DESC")}
-    due = [day for day, (_, pending) in days.items() if pending and not (whole_days and day >= today.isoformat())]
+    distiller = _Distiller(snapshot, db, ask)
+    due = [day for (day,) in db.execute("SELECT day FROM days WHERE pending ORDER BY day DESC")]
+    if whole_days:
+        due = [day for day in due if day < today.isoformat()]
     # The block and the newest days first, as the model's calls are capped.
     if due or not whole_days or snapshot.names("memory/daily"):
-        planner.memory()
+        distiller.add_block()
     for day in due:
-        planner.daily(day)
-    for folder, period_of in _PERIODS.items():
-        periods = defaultdict[str, dict[str, str]](dict)
-        for day, (digest, _) in days.items():
-            periods[period_of(date.fromisoformat(day))][day] = digest
-        written = _written(snapshot, folder, len(period_of(today)))
-        for period in sorted({*periods, *written}, reverse=True):
-            if period < period_of(today):
-                planner.roll_up(folder, period, periods[period], written.get(period))
-    if ask and planner.plan.files and snapshot.entry(policy.PATH) is None:
-        planner.plan.files[policy.PATH] = policy.DEFAULT.encode()
-    return planner.plan
+        distiller.add_daily(day)
+    for folder in ROLLED_UP:
+        distiller.add_roll_ups(folder, today)
+    result = distiller.result
+    if ask and result.files and snapshot.entry(policy.PATH) is None:
+        result.files[policy.PATH] = policy.DEFAULT.encode()
+    return result
 
 
-def _written(snapshot: Snapshot, folder: str, length: int) -> dict[str, tuple[str, str]]:
-    """ox's own roll-ups by period: the path and the text."""
-    texts = ((path, text.leniently(data)) for path, data in snapshot.files(f"memory/{folder}"))
-    return {path.split("/")[2][:length]: (path, each) for path, each in texts if pages.inputs_of(each) is not None}
+def _period(folder: str, day: date) -> str:
+    """Returns the name of the day's week or month."""
+    if folder == "weekly":
+        year, week, _ = day.isocalendar()
+        return f"{year:04}-W{week:02}"
+    return day.isoformat()[:7]
 
 
 def _new_path(folder: str, period: str) -> str:
-    from uuid6 import uuid7
-
-    return f"memory/{folder}/{period}-{uuid7()}.md"
+    return f"memory/{folder}/{period}-{ids.new()}.md"
 
 
-class _Planner:
+class _Distiller:
     def __init__(self, snapshot: Snapshot, db: sqlite3.Connection, ask: model.Ask | None) -> None:
-        self.snapshot, self.db, self.ask = snapshot, db, ask
+        self.snapshot = snapshot
+        self.db = db
+        self.ask = ask
         self.guidance = policy.read(snapshot).guidance
-        self.quarrels = selection.quarrels(db)
-        self.quarrel_of = {key: quarrel for quarrel in self.quarrels for key in quarrel.keys}
-        self.plan = Plan(disputes=len(self.quarrels))
+        self.disputes = selection.open_disputes(db)
+        self.dispute_of = {key: dispute for dispute in self.disputes for key in dispute.keys}
+        self.result = Distillation(disputes=len(self.disputes))
 
-    def _worded(self, name: str, render: Callable[[pages.Writer], list[str]]) -> list[str]:
-        if ask := self.ask:
+    def _render(self, name: str, render: Callable[[pages.Writer], list[str]]) -> list[str]:
+        """Renders in the model's words. With no model, or if it fails, renders in the observations' own."""
+        if self.ask:
             try:
-                return render(lambda points: model.write(points, self.guidance, ask))
+                return render(partial(model.write, guidance=self.guidance, ask=self.ask))
             except OxError as error:
-                why = (
-                    f"the model's answer was refused: {error.message}." if isinstance(error, model.Rejected) else error
-                )
-                self.plan.warnings.append(f"{name} is written without the model: {why}")
+                why = str(error)
+                if isinstance(error, model.Rejected):
+                    why = f"the model's answer was refused: {error.message}."
+                self.result.warnings.append(f"{name} is written without the model: {why}")
         return render(pages.as_recorded)
 
-    def _disputes(self, quarrels: Sequence[Quarrel]) -> list[Dispute]:
-        return [selection.dispute(self.db, each) for each in quarrels]
+    def _sides(self, disputes: Sequence[OpenDispute]) -> list[Dispute]:
+        return [selection.sides(self.db, each) for each in disputes]
 
-    def _undisputed(self, facts: Sequence[selection.Fact]) -> list[Point]:
-        return selection.points(self.db, [each for each in facts if each.key not in self.quarrel_of])
-
-    def daily(self, day: str) -> None:
+    def add_daily(self, day: str) -> None:
         facts = selection.facts(self.db, f"day = ? AND {UNCITED}", day)
-        quarrels = sorted({self.quarrel_of[each.key] for each in facts if each.key in self.quarrel_of})
-        points, disputes, own = self._undisputed(facts), self._disputes(quarrels), {each.id for each in facts}
-        lines = self._worded(day, lambda write: pages.body(points, disputes, write, citable=own))
+        points = selection.fold(each for each in facts if each.key not in self.dispute_of)
+        disputes = self._sides(sorted({self.dispute_of[each.key] for each in facts if each.key in self.dispute_of}))
+        lines = self._render(day, partial(pages.body, points, disputes, citable={each.id for each in facts}))
         sources = sorted({each.path for each in facts})
-        self.plan.files[_new_path("daily", day)] = pages.summary(f"Daily Memory — {day}", "", sources, lines)
-        self.plan.observations += len(facts)
+        self.result.files[_new_path("daily", day)] = pages.summary(f"Daily Memory — {day}", "", sources, lines)
+        self.result.observations += len(facts)
 
-    def roll_up(self, folder: str, period: str, days: dict[str, str], written: tuple[str, str] | None) -> None:
-        quarrels = [each for each in self.quarrels if each.latest[:10] in days][:_MOST_DISPUTES]
-        inputs = marks.checksum(repr((sorted(days.items()), quarrels)))
-        if written and pages.inputs_of(written[1]) == inputs:
+    def add_roll_ups(self, folder: str, today: date) -> None:
+        """Adds one for each week or month that is over, unless it is written and up to date."""
+        current = _period(folder, today)
+        digests = defaultdict[str, dict[str, str]](dict)  # by period, then by day
+        for day, digest in self.db.execute("SELECT day, digest FROM days"):
+            digests[_period(folder, date.fromisoformat(day))][day] = digest
+        written = {}  # ox's own roll-ups by period: the path and the text
+        for path, data in self.snapshot.files(f"memory/{folder}"):
+            page = text.leniently(data)
+            if pages.inputs_of(page) is not None:
+                written[path.split("/")[2][: len(current)]] = path, page
+        for period in sorted({*digests, *written}, reverse=True):
+            if period < current:
+                path, old_page = written.get(period) or (_new_path(folder, period), "")
+                self._add_roll_up(folder, period, digests[period], path, old_page)
+
+    def _add_roll_up(self, folder: str, period: str, digests: dict[str, str], path: str, old_page: str) -> None:
+        disputes = [each for each in self.disputes if each.latest[:10] in digests][:_ROLL_UP_DISPUTES]
+        inputs = marks.checksum(repr((sorted(digests.items()), disputes)))
+        if pages.inputs_of(old_page) == inputs:
             return
-        facts = selection.facts(self.db, "day BETWEEN ? AND ?", min(days), max(days)) if days else []
-        disputed = {key for quarrel in quarrels for key in quarrel.keys}
-        every = selection.points(self.db, [each for each in facts if each.key not in disputed])
-        points = [point for group in _by_project(every) for point in group[: ROLLED_UP[folder]]]
-        disputes = self._disputes(quarrels)
-        lines = self._worded(period, lambda write: pages.body(points, disputes, write))
-        if left := len(every) - len(points):
-            lines += ["", f"_{wording.count(left, 'more fact')} in the daily summaries._"]
-        if kept := pages.by_people(written[1]) if written else []:
-            lines += ["", pages.BY_HAND, "", *kept]
-        path = written[0] if written else _new_path(folder, period)
-        self.plan.files[path] = pages.summary(f"{folder.title()} Memory — {period}", inputs, [], lines)
+        facts = selection.facts(self.db, "day BETWEEN ? AND ?", min(digests), max(digests)) if digests else []
+        disputed = {key for dispute in disputes for key in dispute.keys}
+        undisputed = selection.fold(each for each in facts if each.key not in disputed)
+        points = [point for group in _by_project(undisputed) for point in group[: ROLLED_UP[folder]]]
+        lines = self._render(period, partial(pages.body, points, self._sides(disputes)))
+        left_out = len(undisputed) - len(points)
+        if left_out:
+            lines += ["", f"_{wording.count(left_out, 'more fact')} in the daily summaries._"]
+        by_hand = pages.by_people(old_page)
+        if by_hand:
+            lines += ["", pages.BY_HAND, "", *by_hand]
+        self.result.files[path] = pages.summary(f"{folder.title()} Memory — {period}", inputs, [], lines)
 
-    def memory(self) -> None:
-        entry, data = self.snapshot.entry(block.PATH), self.snapshot.read(block.PATH)
+    def add_block(self) -> None:
+        entry = self.snapshot.entry(block.PATH)
+        data = self.snapshot.read(block.PATH) or b""
         try:
-            if (entry and not entry.is_file) or self.snapshot.names(block.PATH) or lfs.is_pointer(data or b""):
+            if (entry and not entry.is_file) or self.snapshot.names(block.PATH) or lfs.is_pointer(data):
                 raise NeedsPerson(f"{block.PATH} was left as it is, since it is not an ordinary file.")
             page = block.read(data)
         except NeedsPerson as error:
-            self.plan.warnings.append(str(error))
+            self.result.warnings.append(str(error))
             return
-        points, disputes = self._for_block(page)
+        points, disputes = self._select_for_block(page)
 
         def render(write: pages.Writer) -> list[str]:
             lines = pages.body(points, disputes, write, level="###", most_ids=model.MOST_CITED)
-            if not _fits(lines, page):
+            if not page.fits(lines):
                 raise model.Rejected("it is too long for the lines that priming shows")
             return lines
 
-        while (points or disputes) and not _fits(pages.body(points, disputes, pages.as_recorded, level="###"), page):
-            (points or disputes).pop()
         inputs = marks.checksum("\n".join(render(pages.as_recorded)))
-        if (inputs == page.inputs and not page.touched) or not (
-            points or disputes or marks.BEGIN in text.leniently(data or b"")
-        ):
+        if inputs == page.inputs and not page.touched:
             return
-        self.plan.files[block.PATH] = page.with_block(self._worded(block.PATH, render), inputs)
+        if not points and not disputes and marks.BEGIN not in text.leniently(data):
+            return
+        self.result.files[block.PATH] = page.with_block(self._render(block.PATH, render), inputs)
         if page.touched:
-            self.plan.warnings.append(
+            self.result.warnings.append(
                 f"Someone edited the block in {block.PATH}. Their lines now stand just below it, and the facts that "
                 "they reworded or deleted are no longer listed in it."
             )
 
-    def _for_block(self, page: block.Page) -> tuple[list[Point], list[Dispute]]:
-        """Projects take turns, and in each a recent fact follows every two leading ones."""
+    def _select_for_block(self, page: block.Page) -> tuple[list[Point], list[Dispute]]:
+        """Returns as much as fits in the block. Projects take turns."""
 
-        def wanted(points: Sequence[Point]) -> bool:
-            return not page.dropped or page.dropped.isdisjoint(block.tag(i) for point in points for i in point.ids)
+        def is_wanted(points: Sequence[Point]) -> bool:
+            tags = (block.tag(each) for point in points for each in point.ids)
+            return not page.dropped or page.dropped.isdisjoint(tags)
 
-        leading = selection.foremost(self.db, block.MOST_LINES + len(page.dropped))
-        fit = [each for each in leading if wanted([each]) and not any(f.key in self.quarrel_of for f in each.facts)]
-        turns = zip_longest(*(_with_recent(group) for group in _by_project(fit)))
+        top = selection.top_points(self.db, block.MOST_LINES + len(page.dropped))
+        candidates = [each for each in top if is_wanted([each]) and each.first.key not in self.dispute_of]
+        turns = zip_longest(*(_mix_in_recent(group) for group in _by_project(candidates)))
         points = [point for turn in turns for point in turn if point][: block.MOST_LINES]
-        disputes = (selection.dispute(self.db, each) for each in self.quarrels)
-        return points, list(islice(filter(wanted, disputes), _BLOCK_DISPUTES))
+        all_disputes = (selection.sides(self.db, each) for each in self.disputes)
+        disputes = list(islice(filter(is_wanted, all_disputes), _BLOCK_DISPUTES))
+        while (points or disputes) and not page.fits(pages.body(points, disputes, pages.as_recorded, level="###")):
+            (points or disputes).pop()
+        return points, disputes
 
 
 def _by_project(points: Sequence[Point]) -> list[list[Point]]:
@@ -175,13 +192,10 @@ def _by_project(points: Sequence[Point]) -> list[list[Point]]:
     return list(groups.values())
 
 
-def _with_recent(ranked: list[Point]) -> Iterator[Point]:
-    """Years of decisions must not leave no room for this week's news."""
-    for number in range(len(ranked)):
-        recent = number % 3 == 2 and number > 10
-        yield ranked.pop(max(range(len(ranked)), key=lambda at: ranked[at].latest) if recent else 0)
-
-
-def _fits(lines: list[str], page: block.Page) -> bool:
-    most_lines, most_bytes = page.room
-    return len(lines) <= most_lines and len(marks.stripped("\n".join(lines)).encode()) <= most_bytes
+def _mix_in_recent(ranked: list[Point]) -> Iterator[Point]:
+    """From the twelfth point on, makes every third the newest, so that years of decisions leave room for news."""
+    for number in range(1, len(ranked) + 1):
+        is_for_news = number >= 12 and number % 3 == 0
+        point = max(ranked, key=lambda each: each.latest) if is_for_news else ranked[0]
+        ranked.remove(point)
+        yield point

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from core import text
+from core import markdown, text
 from core.repo.snapshot import Snapshot
 from teamctx import manifest
 from teamctx.distill import pages
@@ -20,7 +20,6 @@ Edit this file freely. It guides the model on machines that have one switched on
 - Join observations about one thing into one line. Keep commands, paths and numbers exactly.
 - Be brief, and add nothing that the observations do not say.
 """
-_FRONT = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$\n?", re.DOTALL | re.MULTILINE)
 _TIMER = re.compile(r"(?im)^timer[ \t]*:[ \t]*[\"']?(\w*).*\n?")
 
 
@@ -30,25 +29,31 @@ class Policy:
     timer: bool | None  # None when the team has not said
 
 
+def _split(source: str) -> tuple[str, str]:
+    """Returns the front matter, which may follow blank lines, and the rest."""
+    front_matter, rest = markdown.split_front_matter(source.lstrip())
+    return ("", source) if front_matter is None else (front_matter, rest)
+
+
 def read(snapshot: Snapshot) -> Policy:
-    source = text.leniently(snapshot.read(PATH) or b"")
-    front = _FRONT.match(source)
-    said = _TIMER.search(front[1]) if front else None
-    guidance = source[front.end() if front else 0 :].strip() or DEFAULT
-    return Policy(guidance[:LONGEST], said[1].lower() in ("on", "true", "yes") if said else None)
+    front_matter, rest = _split(text.leniently(snapshot.read(PATH) or b""))
+    setting = _TIMER.search(front_matter)
+    timer = setting[1].lower() in ("on", "true", "yes") if setting else None
+    guidance = rest.strip() or DEFAULT
+    return Policy(guidance[:LONGEST], timer)
 
 
 def with_timer(data: bytes | None, on: bool) -> bytes:
-    source = text.leniently(data) if data else DEFAULT
-    front = _FRONT.match(source)
-    others = _TIMER.sub("", front[1]) if front else ""
-    return f"---\n{others}timer: {'on' if on else 'off'}\n---\n{source[front.end() if front else 0 :]}".encode()
+    front_matter, rest = _split(text.leniently(data) if data else DEFAULT)
+    other_fields = _TIMER.sub("", front_matter)
+    return f"---\n{other_fields}timer: {'on' if on else 'off'}\n---\n{rest}".encode()
 
 
 def timer_is_on(snapshot: Snapshot) -> bool:
-    """By default, unless SageOx's service writes here: two writers of summaries would repeat each other."""
-    if (said := read(snapshot).timer) is not None:
-        return said
+    """It is on by default, unless SageOx's service writes here: two writers of summaries would repeat each other."""
+    timer = read(snapshot).timer
+    if timer is not None:
+        return timer
     # SageOx needs `include` lines, which mean nothing to ox.
     if re.search(r"(?m)^\s*include\s", text.leniently(snapshot.read(manifest.PATH) or b"")):
         return False

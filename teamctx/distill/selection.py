@@ -3,19 +3,20 @@
 import json
 import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
-from core.search import disputes
 from teamctx.distill.cache import AMONG
 
 
 class Fact(NamedTuple):
+    """An observation as the cache holds it."""
+
     id: str
     path: str
-    key: int
+    key: int  # shared by the observations of a project that say the same
     day: str
     time: str
     project: str
@@ -57,78 +58,86 @@ class Point:
 Dispute = tuple[Point, ...]
 
 
-def facts(db: sqlite3.Connection, where: str, *values: object, table: str = "live") -> list[Fact]:
-    """Oldest first. A file that was copied to a second folder counts once."""
-    rows = db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY time, id, path", values)
-    return list({row[0]: Fact(*row) for row in rows}.values())
-
-
-def of_groups(db: sqlite3.Connection, keys: Iterable[int]) -> list[Fact]:
-    return facts(db, f"key {AMONG}", json.dumps(list(keys)))
-
-
-def points(db: sqlite3.Connection, some: Sequence[Fact]) -> list[Point]:
-    """Best first. The fullest wording leads, and takes only its own near-duplicates, so that no chain forms."""
-    groups, alike = defaultdict[int, list[Fact]](list), defaultdict[int, set[int]](set)
-    for each in some:
-        groups[each.key].append(each)
-    asked = f"SELECT one, other FROM pairs WHERE relation = ? AND one {AMONG}"
-    for one, other in db.execute(asked, [disputes.SAME, json.dumps(list(groups))]):
-        alike[one].add(other)
-        alike[other].add(one)
-    found = []
-    for key in sorted(groups, key=lambda key: (-len(groups[key][0].text), key)):
-        if key in groups:
-            found.append(Point(tuple(each for k in (key, *sorted(alike[key])) for each in groups.pop(k, ()))))
-    return sorted(found, key=lambda point: point.rank, reverse=True)
-
-
-class Quarrel(NamedTuple):
-    """An open dispute, before its observations are read."""
+class OpenDispute(NamedTuple):
+    """A dispute by the keys of its sides. `sides` reads their observations."""
 
     latest: str
     project: str
     keys: tuple[int, ...]
 
 
-def quarrels(db: sqlite3.Connection) -> list[Quarrel]:
-    """Newest first."""
-    ruled = defaultdict[str, set[int]](set)
-    for path, key in db.execute("SELECT named.path, key FROM named JOIN facts USING (id) WHERE how = 'compatible'"):
-        ruled[path].add(key)
-    settled = {pair for keys in ruled.values() for pair in combinations(sorted(keys), 2)}
-    rivals = defaultdict[int, set[int]](set)
-    for one, other in db.execute("SELECT one, other FROM pairs WHERE relation = ?", [disputes.DISPUTED]):
-        if (one, other) not in settled:
-            rivals[one].add(other)
-            rivals[other].add(one)
-    asked = f"SELECT key, latest, project FROM groups WHERE key {AMONG}"
-    about = {key: (latest, project) for key, latest, project in db.execute(asked, [json.dumps(list(rivals))])}
+def facts(db: sqlite3.Connection, where: str, *values: object, table: str = "live") -> list[Fact]:
+    """Returns the matching observations, oldest first. A file that was copied to a second folder counts once."""
+    rows = db.execute(f"SELECT * FROM {table} WHERE {where} ORDER BY time, id, path", values)
+    return list({fact.id: fact for fact in map(Fact._make, rows)}.values())
+
+
+def with_ids(db: sqlite3.Connection, ids: Iterable[str], table: str = "live") -> list[Fact]:
+    return facts(db, f"id {AMONG}", json.dumps(list(ids)), table=table)
+
+
+def of_groups(db: sqlite3.Connection, keys: Iterable[int]) -> list[Fact]:
+    return facts(db, f"key {AMONG}", json.dumps(list(keys)))
+
+
+def fold(some: Iterable[Fact]) -> list[Point]:
+    """Returns one point for each set of observations that say the same, best first."""
+    groups = defaultdict[int, list[Fact]](list)
+    for fact in some:
+        groups[fact.key].append(fact)
+    return sorted((Point(tuple(group)) for group in groups.values()), key=lambda point: point.rank, reverse=True)
+
+
+def open_disputes(db: sqlite3.Connection) -> list[OpenDispute]:
+    """Returns the disputes that nobody has settled, newest first."""
+    rivals = _rivals(db)
+    rows = db.execute(f"SELECT key, latest, project FROM groups WHERE key {AMONG}", [json.dumps(list(rivals))])
+    groups = {key: (latest, project) for key, latest, project in rows}
     found = []
-    while rivals:
-        keys, waiting = set[int](), [next(reversed(rivals))]
+    while rivals:  # each turn takes out one set of connected groups
+        keys = set[int]()
+        waiting = [next(reversed(rivals))]
         while waiting:
-            keys.add(key := waiting.pop())
+            key = waiting.pop()
+            keys.add(key)
             waiting += rivals.pop(key, ())
-        found.append(Quarrel(*max(about[key] for key in keys), tuple(sorted(keys))))
+        latest, project = max(groups[key] for key in keys)
+        found.append(OpenDispute(latest, project, tuple(sorted(keys))))
     return sorted(found, reverse=True)
 
 
-def dispute(db: sqlite3.Connection, quarrel: Quarrel) -> Dispute:
-    """Its sides, oldest first."""
-    return tuple(sorted(points(db, of_groups(db, quarrel.keys)), key=lambda point: (point.latest, point.first.id)))
+def _rivals(db: sqlite3.Connection) -> dict[int, set[int]]:
+    """Returns the groups that each group contradicts, except where a person ruled that both stand."""
+    rulings = defaultdict[str, set[int]](set)
+    for path, key in db.execute("SELECT named.path, key FROM named JOIN facts USING (id) WHERE how = 'compatible'"):
+        rulings[path].add(key)
+    settled = {pair for keys in rulings.values() for pair in combinations(sorted(keys), 2)}
+    rivals = defaultdict[int, set[int]](set)
+    for one, other in db.execute("SELECT one, other FROM disputed"):
+        if (one, other) not in settled:
+            rivals[one].add(other)
+            rivals[other].add(one)
+    return rivals
 
 
-def foremost(db: sqlite3.Connection, most: int) -> list[Point]:
-    """Of all time and each project: the leading decisions and repeats, and the newest facts."""
-    keys, project = set[int](), None
-    following = "SELECT min(project) FROM groups WHERE project >= ?"  # steps through the index, project by project
-    while (project := db.execute(following, ["" if project is None else project + "\1"]).fetchone()[0]) is not None:
+def sides(db: sqlite3.Connection, dispute: OpenDispute) -> Dispute:
+    """Returns the sides of a dispute, oldest first."""
+    return tuple(sorted(fold(of_groups(db, dispute.keys)), key=lambda point: (point.latest, point.first.id)))
+
+
+def top_points(db: sqlite3.Connection, most: int) -> list[Point]:
+    """Returns each project's leading decisions and repeats of all time, and its newest facts."""
+    keys = set[int]()
+    for project in _projects(db):
         for order in ("decision DESC, count DESC, latest DESC", "latest DESC"):
-            asked = f"SELECT key FROM groups WHERE project = ? AND routine = 0 ORDER BY {order}, key DESC LIMIT ?"
-            keys.update(key for (key,) in db.execute(asked, [project, most]))
-    asked = f"SELECT one, other FROM pairs WHERE relation = ?1 AND (one {AMONG} OR other {AMONG})".replace(
-        "(?)", "(?2)"
-    )
-    keys.update(key for pair in db.execute(asked, [disputes.SAME, json.dumps(list(keys))]).fetchall() for key in pair)
-    return points(db, of_groups(db, keys))
+            query = f"SELECT key FROM groups WHERE project = ? AND routine = 0 ORDER BY {order}, key DESC LIMIT ?"
+            keys.update(key for (key,) in db.execute(query, [project, most]))
+    return fold(of_groups(db, keys))
+
+
+def _projects(db: sqlite3.Connection) -> Iterator[str]:
+    """Steps through the index, since SELECT DISTINCT would read every group."""
+    (project,) = db.execute("SELECT min(project) FROM groups").fetchone()
+    while project is not None:
+        yield project
+        (project,) = db.execute("SELECT min(project) FROM groups WHERE project > ?", [project]).fetchone()

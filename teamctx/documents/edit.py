@@ -15,8 +15,9 @@ from core.repo.snapshot import Snapshot
 from core.search import records, refresh
 from core.workspace import locate
 from core.workspace.workspace import Workspace
-from teamctx import fields, sources
+from teamctx import fields
 from teamctx.documents.rows import FOLDER, METADATA, TEXT, stored
+from teamctx.documents.source import SOURCE
 
 LARGEST_TEXT = 1_000_000
 LARGEST_ORIGINAL = 100_000_000
@@ -111,12 +112,12 @@ def import_document(
     """Stores a document, unless it is there already. Returns its metadata, with a `status`."""
     source = read(local_file(file), locate.file(extracted) if extracted else None, redact)
     metadata, writes = new(source, title, fields.time_of(date), here.author.name)
-    with records.opened(here, sources.DOCUMENTS, "team") as searcher:
+    with records.opened(here, SOURCE, "team") as searcher:
         copies = records.ids(searcher, records.Query("document", {"oid": source.oids.values()}), "oldest")
     earlier = None if force else known(Snapshot.of(here.checkout("team")), source, [f"{FOLDER}/{id}" for id in copies])
     if earlier:
         return {"status": "already_imported", **earlier}
     checkout = here.open("team")
     store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
-    refresh.catch_up(checkout, sources.ALL)
+    refresh.catch_up(checkout, [SOURCE])
     return {"status": "imported", **metadata}

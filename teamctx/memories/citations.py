@@ -6,7 +6,9 @@ Priming loads this module and often meets no citation, so what only a citation n
 
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -19,7 +21,9 @@ from core.repo import git
 if TYPE_CHECKING:
     from teamctx.memories.model import Citation
 
-MOST_FILES, LARGEST_FILE = 2000, 16 * 2**20
+MOST_FILES = 2000
+LARGEST_FILE = 16 * 2**20
+_MOST_FOLDER_LISTINGS = 20  # each starts git, so beyond this many one listing of the whole project is cheaper
 _RANGE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
@@ -29,7 +33,7 @@ def _digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def _lines(data: bytes) -> list[bytes]:
+def _split_lines(data: bytes) -> list[bytes]:
     """Line ends and trailing space are left out, as they differ from one teammate's checkout to the next."""
     return [line.rstrip() + b"\n" for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
 
@@ -39,12 +43,22 @@ def _span(lines: str) -> slice:
     return slice(max(numbers[0] - 1, 0), numbers[-1]) if numbers else slice(None)
 
 
+def _folder_of(pattern: str) -> str:
+    """The deepest folder that holds all that a folder's name or a glob can cover; empty for the project's root."""
+    path = pattern.strip().replace("\\", "/").removeprefix("./").rstrip("/")
+    wildcard = re.search(r"[*?[]", path)
+    return path[: wildcard.start()].rpartition("/")[0] if wildcard else path
+
+
 class ProjectTree:
-    """A project's work tree as it is this moment. It reads each file once."""
+    """A project's work tree as it is this moment. It reads each file once, and digests each cited path once."""
 
     def __init__(self, root: Path, project: str) -> None:
-        self.root, self.project = root.resolve(), project
-        self._read: dict[str, list[bytes] | None] = {}
+        self.root = root.resolve()
+        self.project = project
+        self._lines: dict[str, list[bytes] | None] = {}
+        self._fingerprints: dict[str, tuple[str, int] | None] = {}
+        self._listings: dict[str, list[str]] = {}
 
     def _git(self, *arguments: str) -> bytes | None:
         if not (self.root / ".git").exists():
@@ -53,12 +67,24 @@ class ProjectTree:
         return None if done.returncode else done.stdout
 
     @cached_property
-    def commit(self) -> str:
-        return (self._git("rev-parse", "--verify", "--quiet", "HEAD") or b"").decode().strip()
+    def _head(self) -> tuple[str, str]:
+        """The branch and the commit. Every write records them, so git is started only if its plain files lack them."""
+        with suppress(OSError, ValueError):
+            branch = (self.root / ".git/HEAD").read_text("utf-8").strip().removeprefix("ref: refs/heads/")
+            commit = (self.root / ".git/refs/heads" / branch).read_text("ascii").strip()
+            if re.fullmatch("[0-9a-f]{40,64}", commit):
+                return branch, commit
+        name = self._git("symbolic-ref", "--short", "--quiet", "HEAD") or b""
+        tip = self._git("rev-parse", "--verify", "--quiet", "HEAD") or b""
+        return name.decode(errors="replace").strip(), tip.decode().strip()
 
-    @cached_property
+    @property
     def branch(self) -> str:
-        return (self._git("symbolic-ref", "--short", "--quiet", "HEAD") or b"").decode(errors="replace").strip()
+        return self._head[0]
+
+    @property
+    def commit(self) -> str:
+        return self._head[1]
 
     @cached_property
     def changed(self) -> list[str]:
@@ -68,66 +94,96 @@ class ProjectTree:
 
     @cached_property
     def files(self) -> list[str]:
-        listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        """Sorted, without those that git ignores or, outside git, those in hidden folders."""
+        return self._list("")
+
+    def _list(self, folder: str) -> list[str]:
+        listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder or ".")
         if listed is not None:
-            return sorted({os.fsdecode(each) for each in listed.split(b"\0") if each})
+            return sorted({os.fsdecode(path) for path in listed.split(b"\0") if path})
         found: list[str] = []
-        for folder, folders, names in os.walk(self.root):
-            folders[:] = [each for each in folders if not each.startswith(".") and len(found) < 50 * MOST_FILES]
-            found += [os.path.relpath(os.path.join(folder, name), self.root) for name in names]
+        if not any(part.startswith(".") for part in folder.split("/")):
+            for parent, folders, names in os.walk(self.root / folder):
+                folders[:] = [name for name in folders if not name.startswith(".") and len(found) < 50 * MOST_FILES]
+                found += [os.path.relpath(os.path.join(parent, name), self.root) for name in names]
         return sorted(found)
+
+    def _files_in(self, folder: str) -> list[str]:
+        if not folder:
+            return self.files
+        if folder in self._listings:
+            return self._listings[folder]
+        if not os.path.isdir(self.root / folder) or not (self.root / folder).resolve().is_relative_to(self.root):
+            return []
+        if len(self._listings) < _MOST_FOLDER_LISTINGS:
+            return self._listings.setdefault(folder, self._list(folder))
+        # "0" is the character after "/".
+        return self.files[bisect_left(self.files, f"{folder}/") : bisect_left(self.files, f"{folder}0")]
 
     def lines(self, path: str) -> list[bytes] | None:
         """None unless it is a file inside the project: a teammate's record must not lead anywhere else."""
-        if path not in self._read:
-            try:
+        if path not in self._lines:
+            self._lines[path] = None
+            with suppress(OSError, ValueError, RuntimeError):
                 file = (self.root / path).resolve()
-                fit = file.is_relative_to(self.root) and file.is_file() and file.stat().st_size <= LARGEST_FILE
-                self._read[path] = _lines(file.read_bytes()) if fit else None
-            except (OSError, ValueError, RuntimeError):
-                self._read[path] = None
-        return self._read[path]
+                if file.is_relative_to(self.root) and file.is_file() and file.stat().st_size <= LARGEST_FILE:
+                    self._lines[path] = _split_lines(file.read_bytes())
+        return self._lines[path]
 
-    def _whole(self, path: str) -> bytes | None:
-        """What stands for a file, or for all that a folder or glob covers."""
-        if (lines := self.lines(path)) is not None:
-            return b"".join(lines)
-        covered = [each for each in self.files if globs.covers(path, each)]
+    def _fingerprint(self, path: str) -> tuple[str, int] | None:
+        """The digest and size of a file, or of the manifest of a folder or glob. None if it covers nothing."""
+        if path not in self._fingerprints:
+            lines = self.lines(path)
+            data = self._manifest(path) if lines is None else b"".join(lines)
+            self._fingerprints[path] = None if data is None else (_digest(data), len(data))
+        return self._fingerprints[path]
+
+    def _manifest(self, pattern: str) -> bytes | None:
+        """A line with the path and digest of each file that is covered. None for no files, or too many."""
+        covered = [path for path in self._files_in(_folder_of(pattern)) if globs.covers(pattern, path)]
         if len(covered) > MOST_FILES:
             return None
-        read = ((each, self.lines(each)) for each in covered)
-        return b"".join(os.fsencode(f"{each} {_digest(b''.join(it))}\n") for each, it in read if it is not None) or None
+        rows = []
+        for path in covered:
+            fingerprint = None if self.lines(path) is None else self._fingerprint(path)
+            if fingerprint:
+                rows.append(os.fsencode(f"{path} {fingerprint[0]}\n"))
+        return b"".join(rows) or None
 
     def cite(self, typed: str, folder: Path | None = None) -> "Citation":
         """`PATH`, `PATH:10`, `PATH:10-20` or a glob, from `folder` or else from the project's root."""
+        from core.workspace import locate
         from teamctx.memories.model import Citation
 
-        found = _RANGE.fullmatch(typed.strip())
-        name, lines = (found[1], f"{found[2]}-{found[3] or found[2]}") if found else (typed.strip(), "")
-        for start in dict.fromkeys((folder or self.root, self.root)):
-            path = os.path.relpath(os.path.realpath(start / name.replace("\0", "")), self.root)
-            if path.split(os.sep)[0] not in ("..", ".git") and (data := self._whole(path)) is not None:
+        ranged = _RANGE.fullmatch(typed.strip())
+        name = ranged[1] if ranged else typed.strip()
+        for path in locate.candidates(name, self.root, folder or self.root):
+            fingerprint = None if path.split(os.sep)[0] == ".git" else self._fingerprint(path)
+            if fingerprint:
                 break
         else:
             raise BadInput(
                 f"{name} cannot be cited: it must match from 1 to {MOST_FILES:,} files inside {self.root}.",
                 "Give a file, FILE:10-20, a folder or a quoted glob.",
             )
-        if lines:
-            every, span = self.lines(path) or [], _span(lines)
-            if not (found and 0 < int(found[2]) <= span.stop <= len(every)):
-                raise BadInput(f"{path} has {len(every):,} lines, so {lines} is not in it.", "Give FILE:FIRST-LAST.")
-            data = b"".join(every[span])
-        return Citation(path, lines, self.commit, _digest(data), len(data), self.project)
+        if not ranged:
+            return Citation(path, "", self.commit, *fingerprint, self.project)
+        first, last = ranged[2], ranged[3] or ranged[2]
+        span = f"{first}-{last}"
+        lines = self.lines(path) or []
+        if not 0 < int(first) <= int(last) <= len(lines):
+            raise BadInput(f"{path} has {len(lines):,} lines, so {span} is not in it.", "Give FILE:FIRST-LAST.")
+        cited = b"".join(lines[_span(span)])
+        return Citation(path, span, self.commit, _digest(cited), len(cited), self.project)
 
     def doubts(self, citations: "Iterable[Citation]") -> list[str]:
         """Why a memory needs checking. Citations of another project's code cannot be judged here."""
-        mine = (each for each in citations if each.project in ("", self.project))
-        return [f"{each} {why}" for each in mine if (why := self._doubt(each))]
+        reasons = ((each, self._doubt(each)) for each in citations if each.project in ("", self.project))
+        return [f"{citation} {reason}" for citation, reason in reasons if reason]
 
     def _doubt(self, citation: "Citation") -> str | None:
-        now = self._whole(citation.path)
-        if now is None:
+        fingerprint = self._fingerprint(citation.path)
+        if fingerprint is None:
             return "is gone"
         digest, size = citation.hash, citation.size
         if not digest:  # imported with only its commit
@@ -135,10 +191,14 @@ class ProjectTree:
             then = self._git("cat-file", "blob", f"{citation.commit}:{citation.path}") if is_id else None
             if then is None:
                 return "was cited at a commit that is not here"
-            part = b"".join(_lines(then)[_span(citation.lines)])
-            digest, size = _digest(part), len(part)
-        if not citation.lines:
-            return None if _digest(now) == digest else "has changed"
-        starts = set(accumulate(map(len, self.lines(citation.path) or []), initial=0))
-        found = any(at + size in starts and _digest(now[at : at + size]) == digest for at in starts)
-        return None if found else "has changed"
+            cited = b"".join(_split_lines(then)[_span(citation.lines)])
+            digest, size = _digest(cited), len(cited)
+        is_unchanged = self._has_lines(citation.path, digest, size) if citation.lines else fingerprint[0] == digest
+        return None if is_unchanged else "has changed"
+
+    def _has_lines(self, path: str, digest: str, size: int) -> bool:
+        """Whether a run of whole lines, anywhere in the file, has this size and digest."""
+        lines = self.lines(path) or []
+        data = b"".join(lines)
+        starts = set(accumulate(map(len, lines), initial=0))
+        return any(start + size in starts and _digest(data[start : start + size]) == digest for start in starts)

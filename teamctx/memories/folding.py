@@ -88,53 +88,63 @@ def last_alive(memory: Memory) -> Memory | None:
 
 
 def _in_order(versions: Sequence[Version]) -> tuple[list[Version], list[list[int]]]:
-    """Each after those that it replaces, with their positions. A loop or a missing version is no error."""
+    """Sorts each after those that it replaces, and gives their positions too. A loop or a missing one is no error."""
     by_id = {version.id: version for version in versions}
-    waits = {name: {each for each in by_id[name].replaces if each in by_id and each != name} for name in by_id}
+    waiting_for = {name: (by_id.keys() & version.replaces) - {name} for name, version in by_id.items()}
     children: dict[str, list[str]] = {name: [] for name in by_id}
-    for name, older in waits.items():
-        for each in older:
-            children[each].append(name)
-    ready, position = sorted(name for name in waits if not waits[name]), dict[str, int]()
+    for name, older in waiting_for.items():
+        for parent in older:
+            children[parent].append(name)
+    ready = sorted(name for name in by_id if not waiting_for[name])
+    position: dict[str, int] = {}
     while len(position) < len(by_id):
-        name = heapq.heappop(ready) if ready else min(by_id.keys() - position.keys())
+        name = heapq.heappop(ready) if ready else min(by_id.keys() - position.keys())  # the latter breaks a loop
         position[name] = len(position)
         for child in children[name]:
-            waits[child].discard(name)
-            if not waits[child] and child not in position:
+            waiting_for[child].discard(name)
+            if not waiting_for[child] and child not in position:
                 heapq.heappush(ready, child)
     ordered = [by_id[name] for name in position]
-    parents = [[position[p] for p in each.replaces if position.get(p, at) < at] for at, each in enumerate(ordered)]
+    parents = [
+        [position[parent] for parent in version.replaces if parent in position and position[parent] < number]
+        for number, version in enumerate(ordered)
+    ]
     return ordered, parents
 
 
 def _merged(
     ordered: list[Version], parents: list[list[int]], heads: list[int]
 ) -> tuple[Fields, dict[str, tuple[Version, ...]]]:
-    """For each field, the versions that changed it and that no later change has seen."""
+    """Merges the heads field by field, and returns too the fields that clash, each with its rival versions."""
     ancestors: list[int] = []  # one bit for each version
-    for each in parents:
+    for own_parents in parents:
         bits = 0
-        for parent in each:
+        for parent in own_parents:
             bits |= ancestors[parent] | 1 << parent
         ancestors.append(bits)
 
     def latest(groups: Iterator[list[int]]) -> list[int]:
-        changers = sorted({number for group in groups for number in group})
-        return [one for one in changers if not any(ancestors[other] >> one & 1 for other in changers)]
+        """Those of the versions that none of the others descends from."""
+        numbers = sorted({number for group in groups for number in group})
+        return [one for one in numbers if not any(ancestors[other] >> one & 1 for other in numbers)]
 
-    now, forks = dict[str, Any](), {}
+    now: dict[str, Any] = {}
+    forks = {}
     for name in NAMES:
-        values, changed_by = [getattr(version.fields, name) for version in ordered], list[list[int]]()
-        for number, each in enumerate(parents):
-            inherited = latest(changed_by[parent] for parent in each)
-            # A deletion's fields are blank, which is no edit of them.
-            blank = ordered[number].fields.state in GONE
-            same = inherited and (blank or all(values[other] == values[number] for other in inherited))
-            changed_by.append(inherited if same else [number])
-        rivals = list({repr(values[number]): number for number in latest(changed_by[head] for head in heads)}.values())
+        values = [getattr(version.fields, name) for version in ordered]
+        set_by: list[list[int]] = []  # for each version, the versions that gave this field its value there
+        for number, version in enumerate(ordered):
+            inherited = latest(set_by[parent] for parent in parents[number])
+            # A deletion's fields are blank and a salvaged version has gaps, and neither is an edit of them.
+            is_blank = version.fields.state in GONE or version.fault
+            is_kept = is_blank or all(values[other] == values[number] for other in inherited)
+            set_by.append(inherited if inherited and is_kept else [number])
+        by_value = {repr(values[number]): number for number in latest(set_by[head] for head in heads)}
+        rivals = list(by_value.values())
+        now[name] = values[rivals[-1]]
         # Whoever retired it meant to hide it, so a concurrent "stale" must not show it again.
-        now[name] = "retired" if name == "state" and "retired" in (values[n] for n in rivals) else values[rivals[-1]]
+        if name == "state" and any(values[number] == "retired" for number in rivals):
+            now[name] = "retired"
         if len(rivals) > 1:
             forks[name] = tuple(ordered[number] for number in rivals)
     return Fields(**now), forks

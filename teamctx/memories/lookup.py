@@ -14,9 +14,9 @@ from core.search.ranking import Hit
 from core.search.records import Query
 from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
-from teamctx import sources
 from teamctx.memories import folding, rows, visibility
 from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
+from teamctx.memories.source import SOURCE
 
 KINDS = ("team", "personal")
 _SIMILAR_SHARE = 0.25  # of a memory's words, for another to count as related
@@ -29,7 +29,7 @@ class Stored:
 
 
 def open_index(here: Workspace) -> Searcher:
-    return records.opened(here, sources.MEMORIES, *KINDS)
+    return records.opened(here, SOURCE, *KINDS)
 
 
 def select(searcher: Searcher, query: Query, limit: int = 0) -> list[Document]:

@@ -109,6 +109,10 @@ class Fields:
         targets = (found[1].strip() for text in prose for found in LINK.finditer(text))
         return list(dict.fromkeys(target for target in targets if not target.startswith("#")))
 
+    def differences(self, other: "Fields") -> list[str]:
+        """The names of the fields in which the two differ."""
+        return [name for name in NAMES if getattr(self, name) != getattr(other, name)]
+
 
 NAMES = tuple(each.name for each in fields(Fields))
 

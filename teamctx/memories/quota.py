@@ -1,8 +1,10 @@
 """What this machine keeps about agents' tool calls: a log of them, and each project's allowance of memory writes."""
 
+import json
 import math
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import TypeVar
 
 from core import durable, folders, locks, log
@@ -25,26 +27,39 @@ def record(key: str, agent: str, tool: str, identifier: str, outcome: str) -> No
 def within_allowance(key: str, write: Callable[[], T], wrote: Callable[[T], bool] = lambda _: True) -> T:
     """Runs one write at a time for the project, whichever process asks.
 
-    The write is counted first, so that a crash cannot gain one, and given back if it was refused or changed nothing.
+    The write is counted first, so that a killed server cannot gain one. It is given back if it changed nothing.
     """
     path = folders.state() / "allowances" / f"{project.short_name(key)}.json"
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
     with locks.held(path.with_suffix(".lock"), 60):
-        now, stored = time.time(), durable.read_state(path).get("writes")
-        times = (each for each in (stored if isinstance(stored, list) else ()) if isinstance(each, int | float))
-        # A clock that was set back must not shut agents out for longer than the hour.
-        recent = sorted(each for each in times if now - _HOUR < each < now + 60)
+        now = time.time()
+        recent = _recent_writes(path, now)
         if len(recent) >= WRITES_AN_HOUR:
             minutes = math.ceil((recent[-WRITES_AN_HOUR] + _HOUR - now) / 60)
             raise OxError(
                 f"Agents have made {WRITES_AN_HOUR} memory writes in this project within the hour, which is the limit.",
                 f"Nothing was saved. The next is free in {minutes} min. Until then, tell your user what to keep.",
             )
-        durable.write_json(path, {"writes": [*recent, now]})
+        _save_writes(path, [*recent, now])
         counts = False
         try:
-            counts = wrote(result := write())
+            result = write()
+            counts = wrote(result)
         finally:
             if not counts:
-                durable.write_json(path, {"writes": recent})
+                _save_writes(path, recent)
         return result
+
+
+def _recent_writes(path: Path, now: float) -> list[float]:
+    stored = durable.read_state(path).get("writes")
+    if not isinstance(stored, list):
+        return []
+    # A clock that was set back must not shut agents out for longer than the hour.
+    return sorted(each for each in stored if isinstance(each, int | float) and now - _HOUR < each < now + 60)
+
+
+def _save_writes(path: Path, times: list[float]) -> None:
+    """Not flushed to disk, which would slow every write: at worst a power cut renews the allowance."""
+    draft = path.with_suffix(".tmp")
+    draft.write_text(json.dumps({"writes": times}))
+    draft.replace(path)

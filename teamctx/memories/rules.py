@@ -12,18 +12,21 @@ MOST = {"tags": 50, "paths": 50, "citations": 50}
 _LONGEST_ITEM = 500
 
 
-def _items(values: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(filter(None, (" ".join(each.split()) for each in values))))
+def _distinct(values: Iterable[str]) -> tuple[str, ...]:
+    one_line = (" ".join(value.split()) for value in values)
+    return tuple(dict.fromkeys(filter(None, one_line)))
 
 
 def chosen(name: str, typed: str) -> str:
-    if (value := typed.strip().lower()) not in CHOICES[name]:
+    """The category, scope, state or `shown` that was typed, or BadInput."""
+    value = typed.strip().lower()
+    if value not in CHOICES[name]:
         raise BadInput(f"{typed[:40]!r} is no {name} of a memory.", f"Choose from {', '.join(CHOICES[name])}.")
     return value
 
 
 def checked(fields: Fields, before: Fields | None = None) -> Fields:
-    """The fields tidied, or BadInput. What is as it was `before` is not held against an edit."""
+    """The fields tidied, or BadInput. Only those that differ from `before` are checked."""
     tidy = replace(
         fields,
         text=text.normalise(fields.text).strip("\n").rstrip(),
@@ -31,8 +34,8 @@ def checked(fields: Fields, before: Fields | None = None) -> Fields:
         category=fields.category.strip().lower(),
         scope=fields.scope.strip().lower(),
         shown=fields.shown.strip().lower(),
-        tags=_items(each.lstrip("#") for each in fields.tags),
-        paths=_items(fields.paths),
+        tags=_distinct(each.lstrip("#") for each in fields.tags),
+        paths=_distinct(fields.paths),
     )
     changed = {name: value for name, value in vars(tidy).items() if not before or value != getattr(before, name)}
     if "text" in changed and not tidy.text.strip():

@@ -1,4 +1,4 @@
-"""Changes made a while after the memory was read, as in a form, and taking changes back."""
+"""What the pages need around an edit: the memory as a form showed it, changes to many at once, and undo."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from core.errors import BadInput, OxError
 from teamctx.memories import folding, lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
+from teamctx.memories.model import GONE, Fields, Memory, Version
 
 
 @dataclass(frozen=True)
@@ -36,20 +36,25 @@ def as_opened(stored: Stored, seen: Collection[str]) -> Stored | None:
 
 def rivals(memory: Memory) -> list[tuple[Version, Fields]]:
     """Each concurrent edit, and what the memory would be if that one won every clash."""
-    versions = {each.id: each for clash in memory.forks.values() for each in clash}.values()
-    return [
-        (each, replace(memory.now, **{name: getattr(each.fields, name) for name in memory.forks})) for each in versions
-    ]
+    found = {}
+    for clash in memory.forks.values():
+        for version in clash:
+            values = {name: getattr(version.fields, name) for name in memory.forks}
+            found[version.id] = (version, replace(memory.now, **values))
+    return list(found.values())
 
 
 def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored]) -> tuple[list[Change], list[str]]:
-    """What changed, and why the others were refused. One refusal does not stop the rest."""
-    changes, refusals = [], []
+    """Applies `act` to each memory, by whole id. Returns what changed, and why the others were refused."""
+    changes = []
+    refusals = []
     for name in dict.fromkeys(names):
         try:
-            if not (before := name and "/" not in name and lookup.by_id(writer.here, name)):
+            before = lookup.by_id(writer.here, name) if name and "/" not in name else None
+            if before is None:
                 raise BadInput("There is no such memory.")
-            if (after := act(before)) is not before:
+            after = act(before)
+            if after is not before:
                 changes.append(Change(before, after))
         except OxError as error:
             refusals.append(f"{ids.short(name)}: {error.message}")
@@ -57,27 +62,28 @@ def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored
 
 
 def undo(writer: Editor, changes: Sequence[Change]) -> str:
-    """Says what it did. A memory in which the same fields have changed again is left as it is."""
-    by_id = {each.after.memory.id: each for each in changes}
-    undone, left = each_of(writer, by_id, lambda stored: _undone(writer, by_id[stored.memory.id], stored))
-    said = f"Undone for {wording.count(len(undone), 'memory', 'memories')}." if undone else "Nothing was undone."
-    return f"{said} {wording.some(left)}".strip()
+    """Returns a message on what it did. A memory in which the same fields have changed again is left as it is."""
+    by_id = {change.after.memory.id: change for change in changes}
+    undone, refusals = each_of(writer, by_id, lambda stored: _undo_one(writer, by_id[stored.memory.id], stored))
+    message = f"Undone for {wording.count(len(undone), 'memory', 'memories')}." if undone else "Nothing was undone."
+    return f"{message} {wording.some(refusals)}".strip()
 
 
-def _undone(writer: Editor, change: Change, stored: Stored) -> Stored:
-    memory, left = stored.memory, change.after.memory
-    since = BadInput("It has changed since, and stays as it is.")
-    was = change.before.memory if change.before else None
-    if was is None or was.now.state in GONE or left.now.state in GONE:
-        if heads(memory) != heads(left):
-            raise since
-        if was is None or was.now.state in GONE:
+def _undo_one(writer: Editor, change: Change, stored: Stored) -> Stored:
+    current = stored.memory
+    after = change.after.memory
+    before = change.before.memory.now if change.before else Fields(state="deleted")
+    changed_since = BadInput("It has changed since, and stays as it is.")
+    if before.state in GONE or after.now.state in GONE:
+        if heads(current) != heads(after):
+            raise changed_since
+        if before.state in GONE:
             return writer.delete(stored)
-        ending = {name: getattr(was.now, name) for name in ("state", "reason", "successor")}
-        return writer.change(writer.restore(stored), "undo", **ending)
-    names = [name for name in NAMES if getattr(was.now, name) != getattr(left.now, name)]
-    moved_on = (name in memory.forks or getattr(memory.now, name) != getattr(left.now, name) for name in names)
-    # New text would settle any clash that has arisen.
-    if memory.now.state in GONE or any(moved_on) or (memory.forks and "text" in names):
-        raise since
-    return writer.change(stored, "undo", **{name: getattr(was.now, name) for name in names})
+        restored = writer.restore(stored)
+        return writer.change(restored, "undo", state=before.state, reason=before.reason, successor=before.successor)
+    names = before.differences(after.now)
+    touched_since = {*current.forks, *current.now.differences(after.now)}
+    would_settle_clash = current.forks and "text" in names  # as any new text does
+    if current.now.state in GONE or touched_since.intersection(names) or would_settle_clash:
+        raise changed_since
+    return writer.change(stored, "undo", **{name: getattr(before, name) for name in names})

@@ -47,8 +47,8 @@ class Clone(Member):
             mock.patch.object(time, "time_ns", lambda: _TIME_NS() + self.skew * 10**9),
             mock.patch.object(time, "time", lambda: time.time_ns() / 10**9),
             mock.patch.object(clock, "now", lambda: datetime.fromtimestamp(time.time(), UTC)),
-            # uuid6 never goes back in time within a process, and here one process plays every machine.
-            mock.patch("uuid6._last_v7_timestamp", None),
+            # An id never goes back in time within a process, and here one process plays every machine.
+            mock.patch("core.ids._last_tick", 0),
         ):
             yield
 

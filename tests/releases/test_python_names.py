@@ -51,9 +51,8 @@ def test_every_released_name_takes_the_same_arguments(number):
 
 
 def test_no_row_of_the_table_is_hidden_by_a_name_of_today():
-    for old in old_names.NAMES:
-        module, _, name = old.rpartition(".")
-        assert name not in vars(import_module(module)), old
+    for module, names in old_names.NAMES.items():
+        assert not names.keys() & vars(import_module(module)), module
 
 
 def test_a_program_written_against_the_first_release(ana, ben):

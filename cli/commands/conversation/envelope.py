@@ -9,7 +9,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from cli import main, output, writing
+from cli import output, writing
+from cli.errors import explained
 from core.errors import BadInput
 from core.json_values import Record, filled
 from core.workspace import workspace
@@ -60,7 +61,7 @@ def _envelope(started: float, body: Record, **more: object) -> Record:
 
 
 def _report_error(cause: Exception, as_text: bool, started: float) -> typer.Exit:
-    error = main.explained(cause)
+    error = explained(cause)
     code = "usage_error" if isinstance(error, BadInput) else "read_error"
     if isinstance(error, Failure):
         code = error.code

@@ -1,4 +1,9 @@
-"""`ox conversation`: the commands that read."""
+"""Read, import and correct the team's recorded discussions. `ox conv` is short for it.
+
+Answers are JSON unless you add --text. With no command, it lists them.
+
+Example: `ox conversation search paper rolls --text`
+"""
 
 from collections.abc import Iterator
 from functools import partial
@@ -8,24 +13,15 @@ import typer
 
 from cli.commands.conversation import writing
 from cli.commands.conversation.envelope import Format, Group, Id, Text, respond
+from cli.options import Limit, Since, Until
 from core import json_values, wording
 from core.json_values import Record
 from teamctx.discussions import read
 from teamctx.discussions.search import search as search_discussions
 
-app = typer.Typer(cls=Group)
+app = typer.Typer(cls=Group, help=__doc__)
 Closed = Annotated[bool, typer.Option("--include-superseded", help="Rejected and superseded atoms too.")]
-Since = Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 7d.")]
-
-
-@app.callback()
-def conversation() -> None:
-    """Read, import and correct the team's recorded discussions. `ox conv` is short for it.
-
-    Answers are JSON unless you add --text. With no command, it lists them.
-
-    Example: `ox conversation search paper rolls --text`
-    """
+Topic = Annotated[str, typer.Argument(metavar="TP_ID", help="tp_…, or its last 8 digits.")]
 
 
 def _one_line(line: str) -> str:
@@ -54,12 +50,7 @@ def _cue_line(cue: Record) -> str:
 
 
 @app.command("list")
-def list_discussions(
-    limit: Annotated[int, typer.Option(min=0, help="How many; 0 for all.")] = 20,
-    since: Since = "",
-    form: Format = "json",
-    text: Text = False,
-) -> None:
+def list_discussions(limit: Limit = 20, since: Since = "", form: Format = "json", text: Text = False) -> None:
     """List discussions, newest first.
 
     Example: `ox conversation list --since 30d --text`
@@ -99,13 +90,7 @@ def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text =
 
 
 @app.command()
-def topic(
-    name: Id,
-    topic_id: Annotated[str, typer.Argument(metavar="TP_ID", help="tp_…, or its last 8 digits.")],
-    closed: Closed = False,
-    form: Format = "json",
-    text: Text = False,
-) -> None:
+def topic(name: Id, topic_id: Topic, closed: Closed = False, form: Format = "json", text: Text = False) -> None:
     """Show a topic's atoms, with their quotes.
 
     Example: `ox conversation topic 5f0c9a1e 77b2d04c --include-superseded`
@@ -144,7 +129,7 @@ def search(
     participant: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Who took part; repeatable.")] = None,
     speaker: Annotated[str, typer.Option(metavar="NAME", help="Only what this person said.")] = "",
     since: Since = "",
-    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; a date includes that day.")] = "",
+    until: Until = "",
     limit: Annotated[int, typer.Option(min=1, help="How many; at most 50.")] = 10,
     closed: Closed = False,
     form: Format = "json",

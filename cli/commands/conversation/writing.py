@@ -16,6 +16,8 @@ from teamctx.discussions import edit as editing
 from teamctx.discussions.read import Answer
 
 app = typer.Typer()
+Force = Annotated[bool, typer.Option("--force", help="Ask again about the parts that are done.")]
+Atom = Annotated[str, typer.Argument(metavar="AT_ID", help="at_…, or its last 8 digits.")]
 _KIND = "decision, learning or action_item."
 _SIGNAL = "high, medium or low."
 
@@ -54,12 +56,7 @@ def import_transcript(
 
 
 @app.command()
-def extract(
-    name: Id,
-    force: Annotated[bool, typer.Option("--force", help="Ask again about the parts that are done.")] = False,
-    form: Format = "json",
-    text: Text = False,
-) -> None:
+def extract(name: Id, force: Force = False, form: Format = "json", text: Text = False) -> None:
     """Ask the model in distill.model for topics and atoms, and keep those that the transcript bears out.
 
     Example: `ox conversation extract 5f0c9a1e`
@@ -111,12 +108,7 @@ def edit(
 
 
 @app.command()
-def reject(
-    name: Id,
-    atom: Annotated[str, typer.Argument(metavar="AT_ID", help="at_…, or its last 8 digits.")],
-    form: Format = "json",
-    text: Text = False,
-) -> None:
+def reject(name: Id, atom: Atom, form: Format = "json", text: Text = False) -> None:
     """Close an atom, so that it leaves recall. --include-superseded still shows it.
 
     Example: `ox conversation reject 5f0c9a1e 0d41c6aa`

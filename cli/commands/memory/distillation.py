@@ -5,14 +5,15 @@ from typing import Annotated
 
 import typer
 
-from cli import diffs, output, writing
-from cli.fast import sync
+from cli import diffs, output, syncing, writing
 from cli.options import Json
 from core import dates, wording
+from core.repo.snapshot import Snapshot
 from core.search import marks
 from core.workspace import workspace
-from flows.sync import distill as distilling
+from flows.sync import distill as distill_flow
 from recall import trace
+from teamctx.distill.plan import Distillation
 from teamctx.distill.selection import Fact
 
 Reason = Annotated[str, typer.Option(metavar="TEXT", help="Why, for the record.")]
@@ -39,27 +40,48 @@ def distill(
     here = workspace.current()
     if timer:
         if not dry_run:
-            distilling.set_timer(here, timer == Switch.on)
+            distill_flow.set_timer(here, timer == Switch.on)
         line = f"Daily distillation {'would be' if dry_run else 'is'} {timer} for the team."
         raise typer.Exit(writing.finish(here, "team", {"timer": timer == Switch.on}, line, as_json))
+    before = None
     with output.showing_progress():
-        plan, before = distilling.preview(here) if dry_run else (distilling.run(here, sync.mode()), None)
-    paths = sorted(plan.files)
+        if dry_run:
+            result, before = distill_flow.preview(here)
+        else:
+            result = distill_flow.run(here, syncing.mode())
     if as_json:
-        report = {"observations": plan.observations, "written": paths, "disputes": plan.disputes}
-        texts = {"dry_run": True, "files": {p: d.decode(errors="replace") for p, d in plan.files.items()}}
-        output.document(report | {"warnings": plan.warnings} | (texts if dry_run else {}))
+        output.document(_report(result, dry_run))
+    elif result.files:
+        if before:
+            _show_changes(before, result)
+        what = f"{wording.count(result.observations, 'observation')} into {wording.count(len(result.files), 'file')}"
+        output.result(f"{'Would distil' if dry_run else 'Distilled'} {what}")
     else:
-        for path in paths if before else ():
-            output.result(path, "bold")
-            old, new = (before and before.read(path)) or b"", plan.files[path]
-            diffs.change(*(marks.stripped(each.decode(errors="replace")).encode() for each in (old, new)))
-        what = f"{wording.count(plan.observations, 'observation')} into {wording.count(len(paths), 'file')}"
-        output.result(f"{'Would distil' if dry_run else 'Distilled'} {what}" if paths else "Nothing new to distil")
-    for warning in plan.warnings[:_MOST_LINES]:
+        output.result("Nothing new to distil")
+    for warning in result.warnings[:_MOST_LINES]:
         output.message(f"warning: {warning}", "yellow")
-    if plan.disputes:
-        output.message(f"{wording.count(plan.disputes, 'dispute')} to settle: run `ox memory disputes`")
+    if result.disputes:
+        output.message(f"{wording.count(result.disputes, 'dispute')} to settle: run `ox memory disputes`")
+
+
+def _report(result: Distillation, dry_run: bool) -> dict[str, object]:
+    report: dict[str, object] = {
+        "observations": result.observations,
+        "written": sorted(result.files),
+        "disputes": result.disputes,
+        "warnings": result.warnings,
+    }
+    if dry_run:
+        report["dry_run"] = True
+        report["files"] = {path: data.decode(errors="replace") for path, data in result.files.items()}
+    return report
+
+
+def _show_changes(before: Snapshot, result: Distillation) -> None:
+    for path, data in sorted(result.files.items()):
+        output.result(path, "bold")
+        old, new = (marks.stripped(each.decode(errors="replace")) for each in (before.read(path) or b"", data))
+        diffs.change(old.encode(), new.encode())
 
 
 def _fields(fact: Fact) -> dict[str, object]:
@@ -77,7 +99,8 @@ def _fields(fact: Fact) -> dict[str, object]:
 
 
 def _show(fact: Fact, note: str = "") -> None:
-    about = (fact.id, fact.who, fact.time[:10], fact.session and f"session {fact.session}", fact.source, note)
+    session = f"session {fact.session}" if fact.session else ""
+    about = (fact.id, fact.who, fact.time[:10], session, fact.source, note)
     output.result(f"  {' '.join(fact.text.split())[:300]}")
     output.result(f"    {', '.join(' '.join(each.split()) for each in about if each)}", "dim")
 
@@ -130,15 +153,18 @@ def retract(
     Example: `ox memory retract --author Ana --since 1d --dry-run`
     """
     here = workspace.current()
-    span = since and dates.bound(since, "--since"), until and dates.bound(until, "--until", end=True)
-    facts = trace.chosen(here, ids or (), session, author, *span)
+    start = dates.bound(since, "--since") if since else ""
+    end = dates.bound(until, "--until", end=True) if until else ""
+    facts = trace.select_for_retraction(here, ids or (), session, author, start, end)
     if not dry_run:
         trace.retract(here, facts, reason)
-    for fact in () if as_json else facts if dry_run else facts[:_MOST_LINES]:
-        _show(fact)
+    if not as_json:
+        for fact in facts if dry_run else facts[:_MOST_LINES]:
+            _show(fact)
     line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(facts), 'observation')}"
     report: dict[str, object] = {"retracted": len(facts), "ids": [each.id for each in facts]}
-    raise typer.Exit(writing.finish(here, "personal" if dry_run else "team", report, line, as_json))
+    kind = "personal" if dry_run else "team"
+    raise typer.Exit(writing.finish(here, kind, report, line, as_json))
 
 
 def disputes(as_json: Json = False) -> None:
@@ -173,6 +199,6 @@ def settle(
     """
     here = workspace.current()
     wrong = trace.settle(here, identifier, both=both, reason=reason)
-    line = f"Settled; {'all sides stand' if both else 'retracted ' + wording.count(len(wrong), 'observation')}"
+    line = "Settled; all sides stand" if both else f"Settled; retracted {wording.count(len(wrong), 'observation')}"
     report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
     raise typer.Exit(writing.finish(here, "team", report, line, as_json))

@@ -6,11 +6,12 @@ from typing import Annotated, Any
 import typer
 
 from cli import editor
-from cli.commands.memory import options as shared
+from cli.commands.memory import options
 from cli.commands.memory.options import Alternatives, Category, Cites, File, Name, Rationale, Tags, Title
 from cli.options import Json
-from core import text as texts
 from core.errors import BadInput
+from core.text import decode
+from core.workspace import locate
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 
@@ -56,29 +57,34 @@ def edit(
     ox memory edit queue-in-postgres --files "db/**" --expires 2027-06-30
     ```
     """
-    writer, stored = shared.opened(name)
+    writer, stored = options.open_memory(name)
+    patterns = tuple(locate.in_project(path, writer.here.root) for path in options.split_commas(paths))
+    if patterns and shown is None:
+        shown = "files"
+    if expires and expires.strip().lower() == "never":
+        expires = ""
     asked: dict[str, Any] = {
-        "text": None if text is None and file is None else shared.given(text, file),
+        "text": None if text is None and file is None else options.read_text(text, file),
         "title": title,
         "category": category,
-        "tags": tags and shared.split(tags),
-        "citations": cites and writer.cite(filter(None, cites), Path.cwd()),
+        "tags": options.split_commas(tags) if tags else None,
+        "citations": writer.cite(filter(None, cites), Path.cwd()) if cites else None,
         "rationale": rationale,
         "alternatives": alternatives,
-        "shown": "files" if shown is None and shared.split(paths) else shown,
-        "paths": paths and shared.split(paths),
+        "shown": shown,
+        "paths": patterns if paths else None,
         "enabled": enabled,
-        "expires": "" if expires and expires.strip().lower() == "never" else expires,
+        "expires": expires,
     }
     changes = {field: value for field, value in asked.items() if value is not None}
-    after = writer.change(stored, **changes) if changes else _in_editor(writer, stored)
-    shared.done(writer, stored, after, "Edited", as_json)
+    after = writer.change(stored, **changes) if changes else _edit_text(writer, stored)
+    options.finish(writer, stored, after, "Edited", as_json)
 
 
-def _in_editor(writer: Editor, stored: Stored) -> Stored:
+def _edit_text(writer: Editor, stored: Stored) -> Stored:
     before = stored.memory.said("text", f"\n\n{_BETWEEN}\n\n")
     with editor.edited(f"{before}\n".encode(), "memory.md") as saved:
-        text = texts.decode(saved, "The edited text")
+        text = decode(saved, "The edited text")
         if _BETWEEN in text:
             raise BadInput("The line between the two texts is still there.", "Nothing was changed.")
         return writer.change(stored, text=text)

@@ -41,19 +41,13 @@ def put(
     ox memory put --file findings.jsonl --sync
     ```
     """
-    from cli.fast import put as action
+    from cli.fast import put as fast_put
 
-    raise typer.Exit(action.run(text, file, sync, as_json))
+    raise typer.Exit(fast_put.run(text, file, sync, as_json))
 
 
 _PANELS = {
-    "Read": (
-        reading.list_,
-        reading.show,
-        reading.related,
-        versions.history,
-        versions.diff,
-    ),
+    "Read": (reading.list_, reading.show, reading.related, versions.history, versions.diff),
     "Change": (
         editing.edit,
         versions.revert,

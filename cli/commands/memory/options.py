@@ -1,15 +1,12 @@
 """The arguments, the input and the ending that the commands for curated memories share."""
 
-import sys
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, NoReturn
 
 import typer
 
-from cli import writing
-from core import ids, text
+from cli import inputs, writing
+from core import ids
 from core.errors import BadInput
 from core.workspace import workspace
 from teamctx.memories import lookup, rules
@@ -32,41 +29,38 @@ Alternatives = Annotated[str | None, typer.Option("--alternatives", metavar="TEX
 File = Annotated[str | None, typer.Option("--file", metavar="PATH", help="Read the text from a file; `-` is stdin.")]
 
 
-def editor() -> Editor:
+def new_editor() -> Editor:
     return Editor(workspace.current(), writing.shell_agent())
 
 
-def opened(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
-    writer = editor()
+def open_memory(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
+    writer = new_editor()
     stored = lookup.find(writer.here, name, deleted=deleted)
     rules.check_format(stored.memory)
     return writer, stored
 
 
-def split(values: Iterable[str] | None) -> tuple[str, ...]:
+def split_commas(values: Iterable[str] | None) -> tuple[str, ...]:
     return tuple(each.strip() for value in values or () for each in value.split(",") if each.strip())
 
 
-def given(typed: str | None, file: str | None) -> str:
+def read_text(typed: str | None, file: str | None) -> str:
     """The text from the command line, else from the file, else from stdin."""
     if typed not in (None, "-") and file is not None:
         raise BadInput("The text was given twice.", "Leave out either the text or --file.")
-    if typed is not None and typed != "-":
-        with suppress(UnicodeError):  # under an ASCII locale, UTF-8 arrives undecoded
-            return typed.encode(errors="surrogateescape").decode()
-        return typed
-    if file is not None and file != "-":
-        return text.read(Path(file).expanduser(), LARGEST_INPUT)
-    if sys.stdin is None or (sys.stdin.isatty() and "-" not in (typed, file)):
-        raise BadInput("A memory needs some text.", 'Give it, as in `ox remember "We use UTC"`, or --file, or a pipe.')
-    return text.read_stream(sys.stdin.buffer, LARGEST_INPUT, "The input")
+    missing = BadInput("A memory needs some text.", 'Give it, as in `ox remember "We use UTC"`, or --file, or a pipe.')
+    return inputs.read_text(typed, file, limit=LARGEST_INPUT, missing=missing)
 
 
-def done(writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool) -> NoReturn:
-    memory, changed = after.memory, after is not before
-    report = {"id": memory.id, "version": memory.heads[-1].id, "changed": changed}
+def finish(writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool) -> NoReturn:
+    """Reports the change and exits."""
+    memory = after.memory
+    changed = after is not before
+    report: dict[str, object] = {"id": memory.id, "version": memory.heads[-1].id, "changed": changed}
     report |= {name: getattr(memory.now, name) for name in ("slug", "scope", "state")}
-    title = (memory.now.heading or (before.memory.now.heading if before else "")).strip()
-    kind = "team" if before and before.checkout.kind == "team" else after.checkout.kind
-    line = f"{verb if changed else 'No change to'} {ids.short(memory.id)}: {title}"
-    raise typer.Exit(writing.finish(writer.here, kind, dict(report), line, as_json))
+    before = before or after
+    title = memory.now.heading or before.memory.now.heading
+    # A move out of the team context writes to it too.
+    kind = "team" if before.checkout.kind == "team" else after.checkout.kind
+    line = f"{verb if changed else 'No change to'} {ids.short(memory.id)}: {title.strip()}"
+    raise typer.Exit(writing.finish(writer.here, kind, report, line, as_json))

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.memory import options as shared
+from cli.commands.memory import options
 from cli.commands.memory.options import Category, Name, Tags
 from cli.options import Json, Limit
 from core import dates, wording
@@ -32,8 +32,8 @@ def list_(
     """
     asked = {"state": state or (None if everything else "active"), "scope": scope, "category": category}
     wanted = {field: rules.chosen(field, value) for field, value in asked.items() if value}
-    tagged = {each.lstrip("#").casefold() for each in shared.split(tags)}
-    reader = shared.editor()
+    tagged = {each.lstrip("#").casefold() for each in options.split_commas(tags)}
+    reader = options.new_editor()
     every = lookup.listed(reader.here, all_projects=all_projects)
     found = [
         each
@@ -65,7 +65,7 @@ def show(
 
     Example: `ox memory show queue-in-postgres --at 2026-03-01`
     """
-    reader, stored = shared.opened(name, deleted=bool(at))
+    reader, stored = options.open_memory(name, deleted=bool(at))
     memory = lookup.as_of(reader.here, stored.memory.id, dates.bound(at, "--at", end=True)) if at else stored.memory
     data = render.whole(reader.here, memory)
     usage.count([memory.id], read=True)
@@ -80,7 +80,7 @@ def related(name: Name, limit: Limit = 20, as_json: Json = False) -> None:
 
     Example: `ox memory related queue-in-postgres`
     """
-    reader, stored = shared.opened(name)
+    reader, stored = options.open_memory(name)
     found = lookup.related(reader.here, stored.memory)[: limit or None]
     freshness.mark_doubts(reader.code, [each for each, _ in found])
     rows = [render.summary(each) | {"ties": ties} for each, ties in found]

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from cli import output
-from cli.commands.memory.options import Name, done, opened
+from cli.commands.memory.options import Name, finish, open_memory
 from cli.options import Json, Yes
 from core import ids
 from core.errors import NeedsPerson
@@ -19,8 +19,8 @@ def pin(name: Name, as_json: Json = False) -> None:
 
     Example: `ox memory pin 3f9a1c2e`
     """
-    writer, stored = opened(name)
-    done(writer, stored, writer.change(stored, "pin", pinned=True), "Pinned", as_json)
+    writer, stored = open_memory(name)
+    finish(writer, stored, writer.change(stored, "pin", pinned=True), "Pinned", as_json)
 
 
 def unpin(name: Name, as_json: Json = False) -> None:
@@ -28,8 +28,8 @@ def unpin(name: Name, as_json: Json = False) -> None:
 
     Example: `ox memory unpin 3f9a1c2e`
     """
-    writer, stored = opened(name)
-    done(writer, stored, writer.change(stored, "unpin", pinned=False), "Unpinned", as_json)
+    writer, stored = open_memory(name)
+    finish(writer, stored, writer.change(stored, "unpin", pinned=False), "Unpinned", as_json)
 
 
 def move(
@@ -41,11 +41,11 @@ def move(
 
     Example: `ox memory move 3f9a1c2e team`
     """
-    writer, stored = opened(name)
+    writer, stored = open_memory(name)
     moved = writer.change(stored, "move", scope=scope, project=writer.here.key)
     if (stored.checkout.kind, moved.checkout.kind) == ("team", "personal"):
         output.message("Teammates no longer see it, but the team's git history keeps what it said so far.", "yellow")
-    done(writer, stored, moved, "Moved", as_json)
+    finish(writer, stored, moved, "Moved", as_json)
 
 
 def stale(
@@ -58,9 +58,9 @@ def stale(
 
     Example: `ox memory stale 3f9a1c2e --reason "We left Redis" --successor queue-in-postgres`
     """
-    writer, stored = opened(name)
+    writer, stored = open_memory(name)
     newer = lookup.find(writer.here, successor) if successor else None
-    done(writer, stored, writer.mark_stale(stored, reason, newer), "Marked stale", as_json)
+    finish(writer, stored, writer.mark_stale(stored, reason, newer), "Marked stale", as_json)
 
 
 def retire(name: Name, reason: Reason = "", as_json: Json = False) -> None:
@@ -68,8 +68,8 @@ def retire(name: Name, reason: Reason = "", as_json: Json = False) -> None:
 
     Example: `ox memory retire 3f9a1c2e --reason "The printer is gone"`
     """
-    writer, stored = opened(name)
-    done(writer, stored, writer.retire(stored, reason), "Retired", as_json)
+    writer, stored = open_memory(name)
+    finish(writer, stored, writer.retire(stored, reason), "Retired", as_json)
 
 
 def restore(name: Name, as_json: Json = False) -> None:
@@ -77,8 +77,8 @@ def restore(name: Name, as_json: Json = False) -> None:
 
     Example: `ox memory restore 3f9a1c2e`
     """
-    writer, stored = opened(name, deleted=True)
-    done(writer, stored, writer.restore(stored), "Restored", as_json)
+    writer, stored = open_memory(name, deleted=True)
+    finish(writer, stored, writer.restore(stored), "Restored", as_json)
 
 
 def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:
@@ -86,9 +86,9 @@ def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:
 
     Example: `ox memory delete 3f9a1c2e --yes`
     """
-    writer, stored = opened(name)
+    writer, stored = open_memory(name)
     short = ids.short(stored.memory.id)
     output.message(f"Deleting does not erase: git history keeps the text, and `ox memory restore {short}` undoes it.")
     if not (yes or output.confirm(f"Delete {stored.memory.now.heading!r}?")):
         raise NeedsPerson("Nothing was deleted.", f"To confirm: ox memory delete {short} --yes")
-    done(writer, stored, writer.delete(stored), "Deleted", as_json)
+    finish(writer, stored, writer.delete(stored), "Deleted", as_json)

@@ -21,7 +21,7 @@ def import_(
     form: Annotated[
         str, typer.Option("--format", help="If it guesses wrong: wadachi, memorise, claude, markdown, list or json.")
     ] = "",
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show what would come, and change nothing.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Preview the import, and change nothing.")] = False,
     as_json: Json = False,
 ) -> None:
     """Bring in memories from wadachi, Memorise, Claude Code, Markdown, a list or ox's export.
@@ -33,22 +33,23 @@ def import_(
     ox memory import ~/.claude/projects --project lantern
     ```
     """
-    from core.workspace import workspace
+    from core.workspace import locate, workspace
     from flows.imports import formats, importer, source
 
-    here, opened = workspace.current(), source.at(path)
+    here = workspace.current()
+    opened = source.of_path(locate.file(path))
     form = form.lower() or formats.recognise(opened)
     reading = formats.read(opened, form)
     if len(reading.projects) > 1 and not project and output.has_terminal():
-        project = _ask(reading.projects)
+        project = _ask_for_project(reading.projects)
     planned = importer.plan(here, reading, project, scope.lower())
     if not dry_run:
         importer.apply(here, planned)
     report: dict[str, Any] = importer.report(planned) | {"format": form, "dry_run": dry_run}
     if not as_json:
-        _list(report)
-    details = [f"{report[key]:,} {key}" for key in ("personal", "updated") if report[key]]
-    details += [f"{len(planned.skipped):,} skipped"] if planned.skipped else []
+        _show_report(report)
+    counts = {"personal": report["personal"], "updated": report["updated"], "skipped": len(planned.skipped)}
+    details = [f"{count:,} {label}" for label, count in counts.items() if count]
     line = f"{'Would import' if dry_run else 'Imported'} {wording.count(report['imported'], 'memory', 'memories')}"
     line += f" ({', '.join(details)})." if details else "."
     if dry_run:
@@ -57,7 +58,7 @@ def import_(
     raise typer.Exit(writing.finish(here, "team" if shared else "personal", report, line, as_json))
 
 
-def _ask(projects: list[str]) -> str:
+def _ask_for_project(projects: list[str]) -> str:
     numbered = {str(number): name for number, name in enumerate(projects, 1)}
     for number, name in numbered.items():
         output.message(f"{number:>3}  {name}")
@@ -66,8 +67,8 @@ def _ask(projects: list[str]) -> str:
     return numbered.get(answer, answer)
 
 
-def _list(report: dict[str, Any]) -> None:
-    """A preview lists everything. Remarks with one reason share a line."""
+def _show_report(report: dict[str, Any]) -> None:
+    """Prints the first memories and remarks, or all of them in a dry run. Remarks with one reason share a line."""
     most = None if report["dry_run"] else _MOST_LINES
     for each in report["memories"][:most]:
         output.result(f"{ids.short(each['id'])}  {each['scope']:8}  {each['state']:7}  {each['title']}")
@@ -99,14 +100,15 @@ def export(
     ```
     """
     from core.workspace import workspace
-    from flows.imports import export as exporting
+    from flows.imports.export import in_scopes, write
     from teamctx.memories.model import GONE, SCOPES
 
     form = form.lower()
-    memories = exporting.chosen(workspace.current(), [each.lower() for each in scope or SCOPES])
-    exporting.write(memories, form, path, force=force)
+    memories = in_scopes(workspace.current(), [each.lower() for each in scope or SCOPES])
+    write(memories, form, path, force=force)
     living = [each for each in memories if each.now.state not in GONE]
-    personal = sum(each.now.scope == "personal" for each in (memories if form == "json" else living))
+    written = memories if form == "json" else living
+    personal = sum(each.now.scope == "personal" for each in written)
     if as_json:
         output.document({"exported": len(living), "personal": personal, "format": form, "path": str(path.absolute())})
     else:

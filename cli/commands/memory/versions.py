@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import diffs, output
-from cli.commands.memory.options import Name, done, opened
+from cli.commands.memory.options import Name, finish, open_memory
 from cli.options import Json
 from core import ids
 from teamctx.memories import lookup, render
@@ -15,7 +15,7 @@ from teamctx.memories.model import Fields, Version
 _VERSION = "Its number or id in `ox memory history`."
 
 
-def _picked(versions: Sequence[Version], typed: str) -> Version:
+def _find_version(versions: Sequence[Version], typed: str) -> Version:
     numbered = {str(number): each for number, each in enumerate(versions, 1)}
     return numbered.get(typed) or ids.pick(versions, typed, lambda each: each.id, "version", "ox memory history ID")
 
@@ -25,7 +25,7 @@ def history(name: Name, as_json: Json = False) -> None:
 
     Example: `ox memory history 3f9a1c2e`
     """
-    writer, stored = opened(name, deleted=True)
+    writer, stored = open_memory(name, deleted=True)
     rows = render.history(lookup.versions(writer.here, stored.memory.id))
     if as_json:
         output.document({"id": stored.memory.id, "versions": rows})
@@ -43,11 +43,11 @@ def diff(
 
     Example: `ox memory diff 3f9a1c2e 1 3`
     """
-    writer, stored = opened(name, deleted=True)
+    writer, stored = open_memory(name, deleted=True)
     versions = lookup.versions(writer.here, stored.memory.id)
     previous = stored.memory.versions[-2].fields if len(stored.memory.versions) > 1 else Fields()
-    before = render.comparable(_picked(versions, old).fields if old else previous)
-    after = render.comparable(_picked(versions, new).fields if new else stored.memory.now)
+    before = render.comparable(_find_version(versions, old).fields if old else previous)
+    after = render.comparable(_find_version(versions, new).fields if new else stored.memory.now)
     if as_json:
         output.document({"id": stored.memory.id, "before": before, "after": after})
     elif before == after:
@@ -63,6 +63,6 @@ def revert(
 
     Example: `ox memory revert 3f9a1c2e 1`
     """
-    writer, stored = opened(name, deleted=True)
-    wanted = _picked(lookup.versions(writer.here, stored.memory.id), version)
-    done(writer, stored, writer.revert(stored, wanted), "Reverted", as_json)
+    writer, stored = open_memory(name, deleted=True)
+    wanted = _find_version(lookup.versions(writer.here, stored.memory.id), version)
+    finish(writer, stored, writer.revert(stored, wanted), "Reverted", as_json)

@@ -7,11 +7,13 @@ from cli.ui.pages import browse
 from cli.ui.request import Routes, Visit
 from core.search import quoting
 from core.workspace import cache
+from flows.sync import notice
 from recall import preview, session_start
 
 
 def start(visit: Visit, template: str = "agent/start.html") -> Response:
-    found = session_start.primed(view := cache.of_workspace(visit.here))
+    view = cache.of_workspace(visit.here)
+    found = notice.primed(view)
     shown = {"shown": (True,), "left": (False,)}.get(visit.get("only"), (True, False))
     return visit.page(
         template,

@@ -98,8 +98,9 @@ def discussion(visit: Visit) -> Response:
     for atom in one.distillation.shown(superseded=True):
         atoms[atom["topic_id"] if atom["topic_id"] in topics else ""].append(atom)
     page = paged.of(visit, read.cues_of(one, needed=False), _TURNS)
-    context = {"one": one, "topics": topics, "atoms": atoms, "format_time": cues.format_time}
-    return visit.page("browse/discussion.html", page=page, **context)
+    return visit.page(
+        "browse/discussion.html", page=page, one=one, topics=topics, atoms=atoms, format_time=cues.format_time
+    )
 
 
 def summary_list(visit: Visit) -> Response:

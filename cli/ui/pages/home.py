@@ -2,18 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import accumulate
 
 from starlette.responses import Response
 
 from cli.ui.request import Note, Routes, Visit
 from core import clock
+from core.search import records
 from core.search.index import Filters
-from core.search.searcher import Library
-from core.workspace import cache as views
+from core.search.searcher import Searcher
+from core.workspace import cache
 from flows.suggestions import review
 from flows.sync import health, runner
 from recall import trace
-from teamctx.distill import cache
+from recall.record_types import SOURCES
+from teamctx.distill import cache as distill_cache
 from teamctx.memories import attention
 
 _DAYS, _NEWEST = 30, 6
@@ -29,36 +32,41 @@ class Bar:
     parts: list[tuple[float, float]]  # the top and the height of each series
 
 
-def _chart(library: Library) -> tuple[list[Bar], int]:
+def _chart(searcher: Searcher) -> tuple[list[Bar], int]:
+    """A bar for each day, and the count of the busiest."""
     days = [(clock.now() - timedelta(back)).date().isoformat() for back in reversed(range(_DAYS))]
     counts = {day: [0] * len(_SERIES) for day in days}
-    asked = "SELECT substr(time, 1, 10), count(*) FROM passages WHERE kind = ? AND time >= ? AND part = 0 GROUP BY 1"
     for number, kinds in enumerate(_SERIES.values()):
-        for _, (day, count) in (row for kind in kinds for row in library.rows(asked, [kind, days[0]])):
-            counts.get(day, [0] * len(_SERIES))[number] += count
+        for kind in kinds:
+            by_day = records.count_by_day(searcher, records.Query(kind, since=days[0]))
+            for day in days:
+                counts[day][number] += by_day.get(day, 0)
     most = max(map(sum, counts.values()))
     unit = _HEIGHT / max(most, 1)
-    return [
-        Bar(day, row, [(_HEIGHT - sum(row[: at + 1]) * unit, count * unit) for at, count in enumerate(row)])
-        for day, row in counts.items()
-    ], most
+    bars = []
+    for day, row in counts.items():
+        tops = [_HEIGHT - total * unit for total in accumulate(row)]
+        bars.append(Bar(day, row, [(top, count * unit) for top, count in zip(tops, row, strict=True)]))
+    return bars, most
 
 
 def home(visit: Visit) -> Response:
     here = visit.here
-    checkouts = [*here.checkouts(), *(each for each in [here.checkout("personal")] if each.exists)]
-    with Library(views.of_workspace(here)) as library:
-        bars, most = _chart(library)
-        small = sum(index.size()[0] for index in library.indexes) < _COMPARED_AT_ONCE
-        hits = library.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
+    checkouts = list(here.checkouts())
+    if here.checkout("personal").exists:
+        checkouts.append(here.checkout("personal"))
+    with Searcher(cache.of_workspace(here), SOURCES) as searcher:
+        bars, most = _chart(searcher)
+        is_small = sum(index.size()[0] for index in searcher.indexes) < _COMPARED_AT_ONCE
+        hits = searcher.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
     newest = sorted((hit.document for hit in hits), key=lambda each: (each.time, each.id), reverse=True)[:_NEWEST]
-    states = [health.of(checkout) for checkout in checkouts]
-    concerns = attention.survey(here)
+    can_compare = is_small or distill_cache.location(checkouts[0]).exists()
     waiting = {
         "suggestions": len(review.waiting(here)),
-        "memories": len({each.id for name in ("check", "concurrent") for each in concerns[name]}),
-        "disputes": len(trace.disputes(here)) if small or cache.location(checkouts[0]).exists() else 0,
+        "memories": attention.count_waiting(here)[0],
+        "disputes": len(trace.disputes(here)) if can_compare else 0,
     }
+    states = [health.of(checkout) for checkout in checkouts]
     return visit.page(
         "home.html", waiting=waiting, states=states, bars=bars, most=most, series=list(_SERIES), newest=newest
     )

@@ -1,6 +1,5 @@
 """Writing and editing a memory. The form names the versions that it was opened from, and replaces only those."""
 
-from dataclasses import replace
 from typing import Any
 
 from starlette.responses import Response
@@ -45,9 +44,6 @@ def _changes(visit: Visit, writer: Editor, before: Fields) -> dict[str, Any]:
     if "citations" in changes:
         kept = {str(each): each for each in before.citations if not renew or each.project not in ("", writer.here.key)}
         changes["citations"] = tuple(kept.get(each) or writer.cite([each])[0] for each in changes["citations"])
-    after = replace(before, **changes)
-    if changes.keys() & {"shown", "paths"} and after.shown == "files" and not (after.paths or after.citations):
-        raise BadInput("It names no files, so it would never be shown.", "List some files, or have it always shown.")
     return changes
 
 

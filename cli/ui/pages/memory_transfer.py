@@ -92,7 +92,7 @@ def _archive(notes: dict[str, bytes]) -> bytes:
 def export(visit: Visit) -> Response:
     if not (scopes := visit.request.query_params.getlist("scope")):
         return _page(visit, BadInput("No scope was chosen.", "Tick at least one to export."))
-    memories = exporting.chosen(visit.here, scopes)
+    memories = exporting.in_scopes(visit.here, scopes)
     if visit.get("format") == "markdown":
         content, name, kind = _archive(exporting.as_markdown(memories)), "memories.tar.gz", "application/gzip"
     else:

@@ -33,7 +33,7 @@ def show(visit: Visit, note: Note | None = None) -> Response:
         about=render.fields(visit.here, plan),
         review=review.fold(plan),
         conflicts=lookup.conflicts(visit.here, plan),
-        others={name: topic for name, topic in lookup.topics(visit.here, paged.SIZE).items() if name != plan.name},
+        others=[each for each in lookup.listed(visit.here, limit=paged.CARDS) if each.name != plan.name],
         marks=review.MARKS,
         states=review.STATES,
         string=json_values.trimmed,

@@ -1,11 +1,16 @@
 """`ox doctor`: what it names, what `--fix` mends, and what a sync mends alone."""
 
 import os
+import re
 import shutil
 
 import pytest
 
-from tests.support.team import Team, git
+from core import ids
+from flows.doctor import checks
+from flows.doctor.findings import Finding
+from flows.sync.runner import Mode
+from tests.support.team import OX, Team, git, need
 
 
 class TeamWithoutLedger(Team):
@@ -262,6 +267,99 @@ def test_malformed_records_are_named_and_crash_nothing(ana, ben):
     ben.git("rm", "-r", "memory", ".ox")
     ben.git("commit", "-m", "remove")
     assert kinds(ben, status=0) == []
+
+
+def add_version(member, front_matter, text="Use the green cluster"):
+    """Saves a memory, and replaces its version with one written by hand."""
+    memory = member.ox("remember", "Use the blue cluster", "--json").json["id"]
+    (first,) = member.path().glob(f"memory/notes/{memory}/*.md")
+    content = f'---\nscope: team\nreplaces: ["{first.stem}"]\n{front_matter}\n---\n{text}\n'
+    member.write(f"memory/notes/{memory}/{ids.new()}.md", content)
+    member.sync()
+    return memory
+
+
+@pytest.mark.parametrize("front_matter", ["schema_version: 2", 'schema_version: "3.1"\ntags: [{name: ops}]'])
+def test_a_newer_record_asks_for_an_upgrade_and_nothing_else(ana, front_matter):
+    memory = add_version(ana, front_matter)
+    (problem,) = ana.ox("doctor", "--fix", "--json", status=3).json["problems"]
+    assert (problem["kind"], problem["fixed"]) == ("newer-format", False)
+    advice = problem["message"].partition(memory)[2]
+    assert "upgrade ox" in advice and not re.search("(?i)git rm|remove|delete|mend|malformed", advice)
+
+
+@pytest.mark.parametrize("deleting", [False, True])
+@pytest.mark.parametrize(
+    ("front_matter", "text", "mend"),
+    [
+        ("state: molten", "Hot", ["restore"]),
+        ("shown: never ever", "Hot", ["edit", "--shown", "title"]),
+        ("tags: [{name: ops}]", "Hot", ["edit", "--text", "Cold"]),
+        ("state: active", "##", ["edit", "--text", "Cold"]),
+    ],
+)
+def test_each_remedy_for_an_odd_memory_works(ana, front_matter, text, mend, deleting):
+    memory = add_version(ana, front_matter, text)
+    (problem,) = ana.ox("doctor", "--json", status=3).json["problems"]
+    command, *flags = ["delete", "--yes"] if deleting else mend
+    assert problem["kind"] == "malformed" and f"`ox memory {command} {memory}`" in problem["message"]
+    ana.ox("memory", command, memory, *flags)
+    assert kinds(ana, status=0) == []
+
+
+def test_a_failure_that_changes_its_wording_is_still_one_problem(solo, tmp_path):
+    messages = iter(["It is damaged in one way. Fix it.", "It is damaged in another way. Fix it."])
+
+    def check():
+        yield Finding("test", next(messages), mend=lambda: "Mended it.", subject=tmp_path)
+
+    with solo.machine():
+        found = checks.run(False, checks.Options(fix=True), Mode(), [("test", check)])
+    results = [(each.message, each.fixed) for each in found if each.kind == "test"]
+    assert results == [("It is damaged in another way. Fix it.", False)]
+
+
+def replace_with_file(folder):
+    shutil.rmtree(folder)
+    folder.write_text("not a folder")
+
+
+def replace_with_dead_link(folder):
+    shutil.rmtree(folder)
+    folder.symlink_to(folder.with_name("no") / "such")
+
+
+def make_read_only(folder):
+    for path in (folder, *folder.rglob("*")):
+        path.chmod(path.stat().st_mode & ~0o222)
+
+
+@pytest.mark.parametrize("damage", [replace_with_file, replace_with_dead_link, make_read_only])
+def test_a_cache_that_cannot_be_written_is_advice_and_stops_nothing(team, ana, ben, damage):
+    command = OX
+    if os.getuid() == 0 and damage is make_read_only:
+        setpriv = need("setpriv", "root ignores file modes without it")
+        command = [setpriv, "--bounding-set=-dac_override,-dac_read_search", "--inh-caps=-all", *OX]
+    ana.put("The kiln needs an hour")
+    ana.sync()
+    damage(ana.home / ".cache/ox")
+    ana.put("The glaze needs a day")
+    for arguments in (["init"], ["sync"], ["sync", "--unattended"], ["status", "--check"], ["doctor", "--discard"]):
+        ana.run(*arguments, command=command)
+    report = ana.run("doctor", "--json", command=command).json
+    assert (report["problems"], [each["kind"] for each in report["advice"]]) == ([], ["cache", "timer"])
+    assert str(ana.home / ".cache/ox") in report["advice"][0]["message"]
+    ben.sync()
+    assert ben.facts() == ["The glaze needs a day", "The kiln needs an hour"]
+
+
+def test_set_aside_tries_a_path_from_the_projects_root(ana):
+    ana.write("data/big.bin", "big")
+    ana.git("add", ".")
+    ana.git("commit", "-m", "big")
+    (ana.project / "src").mkdir()
+    ana.ox("doctor", "--set-aside", os.path.relpath(ana.path() / "data", ana.project), cwd=ana.project / "src")
+    assert ana.git("ls-files", "data") == ""
 
 
 def test_unpushed_work_that_no_project_uses_is_named(team, ana):

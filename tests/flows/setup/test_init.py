@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -45,6 +46,14 @@ def test_twice_is_harmless(team, ana):
     ana.ox("init")
     assert ana.ox("init", "--team", team.remote, "--json").json["repos"][0] == before[1]
     assert (ana.project / ".ox.toml").read_bytes() == before[0]
+
+
+@pytest.mark.parametrize("start", [".", "src"])
+def test_a_path_is_tried_from_the_current_folder_then_from_the_root(team, solo, start):
+    (solo.project / "src").mkdir()
+    typed = os.path.relpath(team.remote, solo.project / start)
+    solo.ox("init", "--team", typed, "--ledger", f"{typed}#ledger", cwd=solo.project / "src")
+    assert (solo.status()["remote"], solo.status("ledger")["remote"]) == (str(team.remote), f"{team.remote}#ledger")
 
 
 def test_a_fork_adopts_the_key_and_needs_no_url(team, ana):

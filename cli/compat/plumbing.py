@@ -1,4 +1,0 @@
-"""Rows for the table of old names, and the released functions that ox itself no longer calls."""
-
-MODULES: dict[str, str] = {}
-NAMES: dict[str, str] = {}

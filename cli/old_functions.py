@@ -1,0 +1,81 @@
+"""Released functions and constants that ox itself no longer uses. Only `core.old_names` leads here."""
+
+import sqlite3
+from collections.abc import Collection, Iterator, Sequence
+
+from core.repo.checkout import Checkout
+from core.repo.snapshot import Snapshot
+from core.search import english, indexer, loose_objects, refresh, similarity
+from core.search.document import Units
+from core.search.index import Index
+from core.search.searcher import Progress, Searcher
+from core.workspace.scope import View
+from ledger.murmurs import murmur
+from ledger.plans import changes, lookup
+from ledger.plans.drafts import Draft
+from ledger.plans.plan import Plan
+from ledger.sessions import reading
+from recall.record_types import SOURCES
+from teamctx.distill import cache, selection
+from teamctx.memories import model
+
+CODE = r"^```.*?(?:^```|\Z)|`[^`\n]*`"
+LINK = model.LINK.pattern
+NEGATIONS = frozenset(("no", "not", "never", "none", "nor", "without", "cannot", "t"))
+documents = Units(SOURCES).documents
+unit_of = Units(SOURCES).unit_of
+
+
+class Library(Searcher):
+    def __init__(self, view: View, *, most: int | None = None, progress: Progress | None = None) -> None:
+        super().__init__(view, SOURCES, most=most, progress=progress)
+
+
+def catch_up(index: Index, progress: Progress | None = None, most: int | None = None) -> bool:
+    return indexer.update(index, SOURCES, progress, most)
+
+
+def loose_units(checkout: str, old: str | None, new: str | None) -> dict[str, dict[str, bytes]] | None:
+    return loose_objects.changed_units(checkout, Units(SOURCES), old, new)
+
+
+def index_now(checkout: Checkout, progress: Progress | None = None) -> None:
+    refresh.catch_up(checkout, SOURCES, progress)
+
+
+def forget_caches(checkout: Checkout) -> None:
+    refresh.delete_index(checkout)
+    cache.delete(checkout)
+
+
+def near_duplicates(one: Collection[str], other: Collection[str]) -> bool:
+    return similarity.says_the_same(" ".join(one), " ".join(other))
+
+
+def key(project: str, wording: english.Wording) -> int:
+    return english.stable_hash(f"{project}\0{wording.key}")
+
+
+def points(db: sqlite3.Connection, some: Sequence[selection.Fact]) -> list[selection.Point]:
+    return selection.fold(some)
+
+
+def dispute(db: sqlite3.Connection, quarrel: selection.OpenDispute) -> selection.Dispute:
+    return selection.sides(db, quarrel)
+
+
+def murmurs_between(snapshot: Snapshot, since: str, until: str) -> Iterator[murmur.Murmur]:
+    parsed = (murmur.parse(path, data) for path, data in snapshot.files(murmur.FOLDER) if path.endswith(".json"))
+    return (each for each in parsed if isinstance(each, murmur.Murmur) and since <= each.time <= (until or "9999"))
+
+
+def plan_target(saved: Sequence[Plan], draft: Draft) -> object:
+    return changes.choose_target(lambda name: lookup.match(saved, name), draft)
+
+
+def every_session(snapshot: Snapshot) -> Iterator[reading.Session]:
+    return filter(None, (reading.parse(snapshot.read, name) for name in snapshot.names(reading.FOLDER)))
+
+
+def group_callback() -> None:
+    """It only carried a command group's help."""

@@ -1,0 +1,82 @@
+"""What ox already holds, so that importing again adds nothing. Edited, moved and deleted memories count too."""
+
+import hashlib
+import re
+import unicodedata
+from dataclasses import replace
+
+from core.search import similarity
+from core.workspace.workspace import Workspace
+from teamctx.memories import lookup
+from teamctx.memories.model import LINK, Fields, Memory, slug_of
+
+_LINK_BY_ID = re.compile(r"\[\[[0-9a-f-]{36}[#\]]")
+
+
+class Known:
+    def __init__(self, here: Workspace) -> None:
+        self.foreign: set[str] = set()  # the team's ids that were only ever another project's
+        self._by_id: dict[str, dict[str, Memory]] = {}  # then by the kind of repository
+        self._by_key: dict[tuple[str, str], Memory] = {}  # by the kind of repository, and an origin or a text's key
+        self._first_with_origin: dict[str, Fields] = {}
+        ours = {"", here.key, *here.identities}
+        for stored in lookup.every(here):
+            memory, kind = stored.memory, stored.checkout.kind
+            self._by_id.setdefault(memory.id, {})[kind] = memory
+            versions = [each.fields for each in memory.versions if each.fields.project in ours]
+            if not versions:
+                self.foreign.add(memory.id)
+            for fields in versions:
+                self._first_with_origin.setdefault(fields.origin, fields)
+                for key in filter(None, (fields.origin, _stored_key(fields), _stored_key(replace(fields, title="")))):
+                    self._by_key[kind, key] = memory
+
+    def by_id(self, identifier: str, kind: str) -> Memory | None:
+        """Prefers the copy in that kind of repository."""
+        copies = self._by_id.get(identifier, {})
+        return copies.get(kind) or next(iter(copies.values()), None)
+
+    def by_content(self, fields: Fields, origin: str, kind: str) -> Memory | None:
+        """Returns the memory that was imported from that origin, else one that says the same."""
+        keys = (origin, _text_key(fields, with_links=True), _text_key(fields))
+        return next((self._by_key[kind, key] for key in keys if (kind, key) in self._by_key), None)
+
+    def origin_for(self, fields: Fields, identity: str) -> str:
+        """Returns the value for `origin`, from which the memory's id is derived. Released values must not change."""
+        if identity:
+            return f"import:{_digest(identity)}"
+        origin = f"import:{_digest(_fingerprint(fields) + ' '.join(fields.links))}"
+        # The fingerprint ignores case, which can matter, as in `-f` and `-F`.
+        first = self._first_with_origin.setdefault(origin, fields)
+        if _fingerprint(first) == _fingerprint(fields) and not says_the_same(first, fields):
+            return f"import:{_digest(_text_key(fields, with_links=True))}"
+        return origin
+
+
+def says_the_same(one: Fields, other: Fields) -> bool:
+    """Compares titles and texts, but not how their links are spelled, since an import rewrites those."""
+    return _text_key(one) == _text_key(other)
+
+
+def _text_key(fields: Fields, with_links: bool = False) -> str:
+    return similarity.normal_form(_whole_text(fields, with_links)) if fields.text else ""
+
+
+def _stored_key(fields: Fields) -> str:
+    """Keeps "[[a]] before [[b]]" apart from its reverse, unless a link has only an id and so no name to compare."""
+    return _text_key(fields, with_links=not _LINK_BY_ID.search(fields.text + fields.rationale + fields.alternatives))
+
+
+def _fingerprint(fields: Fields) -> str:
+    return _digest(" ".join(_whole_text(fields).casefold().split())) if fields.text else ""
+
+
+def _whole_text(fields: Fields, with_links: bool = False) -> str:
+    """Joins the title and the texts. Each link is reduced to its label or name, or without `with_links` to `[[]]`."""
+    title = f"{fields.title.strip()}:" if fields.title else ""
+    text = unicodedata.normalize("NFC", f"{title} {fields.text} {fields.rationale} {fields.alternatives}")
+    return re.sub(LINK, lambda link: f"[[{slug_of(link[3] or link[1]) if with_links else ''}]]", text)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:32]
