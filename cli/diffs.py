@@ -41,7 +41,8 @@ def clashes(versions: Versions) -> None:
             if side is not None:
                 change(versions.base, side)
         return
-    base, found = lines.plain(versions)[0], choices.clashes(versions)
+    base = lines.plain(versions)[0]
+    found = choices.clashes(versions)
     for clash in found:
         start, end = clash.line - 1, clash.line - 1 + len(clash.base)
         output.result(f"@@ line {clash.line}", "cyan")

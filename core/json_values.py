@@ -65,7 +65,9 @@ def at(value: object, *keys: str) -> object:
 def string(value: object, *keys: str) -> str:
     """Without the half characters that JSON can spell and nothing can store or print."""
     found = at(value, *keys)
-    return "" if not isinstance(found, str) else found if found.isascii() else found.encode(errors="replace").decode()
+    if not isinstance(found, str):
+        return ""
+    return found if found.isascii() else found.encode(errors="replace").decode()
 
 
 def trimmed(value: object, *keys: str) -> str:

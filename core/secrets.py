@@ -301,7 +301,8 @@ def find_all(text: str) -> list[Secret]:
             joined.append((start, end, rule))
     secrets, line, counted = [], 1, 0
     for start, end, rule in joined:
-        line, counted = line + text.count("\n", counted, start), start
+        line = line + text.count("\n", counted, start)
+        counted = start
         secrets.append(Secret(rule.kind, rule.name, line, start, end))
     return secrets
 
@@ -323,7 +324,8 @@ def redact(text: str) -> str:
     """The text with a mark in place of each secret. The result passes `find`."""
     # Taking one secret out can uncover another that was run together with it.
     for _ in range(_REDACTION_PASSES):
-        if not (secrets := find_all(text)):
+        secrets = find_all(text)
+        if not secrets:
             return text
         parts, at = [], 0
         for secret in secrets:

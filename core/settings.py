@@ -99,13 +99,15 @@ def text(name: str, project: str | None = None) -> str:
 
 
 def all_values(project: str) -> dict[str, Value]:
-    tables = parse(source := content())
+    source = content()
+    tables = parse(source)
     return {row.name: _reading(row, project, source, tables).value for row in _ROWS}
 
 
 def read(name: str, project: str | None = None) -> Reading:
     """The value in force for the project with this key, and where it comes from."""
-    return _reading(known(name), project, source := content(), parse(source))
+    source = content()
+    return _reading(known(name), project, source, parse(source))
 
 
 def _reading(setting: Setting, project: str | None, source: str, tables: dict[str, Any]) -> Reading:
@@ -196,7 +198,8 @@ def parse(source: str) -> dict[str, Any]:
         return tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
         reason, _, position = str(error).rpartition(" (at ")
-        line = found[1] if (found := re.match(r"line (\d+)", position)) else source.rstrip().count("\n") + 1
+        found = re.match(r"line (\d+)", position)
+        line = found[1] if found else source.rstrip().count("\n") + 1
         raise BadInput(
             f"{path()}, line {line}: this is not valid TOML ({reason}).",
             "Correct that line, or move the file away to use the defaults.",

@@ -5,6 +5,7 @@ equally well and a wrong guess would be stored for good.
 """
 
 import json
+import re
 from pathlib import Path
 from typing import BinaryIO
 
@@ -25,7 +26,8 @@ def decode(data: bytes, source: str) -> str:
             "damaged, or in a legacy encoding, which ox does not guess.",
             "Save it as UTF-8, or convert it, for example with `iconv -f WINDOWS-1252 -t UTF-8`.",
         ) from None
-    if "\0" in text:
+    # Few bytes are no valid UTF-16, so there a control character gives binary data away.
+    if re.search("\0" if encoding == "utf-8" else "[\0-\6]", text):
         raise _binary(source)
     return normalise(text)
 
@@ -76,4 +78,7 @@ def _bounded(stream: BinaryIO, limit: int, source: str) -> bytes:
 
 
 def _binary(source: str) -> BadInput:
-    return BadInput(f"{source} is not text: it holds NUL bytes.", "Save or export it as plain UTF-8 text.")
+    return BadInput(
+        f"{source} is not text, or is UTF-16 with no byte-order mark: it holds NUL bytes.",
+        "Save or export it as plain UTF-8 text.",
+    )

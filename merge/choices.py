@@ -14,7 +14,8 @@ from merge.versions import Merged, Refused, Side, Verdict, Versions
 
 def take(versions: Versions, side: Side) -> Verdict:
     """That side wins the clashing parts only. A file with no parts goes to it whole."""
-    if isinstance(by_value := checks.checked(versions, structural.merge(versions, side)), Merged):
+    by_value = checks.checked(versions, structural.merge(versions, side))
+    if isinstance(by_value, Merged):
         return Merged(by_value.content)
     if lines.unfit(versions):
         return Merged(versions.side(side))
@@ -24,7 +25,8 @@ def take(versions: Versions, side: Side) -> Verdict:
 def take_both(versions: Versions) -> Verdict:
     if versions.remote is None or versions.local is None:
         return Merged(versions.local if versions.remote is None else versions.remote)
-    if isinstance(by_value := checks.checked(versions, structural.merge(versions, keep_edits=True, both=True)), Merged):
+    by_value = checks.checked(versions, structural.merge(versions, keep_edits=True, both=True))
+    if isinstance(by_value, Merged):
         return Merged(by_value.content)
     return checks.checked(versions, union.both(versions))
 
@@ -43,7 +45,9 @@ def by_clash(versions: Versions, picks: Mapping[int, str | bytes]) -> bytes | No
     numbers = itertools.count(1)
 
     def settle(clash: Clash) -> Lines:
-        pick, remote, local = picks.get(next(numbers), ""), clash.side("remote"), clash.side("local")
+        pick = picks.get(next(numbers), "")
+        remote = clash.side("remote")
+        local = clash.side("local")
         if isinstance(pick, bytes):
             # Lines come with their CR only in a file that mixes the two line ends.
             end = b"\r\n" if (remote or local)[0].endswith(b"\r\n") else b"\n"
@@ -68,7 +72,8 @@ def like(data: bytes, model: bytes | None, source: str) -> bytes:
     if model is None or not is_text(model):
         return data  # any bytes may be right
     mark = codecs.BOM_UTF8 if model.startswith(codecs.BOM_UTF8) else b""
-    old, new = lines.split(model.removeprefix(mark)), lines.split(text.decode(data, source).encode())
+    old = lines.split(model.removeprefix(mark))
+    new = lines.split(text.decode(data, source).encode())
     # A file may mix the two line ends. A line that stays keeps its own, and a new one takes the commoner.
     end = b"\r\n" if 2 * model.count(b"\r\n") > model.count(b"\n") else b"\n"
     edits = lines.edits([line.replace(b"\r\n", b"\n") for line in old], new)
@@ -83,14 +88,16 @@ def carry(path: str, was: bytes | None, now: bytes | None, chosen: bytes | None)
     if now == was:
         return Merged(chosen)
     versions = Versions(path, was, now, chosen)
-    if isinstance(by_value := checks.checked(versions, structural.merge(versions)), Merged):
+    by_value = checks.checked(versions, structural.merge(versions))
+    if isinstance(by_value, Merged):
         return by_value
     return checks.checked(versions, lines.merge(versions, _keep_later_edits, like_git=False))
 
 
 def _keep_later_edits(clash: Clash) -> Lines | Refused:
     now, chosen = clash.side("remote"), clash.side("local")
-    added, removed = Counter(now) - Counter(clash.base), set(clash.base) - set(now)
+    added = Counter(now) - Counter(clash.base)
+    removed = set(clash.base) - set(now)
     if added and not added - Counter(chosen) and not removed & set(chosen):
         return chosen  # it was written with the later edit in view
     if not clash.base:
@@ -100,5 +107,6 @@ def _keep_later_edits(clash: Clash) -> Lines | Refused:
 
 def distance(one: bytes | None, other: bytes | None) -> int:
     """How many lines only one of the two has."""
-    first, second = Counter(lines.split(one or b"")), Counter(lines.split(other or b""))
+    first = Counter(lines.split(one or b""))
+    second = Counter(lines.split(other or b""))
     return (first - second).total() + (second - first).total() + (one != other)

@@ -60,7 +60,8 @@ def edits(base: Lines, side: Lines) -> list[Edit]:
     found = []
     for hunk in pygit2.Patch.create_from(old, new, flag=as_text, context_lines=0).hunks:
         # An empty range is numbered by the line before it, any other by its own first line.
-        start, new_start = hunk.old_start - bool(hunk.old_lines), hunk.new_start - bool(hunk.new_lines)
+        start = hunk.old_start - bool(hunk.old_lines)
+        new_start = hunk.new_start - bool(hunk.new_lines)
         found.append(Edit(start, start + hunk.old_lines, side[new_start : new_start + hunk.new_lines]))
     return found
 
@@ -124,8 +125,8 @@ def plain(versions: Versions) -> tuple[Lines, Lines, Lines, Callable[[Lines], by
     """
     texts = (versions.base or b"", versions.remote or b"", versions.local or b"")
     mixed = any(0 < data.count(b"\r\n") < data.count(b"\n") for data in texts)
-    (base, was), (remote, theirs), (local, ours) = (_plain(data, mixed) for data in texts)
-    form = _Form(*(r if r != b else o for b, r, o in zip(was, theirs, ours, strict=True)))
+    (base, remote, local), forms = zip(*(_plain(data, mixed) for data in texts), strict=True)
+    form = _Form(*(theirs if theirs != was else ours for was, theirs, ours in zip(*forms, strict=True)))
 
     def saved(lines: Lines) -> bytes:
         data = b"".join(lines)

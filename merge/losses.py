@@ -40,14 +40,18 @@ def read(checkout: Checkout, entries: Sequence[Resolved], is_record: Callable[[s
 
     def loss(each: Resolved) -> Loss:
         lost, result = (blob(each.lost_blob), blob(each.result_blob)) if each.lost else (None, None)
-        obstacles = {
-            "No version of the file lost in that resolution.": not each.lost,
-            "That version has been purged from history.": each.lost_blob and lost is None,
-            f"{each.path} is not a file that ox may restore.": each.path.startswith(OWN_FOLDER)
-            or not worktree.is_safe(each.path),
-            f"{each.path} is a record, and records are never deleted.": lost is None and is_record(each.path),
-        }
-        return Loss(checkout, each, lost, result, next((why for why, holds in obstacles.items() if holds), None))
+        return Loss(checkout, each, lost, result, obstacle(each, lost))
+
+    def obstacle(each: Resolved, lost: bytes | None) -> str | None:
+        if not each.lost:
+            return "No version of the file lost in that resolution."
+        if each.lost_blob and lost is None:
+            return "That version has been purged from history."
+        if each.path.startswith(OWN_FOLDER) or not worktree.is_safe(each.path):
+            return f"{each.path} is not a file that ox may restore."
+        if lost is None and is_record(each.path):
+            return f"{each.path} is a record, and records are never deleted."
+        return None
 
     return [loss(each) for each in entries]
 
@@ -71,7 +75,8 @@ def restored(loss: Loss, now: bytes | None, overwrite: bool = False) -> bytes | 
         raise BadInput(f"A link, a folder or a name like it is in the way of {path}.", "Move that first.")
     verdict = Merged(loss.lost) if overwrite else choices.carry(path, loss.result, now, loss.lost)
     content = loss.lost if isinstance(verdict, Refused) else verdict.content
-    if content and (why := hand_edits.objection(content, now)):
+    why = hand_edits.objection(content, now) if content else None
+    if why:
         raise BadInput(
             f"That version cannot go back into {path}: {why}.",
             f"`ox conflicts log {loss.resolved.id}` prints it, to copy the rest from.",

@@ -36,7 +36,8 @@ def objections(span: Span) -> dict[tuple[str, Entry], str]:
     last = max((number for number, commit in enumerate(outgoing) if commit.id in by_hand), default=-1)
     published, found = Snapshot(checkout, span.fork), {}
     for path, entry in span.versions(outgoing[: last + 1]):
-        if entry.is_file and (why := hand_edits.objection(snapshot.blob(checkout, entry.id), published.read(path))):
+        why = entry.is_file and hand_edits.objection(snapshot.blob(checkout, entry.id), published.read(path))
+        if why:
             found[path, entry] = why
     return found
 
@@ -48,7 +49,8 @@ def keep_dropped_records(checkout: Checkout, is_record: Callable[[str], bool]) -
     fresh = moves.keys() - durable.read_state(note).keys()
     if not fresh:
         return
-    now, pushed = Snapshot.of(checkout), rewrites.tips_seen(checkout)
+    now = Snapshot.of(checkout)
+    pushed = rewrites.tips_seen(checkout)
     for old, new in (moves[name] for name in fresh):
         with suppress(GitFailed):  # the branch began there, or git has pruned that commit
             left = {path for commit in history.commits(checkout, old, [new, *pushed]) for path in commit.files}

@@ -92,8 +92,11 @@ def _revives(span: Span, path: str, entry: Entry, rewrite: Change) -> bool:
 
 def barrier(span: Span) -> Barrier | None:
     """Says which local files must not be published. None when the unpushed commits hold no such file."""
-    checkout, tip, local = span.checkout, span.upstream, span.local
-    blobs, rewritten = purged(Snapshot(checkout, tip)), dict[str, list[Change]]()
+    checkout = span.checkout
+    tip = span.upstream
+    local = span.local
+    blobs = purged(Snapshot(checkout, tip))
+    rewritten = dict[str, list[Change]]()
     for old in span.pushed:
         blobs |= dropped(checkout, old, tip).blobs
         for path, change in history.difference(checkout, old, tip).items():

@@ -30,7 +30,8 @@ def _here() -> str | None:
 
 
 def _entry(name: str, key: str | None) -> dict[str, settings.Value]:
-    setting, (value, source) = settings.known(name), settings.read(name, key)
+    setting = settings.known(name)
+    (value, source) = settings.read(name, key)
     return {"name": name, "value": value, "source": source, "default": setting.default, "help": setting.help}
 
 

@@ -122,7 +122,9 @@ def resolve_(
         raise BadInput("--from-current goes with --file.", "Leave it out, or give a file.")
     found = flow.find(identifier)
     flow.require_open(found)
-    checkout, folder, conflict = found.checkout, found.folder, found.folder.conflict
+    checkout = found.checkout
+    folder = found.folder
+    conflict = found.folder.conflict
     if take:
         resolve.by_side(checkout, folder, take.value, found.author, to)
     elif file is not None:

@@ -68,7 +68,7 @@ def approve(names: Names = None, every: All = False, as_json: Json = False) -> N
 
     Example: `ox suggestions approve 3f9a1c2e`
     """
-    here, approved, skipped = _deciding(), [], []
+    here, approved, skipped = _workspace_of_a_person(), [], []
     for name in _chosen(here, names, every):
         try:
             approved.append({"id": name, "memory": _approve(here, name)})
@@ -89,8 +89,9 @@ def reject(names: Names = None, every: All = False, as_json: Json = False) -> No
 
     Example: `ox suggestions reject --all`
     """
-    here = _deciding()
-    for name in (chosen := _chosen(here, names, every)):
+    here = _workspace_of_a_person()
+    chosen = _chosen(here, names, every)
+    for name in chosen:
         review.reject(here, name)
     if as_json:
         return output.document({"rejected": chosen})
@@ -111,7 +112,7 @@ def edit(
 
     Example: `ox suggestions edit 3f9a1c2e --text "Releases are cut on Tuesdays"`
     """
-    here = _deciding()
+    here = _workspace_of_a_person()
     one = review.find(here, name)
     if text is not None or file is not None:
         text = read_text(text, file)
@@ -123,9 +124,10 @@ def edit(
     return output.result(f"Edited. To save it: ox suggestions approve {ids.short(one.id)}")
 
 
-def _deciding() -> Workspace:
+def _workspace_of_a_person() -> Workspace:
     """An editor's terminal may carry an agent's variables, so with a terminal it may be a person."""
-    if (agent := writing.shell_agent()) and not output.has_terminal():
+    agent = writing.shell_agent()
+    if agent and not output.has_terminal():
         raise NeedsPerson(
             f"Only a person decides on a suggestion, and this is {agent}'s shell. Nothing was changed.",
             "Ask your user to run `ox suggestions review` in a terminal, or to open `ox ui`.",
@@ -152,7 +154,9 @@ def _in_editor(here: Workspace, one: Suggestion) -> Suggestion:
 def _show(waiting: Waiting, with_project: bool) -> None:
     data = waiting.data()
     output.result(" ".join(f"{ids.short(data['id'])} {data['action']}: {data['title']}".split()), "bold")
-    about = [data["project"]] * with_project + [data["model"] or "no model", clock.ago(data["created_at"])]
+    about = [data["model"] or "no model", clock.ago(data["created_at"])]
+    if with_project:
+        about.insert(0, data["project"])
     output.result(f"From {data['source']}, {data['origin']} ({', '.join(about)})", "dim")
     if data["reason"]:
         output.result(f"Why: {data['reason']}")

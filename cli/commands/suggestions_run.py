@@ -32,9 +32,11 @@ def run(
     """
     from flows.suggestions import running
 
-    here, wanted = workspace.current(), {"session": sessions, "docs": docs, "clean-up": clean_up}
+    here = workspace.current()
+    wanted = {"session": sessions, "docs": docs, "clean-up": clean_up}
     sources = [name for name, asked in wanted.items() if asked] or ["session"]
-    on, needs_model = settings.flag("suggestions.enabled", here.key), sources != ["clean-up"]
+    on = settings.flag("suggestions.enabled", here.key)
+    needs_model = sources != ["clean-up"]
     if no_model and needs_model:
         raise BadInput("Only a clean-up works with no model.", "Run `ox suggestions run --clean-up --no-model`.")
     if needs_model and not (on or dry_run):
@@ -92,4 +94,4 @@ def _show(report: "Report", dry_run: bool) -> None:
         saved = " (saved without review)" if one.state == "approved" else ""
         output.result(f"{ids.short(one.id)} {one.action}: {one.fields.heading}{saved}")
     waits = any(each.state != "approved" for each in report.suggested)
-    return output.result(f"{count}." + " To decide, run `ox suggestions review`." * waits)
+    return output.result(f"{count}. To decide, run `ox suggestions review`." if waits else f"{count}.")

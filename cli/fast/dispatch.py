@@ -48,7 +48,8 @@ def recognise(arguments: list[str]) -> tuple[str, dict[str, str | bool]] | None:
         return None
     module, switches, options, positionals = _FORMS[command]
     given: dict[str, str | bool] = {}
-    words, unfilled = arguments[len(command) :], list(positionals)
+    words = arguments[len(command) :]
+    unfilled = list(positionals)
     while words:
         word = words.pop(0)
         if word in switches:

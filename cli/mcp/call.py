@@ -4,12 +4,12 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 
-from core import clock, ids
+from core import ids
 from core.errors import BadInput
-from core.search.document import SUPERSEDED, Document
+from core.search.document import Document
 from core.workspace import workspace
 from core.workspace.scope import View
-from teamctx.memories import lookup, rows, rules
+from teamctx.memories import lookup, rows, rules, visibility
 from teamctx.memories.lookup import Stored
 
 
@@ -26,10 +26,10 @@ class Call:
 
     def find(self, typed: str) -> Stored:
         stored = lookup.find(self.here, typed)
-        self.subject, now = stored.memory.id, stored.memory.now
+        self.subject = stored.memory.id
         rules.check_format(stored.memory)
-        if is_hidden(rows.document(stored.memory)):
-            how = "retired" if now.state == "retired" else "expired" if now.enabled else "switched off"
+        how = visibility.why_hidden(rows.document(stored.memory))
+        if how:
             raise BadInput(
                 f"The memory {ids.short(self.subject)} is {how}.",
                 "Do not rely on it: only your user can bring it back. memory_search finds the current ones.",
@@ -42,7 +42,7 @@ CURRENT: ContextVar[Call] = ContextVar("call")
 
 
 def is_hidden(memory: Document) -> bool:
-    return memory.state == SUPERSEDED or "" < memory.until < clock.stamp()[:10]
+    return bool(visibility.why_hidden(memory))
 
 
 def heads(stored: Stored) -> set[str]:

@@ -50,7 +50,8 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, keys = HTTPConnection(scope), self.keys
-        refusal, has_token = self._refusal(request), matches(request.query_params.get("token"), keys.token)
+        refusal = self._refusal(request)
+        has_token = matches(request.query_params.get("token"), keys.token)
 
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":

@@ -77,10 +77,12 @@ def change(old: bytes | None, new: bytes | None, most: int = MOST) -> Diff:
     if (old and not was) or (new and not now):
         return Diff(remark=f"Not text. {sizes}")
     before = lines.split(was.encode())
-    edits, hunks = lines.edits(before, lines.split(now.encode())), []
+    edits = lines.edits(before, lines.split(now.encode()))
+    hunks = []
     cut = len(edits) > most
     for edit in edits[:most]:
-        went, came = _text(before[edit.start : edit.end]), _text(edit.lines)
+        went = _text(before[edit.start : edit.end])
+        came = _text(edit.lines)
         cut |= max(len(went), len(came)) > _LONGEST
         hunks.append(Hunk(*_around(before, edit.start, edit.end), (worddiff.inline(went[:_LONGEST], came[:_LONGEST]),)))
     remarks = {

@@ -29,7 +29,9 @@ class Picture:
 
 
 def around(graph: Graph, centre: str) -> Picture:
-    steps, children, order = {centre: 0}, dict[str, list[str]](), [centre]
+    steps = {centre: 0}
+    children = dict[str, list[str]]()
+    order = [centre]
     for name in order:
         room = min(MOST - len(order), MOST_BRANCHES // (1 + 3 * steps[name])) if steps[name] < STEPS else 0
         children[name] = sorted(graph.neighbours.get(name, set()) - steps.keys(), key=graph.rank)[:room]
@@ -53,9 +55,15 @@ def around(graph: Graph, centre: str) -> Picture:
     return Picture(list(boxes.values()), arrows, STEPS * _COLUMN + WIDTH + 40, next(rows) * _ROW)
 
 
+def _width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.9
+    return 1.3 if letter.isupper() else 1
+
+
 def _cut(title: str, room: int) -> str:
-    """SVG text does not wrap, so this reckons each letter's width."""
-    widths = accumulate(1.9 if unicodedata.east_asian_width(c) in "WF" else 1.3 if c.isupper() else 1 for c in title)
+    """SVG text does not wrap, so this estimates each letter's width."""
+    widths = accumulate(map(_width, title))
     fitting = sum(width <= room for width in widths)
     return title if fitting == len(title) else title[: fitting - 1].rstrip() + "…"
 

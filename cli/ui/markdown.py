@@ -30,7 +30,8 @@ def _link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
 
 def _heading(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     """Two levels down, below the page's own."""
-    return f"<{'/' * (tokens[at].nesting < 0)}h{min(int(tokens[at].tag[1]) + 2, 6)}>"
+    level = min(int(tokens[at].tag[1]) + 2, 6)
+    return f"</h{level}>" if tokens[at].nesting < 0 else f"<h{level}>"
 
 
 def _cell(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:

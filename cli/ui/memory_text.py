@@ -24,7 +24,8 @@ def prose(visit: Visit, fields: Fields) -> list[tuple[str, Markup]]:
 
 def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Markup:
     def one(found: re.Match[str]) -> str:
-        name, label = html.unescape(found[1]).strip(), html.unescape(found[3] or "")
+        name = html.unescape(found[1]).strip()
+        label = html.unescape(found[3] or "")
         if target := links.get(name):
             address = visit.url("memories", target.id)
             return Markup('<a href="{}">{}</a>').format(address, label or target.details.get("heading", name))

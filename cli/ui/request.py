@@ -125,7 +125,8 @@ class Visit:
     def then(self, address: str, note: Note) -> Response:
         """Ends a form by going to an address from `url`, so that reloading does not send the form again."""
         notes = self.site.notes
-        notes[name := secrets.token_hex(8)] = note
+        name = secrets.token_hex(8)
+        notes[name] = note
         for old in list(notes)[:-_KEPT_NOTES]:
             notes.pop(old, None)
         return RedirectResponse(f"{address}{'&' if '?' in address else '?'}note={name}", 303)

@@ -72,7 +72,8 @@ def _compared(old: list[str], new: list[str]) -> Iterator[Pair]:
     # Git compares lines, so each distinct piece goes to it as a line that holds a number.
     codes: dict[str, bytes] = {}
     before, after = ([codes.setdefault(piece, b"%d\n" % len(codes)) for piece in each] for each in (old, new))
-    pieces, at = {code: piece for piece, code in codes.items()}, 0
+    pieces = {code: piece for piece, code in codes.items()}
+    at = 0
     for edit in [*lines.edits(before, after), lines.Edit(len(old), len(old), [])]:
         same = "".join(old[at : edit.start])
         yield from filter(

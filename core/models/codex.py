@@ -91,7 +91,8 @@ def _route(config: dict[str, Any]) -> tuple[dict[str, Any], dict[str, str]]:
         if token := provider.pop("experimental_bearer_token", None):
             variables[provider.setdefault("env_key", "OX_CODEX_KEY")] = str(token)
         for number, (header, value) in enumerate(provider.pop("http_headers", {}).items()):
-            variables[name := f"OX_CODEX_HEADER_{number}"] = str(value)
+            name = f"OX_CODEX_HEADER_{number}"
+            variables[name] = str(value)
             provider["env_http_headers"] = {header: name, **provider.get("env_http_headers", {})}
         settings["model_providers"] = {config["model_provider"]: provider}
     return settings, variables

@@ -108,7 +108,8 @@ class Checkout:
 
     def _surely_lacks(self, prefix: str) -> bool:
         """Whether git's files show that no ref starts so. A sync asks dozens of times, and git takes 3 ms to start."""
-        loose, packed = self.git_dir / prefix, self.git_dir / "packed-refs"
+        loose = self.git_dir / prefix
+        packed = self.git_dir / "packed-refs"
         if not (self.git_dir / "refs/heads").is_dir() or loose.is_file() or any(loose.glob("*")):
             return False
         return not (packed.exists() and os.fsencode(prefix) in packed.read_bytes())
@@ -116,7 +117,8 @@ class Checkout:
     def resolve(self, ref: str) -> str | None:
         if ref.startswith("refs/") and "^" not in ref:
             with suppress(OSError):
-                if re.fullmatch(rb"[0-9a-f]{40}\n", loose := (self.git_dir / ref).read_bytes()) and int(loose, 16):
+                loose = (self.git_dir / ref).read_bytes()
+                if re.fullmatch(rb"[0-9a-f]{40}\n", loose) and int(loose, 16):
                     return loose.decode().strip()
             if self._surely_lacks(ref):
                 return None

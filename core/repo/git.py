@@ -112,17 +112,17 @@ def transfer(folder: Path | None, network: Network, *arguments: str) -> subproce
         start_new_session=not network.prompts,
     ) as process:
         try:
-            out, err = _listen(process, network)
+            out, err = _read_until_done(process, network)
         except BaseException:
             _stop(process, group=not network.prompts)
             raise
     return subprocess.CompletedProcess(arguments, process.returncode, out, err)
 
 
-def _listen(process: subprocess.Popen[bytes], network: Network) -> tuple[bytes, bytes]:
+def _read_until_done(process: subprocess.Popen[bytes], network: Network) -> tuple[bytes, bytes]:
     assert process.stdout and process.stderr
     out, err = bytearray(), bytearray()
-    started = heard = time.monotonic()
+    started = last_output = time.monotonic()
     with selectors.DefaultSelector() as selector:
         selector.register(process.stdout, selectors.EVENT_READ, out)
         selector.register(process.stderr, selectors.EVENT_READ, err)
@@ -134,13 +134,13 @@ def _listen(process: subprocess.Popen[bytes], network: Network) -> tuple[bytes, 
             for key, _ in ready:
                 if chunk := os.read(key.fd, 65536):
                     key.data.extend(chunk)
-                    heard = time.monotonic()
+                    last_output = time.monotonic()
                 else:
                     selector.unregister(key.fileobj)
                 last = b"".join(chunk.strip().splitlines()[-1:]).decode(errors="replace")
                 if key.data is err and _PROGRESS.match(last):
                     network.progress(last)
-            if time.monotonic() > min(heard + network.silence, started + _LONGEST_TRANSFER):
+            if time.monotonic() > min(last_output + network.silence, started + _LONGEST_TRANSFER):
                 raise TimedOut(f"timed out after {network.silence:.0f} s with no answer.")
     return bytes(out), bytes(err)
 

@@ -48,9 +48,11 @@ def _since_the_last_scan(checkout: Checkout) -> Iterator[None]:
     Git trusts its cached listing of any folder that is older than the index, and compares whole seconds. A file
     made in the same second as a scan would stay unseen for good once a later commit had rewritten the index.
     """
-    index, mark = checkout.git_dir / "index", checkout.own / "scanned"
+    index = checkout.git_dir / "index"
+    mark = checkout.own / "scanned"
     with suppress(FileNotFoundError):
-        if (last := mark.stat().st_mtime) < index.stat().st_mtime:
+        last = mark.stat().st_mtime
+        if last < index.stat().st_mtime:
             os.utime(index, (last, last))
     started = time.time() - 0.05  # the clock that dates files runs a tick behind
     yield
@@ -67,7 +69,8 @@ def examine(
     edits = Edits()
     if not paths:
         return edits
-    head, tree = snapshot.Snapshot.of(checkout), worktree.WorkTree(checkout)
+    head = snapshot.Snapshot.of(checkout)
+    tree = worktree.WorkTree(checkout)
     for path in filter(worktree.is_safe, paths):
         old, mode = head.entry(path), tree.mode(path)
         if path in unmerged:
@@ -76,7 +79,7 @@ def examine(
             edits.changes[path] = Change(old, None)
         elif not mode:
             edits.restaged[path] = None
-        elif why := _unfit(head, tree, path, old):
+        elif why := _why_held_back(head, tree, path, old):
             edits.held[path] = why
         elif (new := tree.entry(path)) and old and new.id == old.id and (new == old or not old.is_file):
             edits.restaged[path] = old
@@ -100,7 +103,9 @@ def _only_loses(path: str, before: bytes, after: bytes) -> bool:
     return path.endswith(".jsonl") and {*after.splitlines(), b""} < {*before.splitlines(), b""}
 
 
-def _unfit(head: snapshot.Snapshot, tree: worktree.WorkTree, path: str, old: history.Entry | None) -> str | None:
+def _why_held_back(
+    head: snapshot.Snapshot, tree: worktree.WorkTree, path: str, old: history.Entry | None
+) -> str | None:
     folder, name = os.path.split(path)
     if not stat.S_ISREG(tree.mode(path)):
         return "it is a link, a device or a repository of its own"

@@ -74,7 +74,8 @@ def _entry(mode: str, identifier: str) -> Entry | None:
 def _diff_tree(checkout: Checkout, *arguments: str, stdin: bytes = b"") -> Iterator[bytes]:
     """The fields of its output."""
     no_index = git.without_index(checkout.path)
-    output, start = git.run(checkout.path, "diff-tree", *_RAW, *arguments, stdin=stdin, variables=no_index), 0
+    output = git.run(checkout.path, "diff-tree", *_RAW, *arguments, stdin=stdin, variables=no_index)
+    start = 0
     while (end := output.find(b"\0", start)) >= 0:
         yield output[start:end]
         start = end + 1
@@ -129,7 +130,9 @@ def contents(checkout: Checkout, commit: str | None, paths: Sequence[str]) -> di
     if not commit or not paths:
         return {}
     asked = b"".join(os.fsencode(f"{commit}:{path}\n") for path in paths)
-    output, at, found = git.run(checkout.path, "cat-file", "--batch", stdin=asked), 0, {}
+    output = git.run(checkout.path, "cat-file", "--batch", stdin=asked)
+    at = 0
+    found = {}
     for path in paths:
         end = output.index(b"\n", at)
         heading, at = output[at:end], end + 1
@@ -153,7 +156,8 @@ def write(
     written_at = now()
     stream = [b"blob\ndata %d\n%b\n" % (len(data), data) for data in blobs.values()]
     for number, commit in enumerate(series):
-        by, message = committer or commit.author, _utf8(commit.message)
+        by = committer or commit.author
+        message = _utf8(commit.message)
         heading = (
             "commit refs/ox/scratch\nmark :1\n"
             f"author {commit.author.name} <{commit.author.email}> {commit.date or written_at}\n"

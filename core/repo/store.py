@@ -65,7 +65,8 @@ def _commit_pending(checkout: Checkout) -> None:
     files: dict[str, bytes | None] = dict(history.contents(checkout, head, paths))
     blobs, series, refs = Blobs(), [], {}
     for name, batch in batches.items():
-        commit, outdated = Commit(batch.author, batch.message, {}, batch.date), []
+        commit = Commit(batch.author, batch.message, {}, batch.date)
+        outdated = []
         for write in batch.writes:
             before = files.get(write.path)
             after = _appended(before, write.data) if write.append else write.data

@@ -88,12 +88,15 @@ def settle(checkout: Checkout) -> None:
     if journal is None:
         revive_branch(checkout)
         return
-    old, new, head = journal["old"], journal["new"], checkout.head()
+    old = journal["old"]
+    new = journal["new"]
+    head = checkout.head()
     if head in (old, new):
         swap(checkout, old, new, refs=journal["refs"], done=journal["done"])
         return
     # A person committed since. Their branch stands, so what the swap had written is taken back.
-    now, tree = snapshot.Snapshot(checkout, head), worktree.WorkTree(checkout)
+    now = snapshot.Snapshot(checkout, head)
+    tree = worktree.WorkTree(checkout)
     back = {
         path: Change(change.new, now.entry(path))
         for path, change in history.difference(checkout, old, new).items()

@@ -16,6 +16,7 @@ _ENGLISH_MARKERS = frozenset(
     """the this that with from should must does doesn't don't can't cannot isn't aren't won't never always every when
     before after not need needs uses requires please fyi""".split()  # noqa: SIM905
 )
+_NEGATIONS = frozenset(("not", "no", "never", "cannot", "nor", "without", "almost", "nearly"))
 _FILLERS = frozenset(("the", "our", "please", "actually"))
 _OPENING_LABELS = frozenset(("fyi", "fyi,", "fyi:", "note:", "reminder:", "remember:", "remember,"))
 _CHANGED_BY_ARTICLE = frozenset(("few", "little", "third", "quarter"))  # "a few" is not "few"
@@ -88,6 +89,8 @@ def _is_english(words: list[str]) -> bool:
 def _simplify_english(words: list[str]) -> list[str]:
     if words[0] in _OPENING_LABELS:
         words = words[1:]
+    if _NEGATIONS.isdisjoint(words) and not any(word.endswith("n't") for word in words):
+        words = [word for word in words if word != "always"]  # but "not always" is not "not"
     simple = []
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if not _is_filler(word, following):

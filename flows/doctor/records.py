@@ -24,21 +24,10 @@ def _observations(snapshot: Snapshot) -> Iterator[str]:
             yield faults[0] + (f" (and {len(faults) - 1:,} more)" if faults[1:] else "")
 
 
-def _conflicts(snapshot: Snapshot) -> Iterator[str]:
-    for name in snapshot.names(conflicts.FOLDER):
-        folder = f"{conflicts.FOLDER}/{name}"
-        if conflicts.parked(snapshot, name) is None:
-            yield f"{folder}: it has no readable conflict.json"
-        for file in snapshot.names(folder):
-            is_resolution = file.startswith("resolution-") and file.endswith(".json")
-            if is_resolution and not conflicts.parse_resolution(file, snapshot.read(f"{folder}/{file}")):
-                yield f"{folder}/{file}: it is not a resolution"
-
-
 # One row for each record type. Each yields its faults as `path: why`.
 RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
     _observations,
-    _conflicts,
+    conflicts.malformed,
     rulings.malformed,
     folding.malformed,
     murmur.malformed,

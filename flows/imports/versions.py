@@ -23,7 +23,8 @@ def derived_id(seed: bytes, at: str = "") -> str:
     digest = bytearray(hashlib.sha256(seed).digest()[:16])
     if moment := clock.parse(at):
         digest[:6] = max(int(moment.timestamp() * 1000), 0).to_bytes(6)
-    digest[6], digest[8] = digest[6] & 15 | 0x70, digest[8] & 63 | 0x80
+    digest[6] = digest[6] & 15 | 0x70
+    digest[8] = digest[8] & 63 | 0x80
     return str(UUID(bytes=bytes(digest)))
 
 

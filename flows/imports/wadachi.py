@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core import clock
+from core import clock, markdown
 from core.errors import BadInput
-from flows.imports import front_matter, links
+from flows.imports import front_matter
 from flows.imports.reading import Item, Reading
 from flows.imports.source import DATABASE_FILES, Source, normalise_path
 from teamctx.memories.model import Fields, Version
@@ -19,7 +19,7 @@ Row = defaultdict[str, str]  # a column that an older schema lacks reads as empt
 
 _DATABASE = re.compile(r"((?:[^/]+/)?)brain\.db")
 _MEMORY_FILE = re.compile(r"(?:global|projects/([^/]+))/[^/]+")
-_PROSE_LINK = re.compile(rf"(?ims){links.CODE}|\[\[[^\[\]\n]*\]\]|\b(memory\s)(#\d+)\b")
+_PROSE_LINK = re.compile(r"(?i)\[\[[^\[\]\n]*\]\]|\b(memory\s)(#\d+)\b")
 _TABLES = ("memories", "memory_versions", "beliefs", "decisions", "insights", "desks")
 
 
@@ -138,7 +138,11 @@ def _memory(reading: Reading, path: str, row: Row, belief: Row, earlier: list[Ro
 
 def _link_mentions(text: str) -> str:
     """Turns "memory #12" into a link, outside code and other links."""
-    return _PROSE_LINK.sub(lambda found: f"{found[1]}[[{found[2]}|{found[2]}]]" if found[1] else found[0], text)
+
+    def link(found: re.Match[str]) -> str:
+        return f"{found[1]}[[{found[2]}|{found[2]}]]" if found[1] else found[0]
+
+    return "".join(piece if is_code else _PROSE_LINK.sub(link, piece) for piece, is_code in markdown.split_code(text))
 
 
 def _decision(reading: Reading, row: Row) -> Item:

@@ -64,7 +64,8 @@ class Progress:
     def pause(self, program: str) -> None:
         last = self.pauses.get(program, "")
         minutes = min(2 * int(last), _LONGEST_PAUSE) if last.isdecimal() else _FIRST_PAUSE
-        self.pauses[program], self.paused[program] = str(minutes), clock.stamp(clock.now() + timedelta(minutes=minutes))
+        self.pauses[program] = str(minutes)
+        self.paused[program] = clock.stamp(clock.now() + timedelta(minutes=minutes))
 
     def resume(self, program: str) -> None:
         self.pauses.pop(program, None)

@@ -37,16 +37,18 @@ def findings(survey: Survey, earlier: repeats.Earlier) -> Iterator[Suggestion]:
         else:
             merged.update(each.id for each in group)
             yield Suggestion(SOURCE, "merge", changes, "They say the same.", "duplicates")
-    leads, is_dead = _link_test(survey.visible), _citation_test(editor.code)
+    leads = _link_test(survey.visible)
+    is_dead = _citation_test(editor.code)
     for memory in (each for each in free if each.id not in merged):
         now = memory.now
         is_mine = all(each.author == survey.here.author.name for each in memory.versions)
-        links, cited = [it for it in now.links if not leads(it)], [it for it in now.citations if is_dead(it, is_mine)]
+        links = [it for it in now.links if not leads(it)]
+        cited = [it for it in now.citations if is_dead(it, is_mine)]
         if links or cited:
             prose = {name: _unlinked(getattr(now, name), links) for name in ("text", "rationale", "alternatives")}
             change = change_of(memory, **prose, citations=tuple(it for it in now.citations if it not in cited))
             reasons = [*(f"[[{it}]] leads nowhere." for it in links), *(f"{it} is gone." for it in cited)]
-            origin = " and ".join(["dead links"] * bool(links) + ["dead citations"] * bool(cited))
+            origin = " and ".join(name for name, dead in (("dead links", links), ("dead citations", cited)) if dead)
             yield Suggestion(SOURCE, "edit", (change,), " ".join(reasons), origin)
 
 
@@ -56,7 +58,8 @@ def requests(survey: Survey, busy: Collection[str]) -> Iterator[Request]:
     order = sorted(free, key=lambda each: survey.progress.read.get(each.id) == each.heads[-1].id)
     memories, listed = in_full(order, _ROOM)
     if memories:
-        origin, read = wording.count(len(memories), "memory", "memories"), {it.id: it.heads[-1].id for it in memories}
+        origin = wording.count(len(memories), "memory", "memories")
+        read = {it.id: it.heads[-1].id for it in memories}
         yield Request(SOURCE, origin, _TASK, ("merge", "edit", "retire"), {"memories": listed}, memories, read)
 
 
@@ -82,18 +85,18 @@ def _citation_test(code: ProjectTree) -> Callable[[Citation, bool], bool]:
     A commit of this branch proves that only for the user's own citation, as the file may not have been committed.
     """
 
-    def asked(*arguments: str) -> bytes | None:
+    def ask_git(*arguments: str) -> bytes | None:
         done = git.attempt(None, "-C", str(code.root), *arguments)
         return None if done.returncode else done.stdout
 
     @cache
     def is_here(commit: str) -> bool:
         is_id = bool(re.fullmatch("[0-9a-f]{7,64}", commit))
-        return is_id and asked("merge-base", "--is-ancestor", commit, "HEAD") is not None
+        return is_id and ask_git("merge-base", "--is-ancestor", commit, "HEAD") is not None
 
     @cache
     def once_had() -> set[str]:
-        listed = asked("log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D")
+        listed = ask_git("log", "--format=", "-z", "--name-only", "--no-renames", "--diff-filter=D")
         return {*os.fsdecode(listed or b"").split("\0"), *code.files}
 
     @cache
@@ -103,9 +106,8 @@ def _citation_test(code: ProjectTree) -> Callable[[Citation, bool], bool]:
     @cache
     def is_missing(path: str) -> bool:
         is_glob = any(sign in path for sign in "*?[")
-        return not os.path.lexists(code.root / path) and not (
-            is_glob and any(globs.covers(path, f) for f in code.files)
-        )
+        has_match = is_glob and any(globs.covers(path, each) for each in code.files)
+        return not (has_match or os.path.lexists(code.root / path))
 
     def is_dead(it: Citation, is_mine: bool) -> bool:
         gone = it.project in ("", code.project) and code.root.is_dir() and is_missing(it.path)

@@ -39,7 +39,8 @@ def requests(survey: Survey) -> Iterator[Request]:
         survey.skipped.append(("docs", "The project has no README, docs or build files."))
         return
     memories, listed = in_full(survey.related(material), _MEMORIES_ROOM)
-    data, read = {"files": material, "memories": listed}, {f"file {path}": marks[path] for path in paths}
+    data = {"files": material, "memories": listed}
+    read = {f"file {path}": marks[path] for path in paths}
     yield Request("docs", wording.some(paths), _TASK, ("add", "edit"), data, memories, read, citable=paths)
 
 
@@ -54,7 +55,8 @@ def _pages(survey: Survey) -> Iterator[tuple[str, str]]:
             survey.skipped.append((path, "It is behind a link, or its name is not text."))
         elif file.is_file():
             try:
-                if (content := text.read(file, _LARGEST_FILE)).strip():
+                content = text.read(file, _LARGEST_FILE)
+                if content.strip():
                     yield path, _page(path, content)
             except BadInput as error:
                 survey.skipped.append((path, error.message))

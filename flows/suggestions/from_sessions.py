@@ -11,7 +11,9 @@ from ledger.sessions import lookup
 from ledger.sessions.cleaning import shortened
 from ledger.sessions.lookup import Found
 
-QUIET, NEW_MESSAGES, RECENT = timedelta(minutes=20), 3, timedelta(14)
+QUIET = timedelta(minutes=20)
+NEW_MESSAGES = 3
+RECENT = timedelta(14)
 _ROOM, _TITLES_ROOM, _LONGEST_ENTRY = 30_000, 4000, 3000  # characters
 _TASK = (
     "You keep a software team's memory. From this part of a coding session, pick what a teammate would still need "
@@ -22,20 +24,24 @@ _TASK = (
 
 def requests(survey: Survey) -> Iterator[Request]:
     for found in _under_my_name(survey):
-        if _last_active(found) < clock.now() - RECENT or not (entries := found.entries()):
+        entries = found.entries() if _last_active(found) >= clock.now() - RECENT else None
+        if not entries:
             continue
-        session, mark = found.session, survey.progress.read.get(found.session.id, "")
+        session = found.session
+        mark = survey.progress.read.get(found.session.id, "")
         origin = f"{session.agent} session {ids.short(session.id)}: {session.title}"
-        if not (new := _after(entries, mark)) or not _is_mine(survey, found):
+        new = _after(entries, mark)
+        if not new or not _is_mine(survey, found):
             continue
-        if (asked := sum(each.type == "user" for each in new)) < NEW_MESSAGES:
+        asked = sum(each.type == "user" for each in new)
+        if asked < NEW_MESSAGES:
             survey.skipped.append((origin, f"It has {wording.count(asked, 'new user message')}, not {NEW_MESSAGES}."))
         elif _last_active(found) > clock.now() - QUIET:
             survey.skipped.append((origin, f"It has not been quiet for {QUIET.seconds // 60} minutes."))
         else:
-            told = _digest(new)
-            memories, titles = fitting(survey.related(told), lambda it: f"{it.id} {it.now.heading}", _TITLES_ROOM)
-            material, read = {"session": told, "memories": titles}, {session.id: _mark(entries)}
+            transcript = _digest(new)
+            memories, titles = fitting(survey.related(transcript), lambda it: f"{it.id} {it.now.heading}", _TITLES_ROOM)
+            material, read = {"session": transcript, "memories": titles}, {session.id: _mark(entries)}
             yield Request("session", origin, _TASK, ("add", "edit"), material, memories, read, agent=agent_of(found))
 
 
@@ -86,13 +92,13 @@ def _after(entries: Sequence[Entry], mark: str) -> list[Entry]:
 
 
 def _digest(entries: Sequence[Entry]) -> str:
-    """Too long a part loses its middle."""
+    """The entries as text for a model. If they do not all fit, those in the middle are left out."""
 
-    def spelled(entry: Entry) -> str:
+    def as_line(entry: Entry) -> str:
         ending = f" (exit {entry.exit_code})" if entry.exit_code else ""
         return f"[{entry.type}] {shortened(secrets.redact(entry.text), _LONGEST_ENTRY)}{ending}"
 
-    first, start = fitting(entries, spelled, _ROOM // 3)
-    last, _ = fitting(reversed(entries[len(first) :]), spelled, _ROOM - len(start))
-    gap = ["[…]"] * (len(first) + len(last) < len(entries))
-    return "\n".join([start, *gap, *map(spelled, reversed(last))])
+    first, start = fitting(entries, as_line, _ROOM // 3)
+    last, _ = fitting(reversed(entries[len(first) :]), as_line, _ROOM - len(start))
+    gap = ["[…]"] if len(first) + len(last) < len(entries) else []
+    return "\n".join([start, *gap, *map(as_line, reversed(last))])

@@ -98,7 +98,8 @@ def _repeats(one: Suggestion, wording: Wording, earlier: Suggestion, text: str) 
         if not (one.model and earlier.model):
             return one.reason == earlier.reason  # what no model made, the reason spells out
         # Any two edits of a long memory read alike, so what they add must be alike too.
-        added, added_before = _added(one, one.fields.text), _added(earlier, text)
+        added = _added(one, one.fields.text)
+        added_before = _added(earlier, text)
         if added and added_before and added.isdisjoint(added_before):
             return False
     return (reworded if earlier.state == "rejected" else same)(wording, Wording(text))

@@ -41,7 +41,8 @@ def read(answer: str, request: Request, editor: Editor) -> list[Suggestion]:
         raise BadInput("It is not an object with a list of `suggestions`.")
     if len(reply["suggestions"]) > MOST_SUGGESTIONS:
         raise BadInput(f"It has more than {MOST_SUGGESTIONS} suggestions.")
-    unnamed, found = {each.id: each for each in request.memories}, []
+    unnamed = {each.id: each for each in request.memories}
+    found = []
     for item in (_checked(each, request) for each in reply["suggestions"]):
         names = [item["memory"]] if "memory" in item else item.get("memories", [])
         memories = [memory for name in names if (memory := unnamed.pop(name, None))]

@@ -97,7 +97,9 @@ def fitting(items: Iterable[T], spelled: Callable[[T], str], room: int) -> tuple
     """The first items that fit in so many characters, and their text."""
     kept, lines = [], []
     for item in items:
-        if (room := room - len(line := spelled(item)) - 1) < 0:
+        line = spelled(item)
+        room -= len(line) + 1
+        if room < 0:
             break
         kept.append(item)
         lines.append(line)
@@ -105,7 +107,7 @@ def fitting(items: Iterable[T], spelled: Callable[[T], str], room: int) -> tuple
 
 
 def in_full(memories: Iterable[Memory], room: int) -> tuple[list[Memory], str]:
-    """One that is too long is left out and not cut, since an edit would lose what the model did not see."""
+    """As `fitting`, for memories. A long one is left out, not cut: an edit would lose what the model did not see."""
 
     def spelled(memory: Memory) -> str:
         row = {"id": memory.id, "title": memory.now.title, "text": memory.now.text, "pinned": memory.now.pinned}

@@ -81,7 +81,8 @@ def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
         one = _read(here, name)
         if one.state != WAITING:
             raise _decided(one)
-        storage.put(here, edited := _edited(here, one, edits))
+        edited = _edited(here, one, edits)
+        storage.put(here, edited)
     return edited
 
 
@@ -101,17 +102,18 @@ def reject(here: Workspace, name: str) -> None:
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state == WAITING and _is_written(one, _memories(Snapshot.of(here.checkout("team")), one)):
-            storage.decide(here, one := replace(one, state="approved"), "approved")
+            one = replace(one, state="approved")
+            storage.decide(here, one, "approved")
         if one.state == "approved":
             raise _decided(one)
         storage.decide(here, one, "rejected")
 
 
 def _read(here: Workspace, name: str) -> Suggestion:
-    if name.replace("-", "").isalnum() and (
-        one := storage.read(here, DECIDED, name) or storage.read(here, WAITING, name)
-    ):
-        return one
+    if name.replace("-", "").isalnum():
+        one = storage.read(here, DECIDED, name) or storage.read(here, WAITING, name)
+        if one:
+            return one
     raise BadInput(f"There is no suggestion {name!r} that can be read.", "`ox suggestions list` shows them.")
 
 
@@ -125,7 +127,7 @@ def _memories(team: Snapshot, one: Suggestion) -> list[Memory | None]:
 
 
 def _is_written(one: Suggestion, memories: list[Memory | None]) -> bool:
-    """As it is when an approval was killed between the write and the note of it."""
+    """Whether its version is saved already, as after an approval that was killed half-way."""
     return bool(memories[0] and any(each.id == one.changes[0].version for each in memories[0].versions))
 
 

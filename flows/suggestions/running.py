@@ -1,4 +1,4 @@
-"""One run: gather what the sources have, ask a model within the day's allowance, and shelve what is new."""
+"""One run: gather what the sources have, ask a model within the day's allowance, and store what is new."""
 
 import math
 import time
@@ -49,9 +49,12 @@ def run(here: Workspace, options: Options) -> Report:
 
 class _Run:
     def __init__(self, here: Workspace, options: Options) -> None:
-        self.here, self.options, self.progress = here, options, Progress.of(here)
+        self.here = here
+        self.options = options
+        self.progress = Progress.of(here)
         self.survey = Survey(here, self.progress)
-        self.report, self.earlier = Report(self.survey.skipped), repeats.Earlier(self.survey)
+        self.report = Report(self.survey.skipped)
+        self.earlier = repeats.Earlier(self.survey)
         self.broken: set[str] = set()  # programs that have failed in this run
         self.unfinished: set[str] = set()  # sources to try again before their week is up
 
@@ -62,7 +65,7 @@ class _Run:
             storage.sweep(self.here)
         if clean_up.SOURCE in options.sources:
             for each in clean_up.findings(self.survey, self.earlier):
-                self._shelve(each)
+                self._store(each)
         # One that fails every time goes last, or it would hold up the others for good.
         for request in sorted(self._requests(), key=lambda each: progress.failed.get(each.origin, "")):
             if reason := self._send(request):
@@ -117,7 +120,8 @@ class _Run:
             return "The next sync must not wait for it, so it waits for a later run."
         if model.program in self.broken or (options.unattended and progress.is_paused(model.program)):
             return f"{model.name} has just failed, so this waits for a later run."
-        if not (len(self.report.sent) < allowance.calls_left() if options.dry_run else allowance.take_call()):
+        may_call = len(self.report.sent) < allowance.calls_left() if options.dry_run else allowance.take_call()
+        if not may_call:
             return _SPENT
         self.report.sent.append((request, model))
         if not options.dry_run:
@@ -127,7 +131,8 @@ class _Run:
         return None
 
     def _ask(self, request: Request, model: Model) -> None:
-        progress, what = self.progress, f"{request.source}, {request.origin}"
+        progress = self.progress
+        what = f"{request.source}, {request.origin}"
         seconds = settings.number("model.timeout_seconds", self.here.key)
         try:
             with self._in_project():
@@ -145,21 +150,22 @@ class _Run:
             progress.pause(model.program)
             return
         for each in found:
-            self._shelve(each)
+            self._store(each)
         self.unfinished.discard(request.source)
         progress.resume(model.program)
         progress.failed.pop(request.origin, None)
         progress.read.update(request.read)
         progress.answered[request.digest] = clock.stamp()
 
-    def _shelve(self, one: Suggestion) -> None:
+    def _store(self, one: Suggestion) -> None:
         if self.earlier.has(one):
             return
         self.earlier.add(one)
         if not self.options.dry_run:
             with storage.locked(storage.folder(self.here)):
                 storage.put(self.here, one)
-                if (stale := self.earlier.outdated.get(one.targets)) and stale.action == one.action:
+                stale = self.earlier.outdated.get(one.targets)
+                if stale and stale.action == one.action:
                     storage.drop(self.here, stale.id)
             # Only additions: a planted instruction must not rewrite or retire what people wrote, unseen.
             if one.action == "add" and not settings.flag("suggestions.review", self.here.key):

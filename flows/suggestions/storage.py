@@ -81,16 +81,18 @@ def sweep(here: Workspace) -> None:
 
 
 def note_place(here: Workspace) -> None:
-    """No binding leads to a project that never ran `ox init`, so this does."""
-    file, place = folder(here) / "project.json", {"root": str(here.root)}
+    """Records the project's folder, so that `projects` finds one that never ran `ox init`."""
+    file = folder(here) / "project.json"
+    place = {"root": str(here.root)}
     if durable.read_state(file) != place:
         durable.write_json(file, place)
 
 
 def project_at(place: Path, shelf: Path) -> Workspace | None:
-    """The project in that place, if it is still the one that this shelf belongs to."""
+    """The project in that place, if it is still the one whose suggestions are in the folder `shelf`."""
     with suppress(OxError):
-        if os.path.isdir(place) and folder(here := workspace.current(place)) == shelf:
+        here = workspace.current(place) if os.path.isdir(place) else None
+        if here and folder(here) == shelf:
             return here
     return None
 
@@ -100,6 +102,7 @@ def projects() -> list[Workspace]:
     found = {folder(each): each for each in reversed(list(workspace.every()))}
     for file in sorted(root().glob("*/project.json")):
         place = durable.read_state(file).get("root")
-        if file.parent not in found and isinstance(place, str) and (here := project_at(Path(place), file.parent)):
+        here = project_at(Path(place), file.parent) if file.parent not in found and isinstance(place, str) else None
+        if here:
             found[file.parent] = here
     return sorted(found.values(), key=lambda each: each.key)

@@ -54,10 +54,10 @@ def heads_of(memory: Memory) -> tuple[str, ...]:
 
 
 def as_data(suggestion: Suggestion) -> dict[str, Any]:
-    def spelled(fields: Fields | None) -> dict[str, Any] | None:
+    def as_json(fields: Fields | None) -> dict[str, Any] | None:
         return files.as_data(Version("", fields)) if fields else None
 
-    changes = [vars(it) | {"after": spelled(it.after), "before": spelled(it.before)} for it in suggestion.changes]
+    changes = [vars(it) | {"after": as_json(it.after), "before": as_json(it.before)} for it in suggestion.changes]
     return {"schema_version": 1, **vars(suggestion), "changes": changes}
 
 

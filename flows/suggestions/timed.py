@@ -44,7 +44,8 @@ def _run_due(here: Workspace, until: float) -> list[str]:
     report = running.run(here, running.Options(["session", *([] if moved else weekly)], unattended=True, until=until))
     if moved:
         report.skipped.append(("docs and clean-up", f"It is no longer in {here.root}. Run `ox init` where it is."))
-    skips = {digest(line := f"skipped {what}: {why}"): line for what, why in report.skipped}
+    lines = [f"skipped {what}: {why}" for what, why in report.skipped]
+    skips = {digest(line): line for line in lines}
     # A skip is logged once, and not every few minutes.
     if new := [key for key in skips if key not in progress.noted]:
         with storage.locked(storage.folder(here), "run"):

@@ -119,7 +119,8 @@ def round_writes(plan: Plan, given: Round, author: str) -> list[Write]:
 def resolution_writes(plan: Plan, anchor: str, state: str, commit: str, note: str, author: str) -> list[Write]:
     """No writes when the anchor already has this very resolution."""
     review = fold(plan)
-    state, anchor = one_of(STATES, state, "state"), anchor.strip()
+    state = one_of(STATES, state, "state")
+    anchor = anchor.strip()
     items = [item for item in review.items if item.mark["anchor"] == anchor]
     if not items:
         waiting = wording.some(list(dict.fromkeys(item.mark["anchor"] for item in review.items if item.is_open)), 10)

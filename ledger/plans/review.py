@@ -102,7 +102,8 @@ def _without_retries(review: Review, filed: list[Filed], time_field: str) -> Ite
     """Oldest first. A retried request counts once, when it was first made."""
     requests: dict[str, str] = {}
     for path, record in sorted(filed, key=lambda each: (times.read(each[1], time_field), each[0])):
-        identifier, request = trimmed(record, "id"), trimmed(record, "request_sha256")
+        identifier = trimmed(record, "id")
+        request = trimmed(record, "request_sha256")
         if not identifier or identifier not in requests:
             requests[identifier] = request
             yield path, record

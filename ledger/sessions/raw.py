@@ -40,7 +40,8 @@ def parse(data: bytes) -> Iterator[Entry]:
     for _, line in json_values.lines(data):
         kind = string(line, "type")
         time = json_values.time(line, "timestamp") or json_values.time(line, "ts")
-        tool, tool_input = string(line, "tool_name"), string(line, "tool_input")
+        tool = string(line, "tool_name")
+        tool_input = string(line, "tool_input")
         if kind == "user":
             yield Entry("user", string(line, "content"), time)
         elif kind == "assistant":

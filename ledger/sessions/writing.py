@@ -55,7 +55,8 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
     before = reading.load(read, name, "meta.json")
     if reading.is_newer(before):
         raise OxError(f"The session {name} was not updated: {formats.NEWER}.")
-    first, last = min(recording.times, default=""), max(recording.times, default="")
+    first = min(recording.times, default="")
+    last = max(recording.times, default="")
     meta = _new_meta(name, recording) | before
     entries = stored = list(raw.parse(reading.content(read, name, "raw.jsonl") or b""))
 
@@ -85,7 +86,8 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
 
 def _new_meta(name: str, recording: Recording) -> Record:
     now = clock.stamp()
-    first, last = min(recording.times, default=now), max(recording.times, default=now)
+    first = min(recording.times, default=now)
+    last = max(recording.times, default=now)
     native = {"id": recording.session, "source": recording.agent, "first_seen": first, "last_seen": last}
     return {
         "version": "1.0",

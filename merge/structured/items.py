@@ -48,7 +48,8 @@ def names(lists: Sequence[list[Any]], pair_rewrites: bool) -> list[Names] | None
         counts.append(seen)
         for item, name in zip(items, identities, strict=True):
             if name in shared:
-                seen[content := frozen(item)] += 1
+                content = frozen(item)
+                seen[content] += 1
                 name = ("content", content, seen[content])
             found[-1].append(name)
     # Of several equal items, nothing says which one a side removed or added.
@@ -90,10 +91,12 @@ def _id_fields(lists: Sequence[list[Any]]) -> list[str]:
 
 def _identity(item: Any, fields: list[str], document: bool) -> Hashable:
     if isinstance(item, str):
-        return ("setting", found[1]) if (found := _SETTING.match(item)) else None
+        found = _SETTING.match(item)
+        return ("setting", found[1]) if found else None
     if not isinstance(item, dict):
         return None
-    if "kind" in item and isinstance(meta := item.get("metadata"), dict) and "name" in meta:
+    meta = item.get("metadata")
+    if "kind" in item and isinstance(meta, dict) and "name" in meta:
         return "label", frozen([item["kind"], meta.get("namespace"), meta["name"]])
     field = "id" if document else next((field for field in fields if field in item), None)
     if not field or field not in item:
@@ -114,7 +117,10 @@ def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
             if not added[anchor] or all(found[0][old] in in_remote or found[0][old] in in_local for old in gone):
                 continue
             gone = [old for old in gone if found[0][old][0] != "id"]
-            if (needed := len(gone) * len(added[anchor])) > 1 and (budget := budget - needed) < 0:
+            comparisons = len(gone) * len(added[anchor])
+            if comparisons > 1:
+                budget -= comparisons
+            if budget < 0:
                 return False
             pairs = (pair for pair in product(gone, added[anchor]) if not _strangers(lists[0][pair[0]], items[pair[1]]))
             used: set[tuple[str, int]] = set()
@@ -130,7 +136,8 @@ def _pair_rewrites(lists: Sequence[list[Any]], found: list[Names]) -> bool:
 
 def _pair_drafts(lists: Sequence[list[Any]], found: list[Names]) -> None:
     """Two new lists with items in common grew from one draft, so objects that nearly agree there are one item."""
-    theirs, ours = _gaps(found[1], set(found[2])), _gaps(found[2], set(found[1]))
+    theirs = _gaps(found[1], set(found[2]))
+    ours = _gaps(found[2], set(found[1]))
     for anchor, positions in theirs.items():
         for one, other in zip(positions, ours[anchor], strict=False):
             unnamed = is_unnamed(found[1][one]) and is_unnamed(found[2][other])

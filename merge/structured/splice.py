@@ -31,7 +31,11 @@ class Splice:
 
     def text(self, base: Node, remote: Node, local: Node, where: Where = (), frame: Sequence[str] = ("",) * 4) -> str:
         """`frame` is the indentation of the enclosing collection in the three versions, and then in the result."""
-        taken = local if base.text == remote.text else remote if local.text in (base.text, remote.text) else None
+        taken = None
+        if base.text == remote.text:
+            taken = local
+        elif local.text in (base.text, remote.text):
+            taken = remote
         if taken is None:
             if remote.style and local.style and (remote.entries or local.entries):
                 found = values.slots(base.data, remote.data, local.data, self.rule, where)
@@ -48,7 +52,8 @@ class Splice:
         # An empty collection says nothing about layout.
         remote, local = remote if remote.entries else local, local if local.entries else remote
         base = base if base.style == remote.style and base.entries else ABSENT
-        head, tail = self._inline(base.head, remote.head, local.head), self._lines(base.tail, remote.tail, local.tail)
+        head = self._inline(base.head, remote.head, local.head)
+        tail = self._lines(base.tail, remote.tail, local.tail)
         if not found:
             return head + remote.when_empty + (tail.lstrip() if remote.style == "flow" and "#" not in head else tail)
         first = changed(*(node.entries[0].space if node.entries else "\0" for node in (base, remote, local)))
@@ -69,7 +74,8 @@ class Splice:
             entry = self._entry(was, theirs, ours)
             side = 1 if theirs and entry.space == theirs.space else 2
             own = nodes[side].gap == gap and (slot[side + 1] or "\n" in entry.space)
-            space = first if number == 1 else entry.space if own else gap
+            usual_space = entry.space if own else gap
+            space = first if number == 1 else usual_space
             above = self._once(entry.above)
             if "\n" not in space and space != first and "#" in above + pieces[-1]:
                 space = "\n" + frame[3] + space

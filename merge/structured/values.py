@@ -29,7 +29,8 @@ class Rule:
     lost: set[Side] = field(default_factory=set)
 
     def settle(self, where: Where, what: str, winner: Side | None = None) -> Side:
-        if not (winner := winner or self.winner):
+        winner = winner or self.winner
+        if not winner:
             path = "".join(f"[{part}]" if isinstance(part, int) else f".{_shown(part)}" for part in where)
             raise Clash(what.format(path.removeprefix(".")[:200] or "the whole value"))
         self.lost.add("local" if winner == "remote" else "remote")
@@ -54,7 +55,9 @@ def _shown(key: Any) -> str:
 
 
 def children(data: Any) -> list[Any]:
-    return list(data.values()) if isinstance(data, dict) else data if isinstance(data, list) else []
+    if isinstance(data, dict):
+        return list(data.values())
+    return data if isinstance(data, list) else []
 
 
 def merge(base: Any, remote: Any, local: Any, rule: Rule, where: Where = ()) -> Any:
@@ -118,7 +121,8 @@ def _order(
     base: dict[Any, int], remote: dict[Any, int], local: dict[Any, int], rule: Rule | None, where: Where
 ) -> list[Hashable]:
     """What both sides have, in the order of the side that moved it, and each side's own after what it followed."""
-    common, by_local = [name for name in remote if name in local], [name for name in local if name in remote]
+    common = [name for name in remote if name in local]
+    by_local = [name for name in local if name in remote]
     if common != by_local:
         theirs, ours = ([name for name in each if name in base] for each in (common, by_local))
         unmoved = sorted(theirs, key=base.__getitem__)

@@ -43,7 +43,8 @@ def read(source: str) -> tuple[Any, Node]:
     spans: list[Span] = []
     data = Documents()
     for opening, root in _documents(source, reuse_anchors=False):
-        at = opening.end_mark.index if opening.explicit else spans[-1].end if spans else 0
+        previous_end = spans[-1].end if spans else 0
+        at = opening.end_mark.index if opening.explicit else previous_end
         node = _node(source, at, root)
         spans.append(Span(at - 3 if opening.explicit else at, node, at + len(node.text)))
         data.append(root.data)
@@ -144,7 +145,8 @@ def _spans(source: str, at: int, parsed: _Parsed) -> list[Span]:
         if parsed.event.flow_style and source[at] == ",":
             start = at = tree.skip(tree.SPACE, source, at + 1)
         if isinstance(parsed.data, dict):
-            at, child = tree.skip(_COLON, source, child.end), next(children)
+            at = tree.skip(_COLON, source, child.end)
+            child = next(children)
         elif not parsed.event.flow_style:
             at = tree.skip(_DASH, source, at)
         node = _node(source, at, child)

@@ -45,7 +45,9 @@ def both(versions: Versions) -> Verdict:
     for part in lines.compare(base, remote, local, like_git=False):
         result += _joined(part) if isinstance(part, Clash) else part
     # A line that one side moved and the other removed looks newly added.
-    before, theirs, ours = Counter(base), Counter(remote), Counter(local)
+    before = Counter(base)
+    theirs = Counter(remote)
+    ours = Counter(local)
     gone = {
         line
         for line, times in before.items()
@@ -65,9 +67,13 @@ def _joined(clash: Clash) -> Lines:
 
 def _rewritten_twice(versions: Versions) -> int | None:
     base, remote, local, _ = lines.plain(versions)
-    known, in_remote, in_local = set(base), set(remote), set(local)
-    only_remote, only_local = in_remote - known - in_local, in_local - known - in_remote
-    by_remote, by_local = _removed(base, remote, only_remote), _removed(base, local, only_local)
+    known = set(base)
+    in_remote = set(remote)
+    in_local = set(local)
+    only_remote = in_remote - known - in_local
+    only_local = in_local - known - in_remote
+    by_remote = _removed(base, remote, only_remote)
+    by_local = _removed(base, local, only_local)
     budget = _MOST_COMPARISONS
     for number, line in enumerate(base):
         if not line.strip() or number not in by_remote or number not in by_local:

@@ -117,7 +117,8 @@ def _apply_edit(found: Distillation, edit: Record | None) -> str | None:
     time = json_values.time(edit, "at")
     if not time:
         return "has no time"
-    actor, atom_id = trimmed(edit, "actor"), trimmed(edit, "atom_id")
+    actor = trimmed(edit, "actor")
+    atom_id = trimmed(edit, "atom_id")
     target = found.atoms.get(atom_id) if atom_id else found.topics.get(trimmed(edit, "topic_id"))
     if action == "add":
         atom = _atom(json_values.table(edit, "atom"))

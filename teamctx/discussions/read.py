@@ -129,7 +129,8 @@ def transcript(
     if not selectors:
         span = name.partition("#cue=")[2]
     numbers = _parse_span(span) if span else None
-    earliest, latest = _parse_offset(start, 0), _parse_offset(end, 2**62)
+    earliest = _parse_offset(start, 0)
+    latest = _parse_offset(end, 2**62)
     if earliest > latest:
         raise Failure("invalid_selector", "--from is later than --to.", "Swap them.")
     discussion = find(here, name)

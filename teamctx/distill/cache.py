@@ -9,17 +9,18 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
-from functools import lru_cache
+from contextlib import closing, contextmanager, nullcontext
+from functools import lru_cache, partial
 from itertools import combinations
 from pathlib import Path
 
-from core import clock, folders, locks, text
+from core import clock, locks, text
 from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
-from core.search import disputes, marks
+from core.search import database, disputes, marks
 from core.search.english import Wording
+from core.workspace import cache
 from teamctx import observations, rulings
 
 _VERSION = 5  # raise it when the schema, `similarity`, `english` or `disputes` changes
@@ -54,13 +55,16 @@ AMONG = "IN (SELECT value FROM json_each(?))"
 UNCITED = "NOT EXISTS (SELECT 1 FROM named WHERE how = 'cites' AND named.id = live.id)"
 
 
+def _name(checkout: Checkout) -> str:
+    return f"distill/{checkout.path.parent.name}-{checkout.path.name}.sqlite"
+
+
 def location(checkout: Checkout) -> Path:
-    return folders.cache() / "distill" / f"{checkout.path.parent.name}-{checkout.path.name}.sqlite"
+    return Path(cache.writable_file(_name(checkout)) or database.IN_MEMORY)
 
 
 def delete(checkout: Checkout) -> None:
-    for ending in ("", "-wal", "-shm"):
-        Path(f"{location(checkout)}{ending}").unlink(missing_ok=True)
+    database.delete(_name(checkout))
 
 
 @contextmanager
@@ -68,14 +72,13 @@ def at(
     checkout: Checkout, commit: str | None, progress: Callable[[str], None] = lambda _text: None
 ) -> Iterator[sqlite3.Connection]:
     """The cache, caught up with a commit. One that is damaged, or from another version, is built again."""
-    path = location(checkout)
-    path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-    with locks.held(path.with_suffix(".lock"), 600):
+    lock = cache.writable_file(_name(checkout).removesuffix("sqlite") + "lock")
+    with locks.held(lock, 600) if lock else nullcontext():
         try:
-            db = _caught_up(checkout, commit, progress)
-        except (sqlite3.DatabaseError, OxError):
+            db = database.open_or_rebuild(_name(checkout), partial(_caught_up, checkout, commit, progress))
+        except OxError:  # git no longer has the commit that it reflects
             delete(checkout)
-            db = _caught_up(checkout, commit, progress)
+            db = database.open_or_rebuild(_name(checkout), partial(_caught_up, checkout, commit, progress))
         try:
             with closing(db):
                 yield db
@@ -84,8 +87,10 @@ def at(
             raise OxError(f"The distillation cache was damaged ({error}).", "It is gone now: try again.") from None
 
 
-def _caught_up(checkout: Checkout, commit: str | None, progress: Callable[[str], None]) -> sqlite3.Connection:
-    db = sqlite3.connect(location(checkout))
+def _caught_up(
+    checkout: Checkout, commit: str | None, progress: Callable[[str], None], path: str
+) -> sqlite3.Connection:
+    db = sqlite3.connect(path)
     try:
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -100000; PRAGMA secure_delete = FAST")
         if db.execute("PRAGMA user_version").fetchone() != (_VERSION,):

@@ -66,7 +66,8 @@ def fold(identifier: str, versions: Sequence[Version]) -> Memory | None:
     # What was salvaged from a file has gaps, which a merge would take for edits.
     current = newer[-1:] or readable or living[-1:]
     if len(current) == 1:
-        now, forks = ordered[current[0]].fields, dict[str, tuple[Version, ...]]()
+        now = ordered[current[0]].fields
+        forks = dict[str, tuple[Version, ...]]()
     else:
         now, forks = _merged(ordered, parents, current)
     heads.sort(key=lambda number: number in current)

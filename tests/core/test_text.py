@@ -19,7 +19,7 @@ def test_every_unicode_spelling_reads_the_same(encoding, mark, ending):
     assert text.decode((mark + NOTE.replace("\n", ending)).encode(encoding), "note") == NOTE
 
 
-@pytest.mark.parametrize("note", ["Кэш пуст по понедельникам", "hi", "a" * 2047 + "🎉"])
+@pytest.mark.parametrize("note", ["Redis пуст по понедельникам", "hi", "a" * 2047 + "🎉"])
 def test_utf16_without_a_mark(note):
     assert text.decode(note.encode("utf-16-le"), "note") == note
 
@@ -32,6 +32,7 @@ def test_utf16_without_a_mark(note):
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "not text"),
         (b"a stray\0NUL byte", "not text"),
         (b"abc\0", "not text"),
+        ("Кэш пуст по понедельникам".encode("utf-16-le"), "no byte-order mark"),
         (bytes(64), "not text"),
     ],
 )

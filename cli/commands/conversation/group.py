@@ -39,7 +39,8 @@ def _atom_lines(data: Record) -> Iterator[str]:
         marks = (atom["kind"], atom["signal"], "closed" if atom["valid_to"] is not None else "")
         yield f"{atom['id']}  [{', '.join(filter(None, marks))}] {_one_line(atom['text'])}"
         if "quote" in atom:
-            quote, speaker = atom["quote"], atom["source"].get("speaker", "someone")
+            quote = atom["quote"]
+            speaker = atom["source"].get("speaker", "someone")
             yield "    " + _one_line(f'cue {quote["cue_ref"]}, {speaker}: "{quote["text"]}"')
 
 

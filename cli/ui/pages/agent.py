@@ -31,7 +31,8 @@ def memories(visit: Visit) -> Response:
 
 def prompt(visit: Visit) -> Response:
     """It changes nothing, but is posted all the same, to keep prompts out of the browser's history."""
-    view, typed = cache.of_workspace(visit.here), visit.get("prompt")
+    view = cache.of_workspace(visit.here)
+    typed = visit.get("prompt")
     reply = preview.prompt(view, typed) if typed.strip() else None
     results = browse.results(visit, reply.hits if reply else [])
     return visit.page("agent/prompt.html", enabled=view.settings["memory.enabled"], reply=reply, results=results)

@@ -29,7 +29,8 @@ _TABS = {
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
-    found, disputes = attention.survey(visit.here), trace.disputes(visit.here)
+    found = attention.survey(visit.here)
+    disputes = trace.disputes(visit.here)
     counts = {name: len(found.get(name, disputes)) for name in _TABS}
     tab = visit.get("tab") if visit.get("tab") in _TABS else next((name for name in _TABS if counts[name]), "check")
     page = paged.of(visit, found.get(tab, []))

@@ -60,7 +60,8 @@ def _excerpt(hit: Hit) -> str:
 
 
 def search(visit: Visit) -> Response:
-    view, text = cache.of_workspace(visit.here), visit.get("q").strip()
+    view = cache.of_workspace(visit.here)
+    text = visit.get("q").strip()
     wanted = query.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
     limit = min(paged.asked(visit) * _RESULTS + 1, query.MOST_RESULTS)
     hits = query.find(view, text, wanted, limit, counted=False) if text else []

@@ -99,7 +99,8 @@ def show(visit: Visit) -> Response:
 
 def editor(visit: Visit) -> Response:
     found = _found(visit)
-    versions, conflict = resolve.as_it_stands(found.folder, _now(found)), found.folder.conflict
+    versions = resolve.as_it_stands(found.folder, _now(found))
+    conflict = found.folder.conflict
     if not (conflict.is_open and conflict.plain_files and hunks.can_edit(versions)):
         return show(visit)
     return _page(visit, found, versions, text.leniently(resolve.draft(versions)))
@@ -180,10 +181,13 @@ def _decide(visit: Visit, found: Found, act: Callable[[], None]) -> Response:
 
 def taken(visit: Visit) -> Response:
     found, take = _found(visit), visit.get("take")
-    checkout, folder, author = found.checkout, found.folder, found.author
+    checkout = found.checkout
+    folder = found.folder
+    author = found.author
 
     def act() -> None:
-        versions, to = _standing(found), visit.get("to").strip() if take == "beside" else None
+        versions = _standing(found)
+        to = visit.get("to").strip() if take == "beside" else None
         if earlier := [each for each in folder.conflict.resolutions if each.id == take]:
             return resolve.by_earlier(checkout, folder, earlier[0], author)
         if not (to or take in _TAKES):

@@ -76,8 +76,8 @@ def sync_now(visit: Visit) -> Response:
     reports = [runner.run(checkout, [visit.here], runner.Mode()) for checkout in visit.here.checkouts()]
     text = " ".join(f"{each.checkout.kind.title()}: {each.summary}." for each in reports)
     outcomes = {each.outcome for each in reports}
-    tone = "bad" if "failed" in outcomes else "warn" if outcomes & {"parked", "aborted"} else "good"
-    return visit.then(visit.url(), Note(text, tone))
+    tone = "warn" if outcomes & {"parked", "aborted"} else "good"
+    return visit.then(visit.url(), Note(text, "bad" if "failed" in outcomes else tone))
 
 
 def undo(visit: Visit) -> Response:

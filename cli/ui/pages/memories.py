@@ -28,17 +28,21 @@ def _moving(scope: str) -> _Act:
 
 
 def _stale(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    successor = lookup.find(writer.here, typed) if (typed := visit.get("successor").strip()) else None
+    typed = visit.get("successor").strip()
+    successor = lookup.find(writer.here, typed) if typed else None
     return writer.mark_stale(stored, visit.get("detail"), successor)
 
 
 def _tagging(add: bool) -> _Act:
     def act(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-        if not (tag := visit.get("detail").strip().lstrip("#")):
+        tag = visit.get("detail").strip().lstrip("#")
+        if not tag:
             raise BadInput("Type the tag beside the action.")
         tags = stored.memory.now.tags
         others = tuple(each for each in tags if each.casefold() != tag.casefold())
-        return writer.change(stored, tags=others if not add else (*tags, tag) if others == tags else tags)
+        if not add:
+            return writer.change(stored, tags=others)
+        return writer.change(stored, tags=(*tags, tag) if others == tags else tags)
 
     return act
 
@@ -94,7 +98,9 @@ def listed(visit: Visit) -> Response:
 
 def bulk(visit: Visit) -> Response:
     back = visit.back(visit.url("memories"))
-    names, action, writer = visit.all("ids"), visit.get("action"), Editor(visit.here)
+    names = visit.all("ids")
+    action = visit.get("action")
+    writer = Editor(visit.here)
     if action not in _ACTIONS or not 0 < len(names) <= MOST_AT_ONCE:
         return visit.then(back, Note(f"Select from 1 to {MOST_AT_ONCE} memories, and choose an action.", "warn"))
     _, said, act = _ACTIONS[action]

@@ -27,7 +27,8 @@ def _readable(memory: Memory) -> Memory:
 
 
 def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Response:
-    row, heads = render.summary(rows.document(memory)), undo.heads(memory)
+    row = render.summary(rows.document(memory))
+    heads = undo.heads(memory)
     return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
 
 
@@ -56,7 +57,9 @@ def history(visit: Visit) -> Response:
         after = fields[row["id"]]
         before = next((fields[each] for each in row["replaces"] if each in fields), None)
         row["difference"] = None if after.state in GONE else memory_text.difference(before, after)
-    old, new = (versions[at - 1] if 0 < (at := visit.number(n, 0)) <= len(versions) else None for n in ("from", "to"))
+    by_number = dict(enumerate(versions, 1))
+    old = by_number.get(visit.number("from", 0))
+    new = by_number.get(visit.number("to", 0))
     return _page(
         visit,
         "history",
@@ -76,7 +79,8 @@ def _as_shown(visit: Visit) -> Stored:
 def revert(visit: Visit) -> Response:
     stored = _as_shown(visit)
     versions = {each.id: each for each in lookup.versions(visit.here, stored.memory.id)}
-    if not (version := versions.get(visit.get("version"))):
+    version = versions.get(visit.get("version"))
+    if not version:
         raise BadInput("That memory has no such version.", "Choose one from its history.")
     after = Editor(visit.here).revert(stored, version)
     changes = [] if after is stored or stored.memory.forks else [undo.Change(stored, after)]
@@ -86,7 +90,9 @@ def revert(visit: Visit) -> Response:
 
 def keep(visit: Visit) -> Response:
     stored = _as_shown(visit)
-    if not (kept := {version.id: fields for version, fields in undo.rivals(stored.memory)}.get(visit.get("version"))):
+    rivals = {version.id: fields for version, fields in undo.rivals(stored.memory)}
+    kept = rivals.get(visit.get("version"))
+    if not kept:
         raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")
     Editor(visit.here).change(stored, **vars(kept))
     return visit.wrote(visit.url("memories", stored.memory.id), Note("Settled. The other edit stays in the history."))

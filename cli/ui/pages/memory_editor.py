@@ -19,7 +19,7 @@ _LISTS = {"tags": ", ", "paths": "\n", "citations": "\n"}
 _SWITCHES = ("pinned", "enabled")
 
 
-def _spelled(fields: Fields) -> dict[str, str]:
+def _form_values(fields: Fields) -> dict[str, str]:
     """As the form's controls hold them."""
     return (
         {name: getattr(fields, name) for name in _TEXTS}
@@ -29,12 +29,14 @@ def _spelled(fields: Fields) -> dict[str, str]:
 
 
 def _typed(visit: Visit) -> dict[str, str]:
-    return {name: visit.get(name) for name in _spelled(Fields())}
+    return {name: visit.get(name) for name in _form_values(Fields())}
 
 
 def _changes(visit: Visit, writer: Editor, before: Fields) -> dict[str, Any]:
     """Only what the person touched, so that a teammate's edit of another field does not clash."""
-    typed, shown, renew = _typed(visit), _spelled(before), visit.get("renew")
+    typed = _typed(visit)
+    shown = _form_values(before)
+    renew = visit.get("renew")
     changes: dict[str, Any] = {name: value for name, value in typed.items() if value != shown[name]}
     changes |= {"citations": typed["citations"]} if renew else {}
     for name in changes.keys() & _SWITCHES:
@@ -67,15 +69,16 @@ def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxE
 
 
 def new(visit: Visit) -> Response:
-    return _form(visit, None, _spelled(Fields()))
+    return _form(visit, None, _form_values(Fields()))
 
 
 def edit(visit: Visit) -> Response:
-    memory = (stored := named(visit)).memory
+    stored = named(visit)
+    memory = stored.memory
     if memory.now.state in GONE:
         return visit.then(visit.url("memories", memory.id), Note("It is deleted, so restore it first.", "warn"))
     both = {name: memory.said(name, "\n\n") for name in PROSE}
-    return _form(visit, stored, _spelled(memory.now) | both)
+    return _form(visit, stored, _form_values(memory.now) | both)
 
 
 def preview(visit: Visit) -> Response:
@@ -96,8 +99,11 @@ def create(visit: Visit) -> Response:
 
 
 def save(visit: Visit) -> Response:
-    stored, writer, typed = named(visit), Editor(visit.here), _typed(visit)
-    if not (opened := undo.as_opened(stored, visit.all("heads"))):
+    stored = named(visit)
+    writer = Editor(visit.here)
+    typed = _typed(visit)
+    opened = undo.as_opened(stored, visit.all("heads"))
+    if not opened:
         moved = BadInput("It was moved while you were editing. Nothing was saved.", "Check the scope, and save again.")
         return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, moved)
     if visit.get("preview"):
@@ -112,8 +118,9 @@ def save(visit: Visit) -> Response:
         return visit.then(address, Note("Nothing had changed."))
     if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
         return visit.wrote(address, Note("Saved, but it had changed meanwhile. Both edits are kept below.", "warn"))
-    merged = " It had changed meanwhile, and both edits are in it." * (opened.memory.heads != stored.memory.heads)
-    return changed(visit, address, f"Saved.{merged}", [] if settling else [undo.Change(opened, after)])
+    was_merged = opened.memory.heads != stored.memory.heads
+    message = "Saved. It had changed meanwhile, and both edits are in it." if was_merged else "Saved."
+    return changed(visit, address, message, [] if settling else [undo.Change(opened, after)])
 
 
 ROUTES: Routes = (

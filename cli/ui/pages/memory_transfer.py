@@ -13,7 +13,7 @@ from cli.ui import paged
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, OxError
-from flows.imports import export as exporting
+from flows.imports import export as exporter
 from flows.imports import formats, importer, source
 from flows.imports.reading import Reading
 
@@ -32,7 +32,8 @@ def upload(visit: Visit) -> Response:
             raise BadInput("No file was chosen.", "Choose one to import.")
         opened = source.of_bytes(file.filename, file.file.read())
         form = visit.get("format") or formats.recognise(opened)
-        _UPLOADS[name := secrets.token_hex(8)] = opened.name, form, formats.read(opened, form)
+        name = secrets.token_hex(8)
+        _UPLOADS[name] = opened.name, form, formats.read(opened, form)
     except OxError as error:
         return _page(visit, error)
     for old in list(_UPLOADS)[:-_KEPT_UPLOADS]:
@@ -48,7 +49,8 @@ def _uploaded(visit: Visit) -> tuple[str, str, Reading]:
 
 def preview(visit: Visit) -> Response:
     name, form, reading = _uploaded(visit)
-    chosen, scope = visit.get("source") or "".join(reading.projects[:1]), visit.get("scope", "project")
+    chosen = visit.get("source") or "".join(reading.projects[:1])
+    scope = visit.get("scope", "project")
     report = importer.report(importer.plan(visit.here, reading, chosen, scope))
     lists = {key: paged.of(visit, report[key]) for key in ("memories", "skipped", "not_carried")}
     page = max(lists.values(), key=lambda each: each.total)
@@ -84,19 +86,26 @@ def _archive(notes: dict[str, bytes]) -> bytes:
     with tarfile.open(fileobj=packed, mode="w:gz") as archive:
         for name, content in notes.items():
             member = tarfile.TarInfo(f"memories/{name}")
-            member.size, member.mtime, member.mode = len(content), int(time.time()), 0o600
+            member.size = len(content)
+            member.mtime = int(time.time())
+            member.mode = 0o600
             archive.addfile(member, io.BytesIO(content))
     return packed.getvalue()
 
 
 def export(visit: Visit) -> Response:
-    if not (scopes := visit.request.query_params.getlist("scope")):
+    scopes = visit.request.query_params.getlist("scope")
+    if not scopes:
         return _page(visit, BadInput("No scope was chosen.", "Tick at least one to export."))
-    memories = exporting.in_scopes(visit.here, scopes)
+    memories = exporter.in_scopes(visit.here, scopes)
     if visit.get("format") == "markdown":
-        content, name, kind = _archive(exporting.as_markdown(memories)), "memories.tar.gz", "application/gzip"
+        content = _archive(exporter.as_markdown(memories))
+        name = "memories.tar.gz"
+        kind = "application/gzip"
     else:
-        content, name, kind = exporting.as_json(memories), "memories.json", "application/json"
+        content = exporter.as_json(memories)
+        name = "memories.json"
+        kind = "application/json"
     return Response(content, media_type=kind, headers={"Content-Disposition": f'attachment; filename="{name}"'})
 
 

@@ -49,7 +49,9 @@ def _move(visit: Visit) -> tuple[edit.Outcome, str]:
 
 
 def _give(visit: Visit) -> tuple[edit.Outcome, str]:
-    label, said, mark = visit.get("label").strip() or "The whole plan", visit.get("remark").strip(), visit.get("mark")
+    label = visit.get("label").strip() or "The whole plan"
+    said = visit.get("remark").strip()
+    mark = visit.get("mark")
     if not said and mark != "approve":
         raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
     # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.

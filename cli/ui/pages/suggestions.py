@@ -49,7 +49,10 @@ def listing(visit: Visit) -> Response:
 
 
 def decide(visit: Visit) -> Response:
-    approving, waiting, done, refused = visit.get("do") == "approve", _waiting(), [], []
+    approving = visit.get("do") == "approve"
+    waiting = _waiting()
+    done = []
+    refused = []
     if not (approving or visit.get("do") == "reject"):
         raise BadInput("Say whether to approve or to reject.")
     for token in dict.fromkeys(visit.all("shown")):
@@ -60,12 +63,14 @@ def decide(visit: Visit) -> Response:
         except OxError as error:
             refused.append(error.message)
     _send(done if approving else [])
-    said = [f"{'Approved' if approving else 'Rejected'} {wording.count(len(done), 'suggestion')}."] * bool(
-        done or not refused
-    )
-    said += list(dict.fromkeys(refused))[:3]
-    said += [f"In all, {len(refused)} were left."] * (len(refused) > 1)
-    note = Note(" ".join(said), "good" if not refused else "warn" if done else "bad")
+    verb = "Approved" if approving else "Rejected"
+    outcome = f"{verb} {wording.count(len(done), 'suggestion')}."
+    reasons = list(dict.fromkeys(refused))[:3]
+    if len(refused) > 1:
+        reasons.append(f"In all, {len(refused)} were left.")
+    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good")
+    if refused and not done:
+        note = Note(" ".join(reasons), "bad")
     return visit.then(visit.url("suggestions", page=visit.number("page", 0)), note)
 
 

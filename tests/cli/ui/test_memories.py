@@ -168,7 +168,9 @@ def test_links_lead_somewhere_and_are_drawn(ana, served):
     assert page.count("<rect") == 2 and "<hub>" not in page
     with ana.machine():
         links = lookup.links(here := workspace.current(), lookup.by_id(here, spoke).memory)
-        assert graph._leads(graph.read(here).nodes, here.key) == {k: each and each.id for k, each in links.items()}
+        assert graph._link_targets(graph.read(here).nodes, here.key) == {
+            k: each and each.id for k, each in links.items()
+        }
 
 
 def test_a_picture_of_a_dense_graph_is_bounded_and_has_no_overlaps():

@@ -2,11 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.search import disputes
+from core.search import disputes, similarity
 from core.search.disputes import DISPUTED, SAME, Wording
 
 LONG = "The deploy script is slow: it restarts workers, uploads assets and {} the shared cache on every main host"
 PAIRS = [
+    ("Always run the linter first", "Run the linter first", SAME),
     ("The staging printer accepts eight connections", "the staging printer accepts 8 connections.", SAME),
     ("We retry a print job five times", "Print jobs are retried 5 times", None),
     ("On Fridays we never deploy", "We never deploy on Fridays", None),
@@ -79,3 +80,24 @@ def test_the_order_of_two_texts_does_not_matter(one, other):
     first, second = Wording(" ".join(one)), Wording(" ".join(one[1:] + other[:1]))
     assert disputes.relation(first, second) == disputes.relation(second, first)
     assert not (disputes.relation(first, second) and disputes.far_apart(first.stems, second.stems))
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Prefer threads, not processes", "Prefer processes, not threads"),
+        ("Run the migration before the deploy", "Run the deploy before the migration"),
+        ("The cache is not always warm", "The cache is not warm"),
+        ("The cache isn't always warm", "The cache isn't warm"),
+        ("Wir deployen freitags", "Wir deployen freitags nicht"),
+        ("Le cache expire après 5 minutes", "Le cache expire après 15 minutes"),
+        ("Кэш можно удалять", "Кэш нельзя удалять"),
+        ("先迁移再部署", "先部署再迁移"),
+        ("金曜日はデプロイする", "金曜日はデプロイしない"),
+        ("Cuma günleri dağıtım yapılır", "Cuma günleri dağıtım yapılmaz"),
+        ("الحد هو ٣", "الحد هو ٥"),
+    ],
+)
+def test_a_negation_a_number_or_an_order_keeps_texts_apart_in_any_language(one, other):
+    assert not similarity.says_the_same(one, other)
+    assert similarity.says_the_same(one, f"  {one}.")
