@@ -2,6 +2,8 @@
 
 import re
 import shlex
+import sys
+from importlib import import_module
 
 import pytest
 import typer
@@ -98,3 +100,17 @@ def test_shell_completion(solo):
 
     assert offered("ox conf") == ["config", "conflicts"] and offered("ox memory dist") == ["distill"]
     assert offered("ox conflicts resolve x --take l") == ["local"] and offered("ox sy") == ["sync"]
+
+
+def test_the_python_interface_exists_and_its_example_runs(ana):
+    page = (ROOT / "docs/python.md").read_text()
+    for module, names in re.findall(r"(?m)^\| `([\w.]+)` \| ([^|]+)", page):
+        assert set(re.findall(r"\w+", names)) <= set(vars(import_module(module)))
+    example = re.search(r"(?s)```python\n(.*?)```", page)[1]
+    ran = ana.run(command=[sys.executable, "-c", example], env={"PYTHONPATH": str(ROOT)})
+    assert ran.out == "The kiln needs an hour to cool\n"
+
+
+def test_contributing_names_real_files():
+    paths = re.findall(r"`((?:cli|flows|recall|teamctx|ledger|merge|core|tests)/[\w/.]*)`", PAGES[1].read_text())
+    assert [path for path in paths if not (ROOT / path).exists()] == []
