@@ -44,6 +44,8 @@ def normal_form(text: str) -> str:
         # Not NFKC, which would turn 10² into 102.
         text = unicodedata.normalize("NFC", text).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
     words = _lower_case(_split_words(text))
+    if _NEGATIONS.isdisjoint(words) and not any(word.endswith("n't") for word in words):
+        words = [word for word in words if word != "always"] or words  # but "not always" is not "not"
     if _is_english(words):
         words = _simplify_english(words) or words
     return " ".join(words)
@@ -89,8 +91,6 @@ def _is_english(words: list[str]) -> bool:
 def _simplify_english(words: list[str]) -> list[str]:
     if words[0] in _OPENING_LABELS:
         words = words[1:]
-    if _NEGATIONS.isdisjoint(words) and not any(word.endswith("n't") for word in words):
-        words = [word for word in words if word != "always"]  # but "not always" is not "not"
     simple = []
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if not _is_filler(word, following):
