@@ -120,7 +120,7 @@ def main(python: str, count: int = 10_000) -> None:
         primer = ana.ox("agent", "prime").output.decode()
         measure.report("memories in the primer", sum(title in primer for title, _ in notes))
 
-        compare("write, running server", *writing)
+        compare("write, running server", *writing, at_least=1)
         remember, store = measure.in_turns(
             3, lambda: ana.ox("remember", new.pop()), lambda: ana.run(python, "-c", _STORE, new.pop())
         )

@@ -24,7 +24,12 @@ from teamctx.memories.model import CATEGORIES, Fields, Version, path_of, slug_of
 
 FEW, ROUNDS = 100, 21
 PROJECTS = [f"example.com/acme/{name}" for name in ("lantern", "harbour", "ferry")]
-_USE = "import sys; sys.path.insert(0, sys.argv[1]); from core.search import usage; usage.count(input().split(), read=True)"
+_USE = """
+import sys
+sys.path.insert(0, sys.argv[1])
+from core.search import usage
+usage.count(input().split(), read=True)
+"""
 
 
 def stored(titles: list[str]) -> stage.Files:

@@ -1,4 +1,4 @@
-"""Showing one plan, session, discussion or document, or a page of ten, among many records and among 100.
+"""Showing one memory, plan, session, discussion or document, or a page of ten, among many records and among 100.
 
 Usage: python -m bench.records [RECORDS] [ROUNDS]
 """
@@ -10,9 +10,13 @@ from functools import partial
 from pathlib import Path
 
 from bench import measure, stage
+from teamctx.memories import files
+from teamctx.memories.model import Citation, Fields, Version, path_of, slug_of
 
 FEW = 100
 COMMANDS = {
+    "one memory": ["memory", "show", "kiln-number-7"],
+    "ten memories": ["memory", "list", "--limit", "10"],
     "one plan": ["plan", "view", "plan-7"],
     "ten plans": ["plan", "list", "--limit", "10"],
     "one session": ["session", "show", f"ses_{stage.uuid(7)}"],
@@ -37,6 +41,8 @@ def stored(count: int) -> dict[str, dict[str, bytes]]:
     for number in range(count):
         moment, uuid = now - timedelta(minutes=number), stage.uuid(number)
         time, day, title = f"{moment:%Y-%m-%dT%H:%M:%SZ}", f"{moment:%Y-%m-%d}", f"Kiln number {number}"
+        fields = Fields(title, slug=slug_of(title), scope="team", citations=(Citation("manual.md", hash="0"),))
+        team[path_of(uuid, uuid)] = files.encode(Version(uuid, fields, at=time))
         plan = f"data/plans/{day}-plan-{number}"
         ledger[f"{plan}/plan.md"] = f"# {title}\n\nReline it with brick.\n".encode()
         ledger[f"{plan}/meta.json"] = encoded(topic=title, slug=f"plan-{number}")
@@ -62,8 +68,8 @@ def stored(count: int) -> dict[str, dict[str, bytes]]:
 def filled(root: Path, count: int) -> stage.Machine:
     machine = stage.Machine(root, f"among-{count}")
     machine.ox("init", "--team", machine.remote(f"team-{count}"), "--ledger", machine.remote(f"ledger-{count}"))
-    for kind, files in stored(count).items():
-        machine.commit(machine.checkout(kind), [files])
+    for kind, contents in stored(count).items():
+        machine.commit(machine.checkout(kind), [contents])
     (machine.project / "manual.md").write_text("# Manual\n\nHow the wheel works.\n")
     machine.ox("import", "manual.md")
     machine.ox("sync")  # it builds the indexes

@@ -64,7 +64,18 @@ class _Loader(SourceFileLoader):
         return module
 
 
+def _star_names(module: str) -> list[str]:
+    """What `from module import *` gives: its public names, and those that it used to have."""
+    from core.old_names import MODULES, NAMES
+
+    if module in MODULES:
+        return list(_import(MODULES[module]).__all__)
+    return [*(name for name in vars(sys.modules[module]) if not name.startswith("_")), *NAMES.get(module, ())]
+
+
 def _find_old_name(spec: ModuleSpec, name: str) -> object:
+    if name == "__all__":
+        return _star_names(spec.name)
     full_name = f"{spec.name}.{name}"
     folders = spec.submodule_search_locations
     # Python asks a package for each submodule before it imports it.

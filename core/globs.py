@@ -1,6 +1,6 @@
 """Whether records and requests are about the same files of the project's code."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 
@@ -15,6 +15,11 @@ def covers(pattern: str, path: str) -> bool:
         return True
     is_glob = any(sign in pattern for sign in "*?[")
     return is_glob and (fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", "")))
+
+
+def parents(path: str) -> Iterator[str]:
+    while path := path.rpartition("/")[0]:
+        yield path
 
 
 def overlap(named: Iterable[str], asked: Sequence[str]) -> bool:

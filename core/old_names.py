@@ -182,6 +182,7 @@ NAMES = {
     "flows.sync.merge_file": {"inside": "repository_path"},
     "flows.timer.control": {"Plan": "Timer"},
     "flows.timer.scheduler": {"demand": "check_call"},
+    "ledger.checks": {"fault": "core.formats.fault"},
     "ledger.murmurs.murmur": {"between": OLD + "murmurs_between"},
     "ledger.murmurs.send": {"listed": "ledger.murmurs.lookup.listed"},
     "ledger.plans.changes": {
@@ -222,7 +223,7 @@ NAMES = {
         "quarrels": "open_disputes",
     },
     "teamctx.documents.edit": {"malformed": "teamctx.documents.rows.malformed"},
-    "teamctx.fields": {"typed": "checked_line"},
+    "teamctx.fields": {"fault": "core.formats.fault", "typed": "checked_line"},
     "teamctx.memories.citations": {"Code": "ProjectTree"},
     "teamctx.memories.editor": {"new_id": "core.ids.new"},
     "teamctx.memories.freshness": {"note": "count_and_check"},

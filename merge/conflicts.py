@@ -10,6 +10,7 @@ A parked conflict is committed under `.ox/conflicts/`. One from an aborted sync 
 """
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -17,7 +18,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from core import durable, formats
+from core import durable, formats, json_values
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
 from merge.versions import Versions
@@ -137,7 +138,7 @@ def _parse(name: str, files: Iterable[str], read: Callable[[str], bytes | None],
     record = read("conflict.json")
     fields = _decode(record)
     decisions = {file: read(file) for file in sorted(files) if _RESOLUTION.fullmatch(file)}
-    path = str(fields.get("path", f"{FOLDER}/{name}"))
+    path = json_values.string(fields, "path") or f"{FOLDER}/{name}"
     unreadable = Conflict(name, path, _MALFORMED, str(fields.get("since", "")), {}, Writer(), Writer(), False, parked)
     # A newer resolution may replace or reopen the others, so they say nothing about the conflict's state.
     if any(map(_is_newer, (record, *decisions.values()))):
@@ -147,6 +148,7 @@ def _parse(name: str, files: Iterable[str], read: Callable[[str], bytes | None],
     standing = [each for each in resolutions if each.id not in replaced]
     try:
         path, reason, since = (str(fields[key]) for key in ("path", "reason", "since"))
+        os.fsencode(path)  # refuses what no file can be called
         refusals = {str(tier): str(why) for tier, why in fields["refusals"].items()}
         remote, local = (Writer(str(fields[side]["name"]), str(fields[side]["time"])) for side in ("remote", "local"))
     except _PARSE_ERRORS:

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
 
 from core import clock, dates, json_values, secrets
 from core.errors import BadInput
@@ -22,14 +21,6 @@ def checked_line(value: str, what: str, longest: int = LONGEST_TITLE) -> str:
 def time_of(date: str) -> str:
     """The time that `--date` names, or now if it is empty."""
     return clock.stamp(dates.parse(date, f"--date {date[:80]!r}") if date else None)
-
-
-def fault(record: json_values.Record | None, types: Mapping[str, type]) -> str:
-    """Empty when it is an object whose fields, where they are present, have these types."""
-    if record is None:
-        return "it is not a JSON object"
-    wrong = [f"`{name}`" for name, wanted in types.items() if not isinstance(record.get(name), wanted | None)]
-    return f"the type of {', '.join(wrong)} is wrong" if wrong else ""
 
 
 def without_secrets(source: str, what: str, redact: bool) -> str:

@@ -8,6 +8,7 @@ import typer
 
 from cli import output
 from core.errors import BadInput
+from core.workspace import locate
 
 
 def mcp(
@@ -17,7 +18,7 @@ def mcp(
 
     Example: `ox mcp --project ~/code/lantern`
     """
-    folder = os.path.abspath(os.path.expanduser(project))
+    folder = os.path.abspath(locate.file(project))
     if not os.path.isdir(folder):
         raise BadInput(f"{folder} is not a folder.", "Give --project the folder of the project's code.")
     if sys.stdin is not None and sys.stdin.isatty():

@@ -3,6 +3,7 @@
 import inspect
 import os
 import re
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from importlib import metadata
 from typing import Any
@@ -18,6 +19,8 @@ from cli.errors import explained
 from cli.mcp import names, reading, writing
 from cli.mcp.call import CURRENT, Call
 from core.errors import BadInput, OxError
+from core.repo import store
+from core.repo.checkout import Checkout
 from core.search import quoting
 from core.workspace import cache
 from teamctx.memories import quota
@@ -49,6 +52,9 @@ class Server(MCPServer[Any]):
         super().__init__("ox", instructions=INSTRUCTIONS, version=version, log_level="WARNING")
         self._folder = folder
         self._turn = anyio.Lock()
+        # In a large repository a write is committed after its answer. The next call, and the exit, wait for that.
+        self._committer = ThreadPoolExecutor(1)
+        self._commits: list[Future[None]] = []
         self._seen: dict[str, set[str]] = {}
         for name, tool in _TOOLS.items():
             hints = _READS if name in names.READS else _WRITES
@@ -59,16 +65,22 @@ class Server(MCPServer[Any]):
     ) -> CallToolResult | InputRequiredResult:
         agent = _agent_name(context)
         call = None
+        postponed: list[Checkout] = []
         outcome = "cancelled"
         try:
             # Calls take milliseconds, so they take turns: two edits of one memory then cannot fork it.
             async with self._turn:
+                await anyio.to_thread.run_sync(wait, self._commits)
+                store.POSTPONED.set(postponed)
                 # The project may have been bound to another team, or cloned anew, since the last call.
                 os.chdir(self._folder)
                 call = Call(agent, cache.of_folder(self._folder), self._seen)
                 CURRENT.set(call)
                 _check_call(call, name, arguments)
-                result = await super().call_tool(name, arguments, context)
+                try:
+                    result = await super().call_tool(name, arguments, context)
+                finally:
+                    self._commits = [self._committer.submit(store.commit_waiting, each) for each in postponed]
             outcome = "ok"
             return result
         except Exception as error:

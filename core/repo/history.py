@@ -18,6 +18,7 @@ from core.repo.identity import Author
 
 FILE, EXECUTABLE, SYMLINK, SUBMODULE = "100644", "100755", "120000", "160000"
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+_FEW_FILES = 10
 _RAW = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none")
 
 
@@ -174,9 +175,14 @@ def write(
             if entry
         ]
     stream.append(b"\nget-mark :1\nreset refs/ox/scratch\n\ndone\n")
-    flags = ("--quiet", "--done", "--date-format=raw-permissive")
+    flags = ["--quiet", "--done", "--date-format=raw-permissive"]
     # With ignorecase on, fast-import would fold two names that differ only in case into one.
-    return git.text(checkout.path, "-c", "core.ignorecase=false", "fast-import", *flags, stdin=b"".join(stream))
+    settings = ["-c", "core.ignorecase=false"]
+    if sum(len(commit.files) for commit in series) <= _FEW_FILES:
+        # Git unpacks so small a pack at once. Compressing a large folder's tree for it would take half of the time.
+        settings += ["-c", "pack.compression=0"]
+        flags.append("--depth=0")
+    return git.text(checkout.path, *settings, "fast-import", *flags, stdin=b"".join(stream))
 
 
 def _utf8(text: str) -> bytes:

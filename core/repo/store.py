@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 
 from core import locks
@@ -16,6 +17,10 @@ from core.repo.pending import Batch, Write
 OUTDATED_REFS = "refs/ox/outdated/"
 _WRITER_WAITS = 3  # seconds
 _REPAIR_WAITS = 180
+_LARGE_INDEX = 400_000  # bytes, or some 3,000 files; a commit then takes git a tenth of a second
+
+# A server sets this to a list, to answer before a slow commit. It must call `commit_waiting` on each checkout there.
+POSTPONED: ContextVar[list[Checkout] | None] = ContextVar("postponed", default=None)
 
 
 def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Author) -> None:
@@ -24,7 +29,22 @@ def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Auth
         if not worktree.is_safe(write.path) or "\n" in write.path:
             raise BadInput(f"{write.path!r} is not a path inside the checkout.", "Nothing was written.")
     pending.add(checkout, Batch(list(writes), message, author, history.now()))
-    # From here on nothing may fail the write: `ox status` shows what waits, and the next sync says why.
+    postponed = POSTPONED.get()
+    if postponed is not None and _is_large(checkout):
+        postponed.append(checkout)
+    else:
+        commit_waiting(checkout)
+
+
+def _is_large(checkout: Checkout) -> bool:
+    try:
+        return (checkout.git_dir / "index").stat().st_size > _LARGE_INDEX
+    except OSError:
+        return False
+
+
+def commit_waiting(checkout: Checkout) -> None:
+    """Never fails, as the writes are safe already: `ox status` shows what waits, and the next sync says why."""
     with suppress(OxError, OSError), writing(checkout, _WRITER_WAITS):
         pass
 

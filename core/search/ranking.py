@@ -36,9 +36,8 @@ class Hit:
 
     @cached_property
     def normal_form(self) -> str:
-        """Equal for two hits that say the same. A title that only repeats the text's start adds nothing."""
-        title, text = self.document.title, self.document.text
-        return similarity.normal_form(text if text.startswith(title) else f"{title}\n{text}")
+        """Equal for two hits that say the same."""
+        return similarity.normal_form(similarity.titled(self.document.title, self.document.text))
 
     @property
     def words(self) -> list[str]:

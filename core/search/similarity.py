@@ -20,7 +20,6 @@ _NEGATIONS = frozenset(("not", "no", "never", "cannot", "nor", "without", "almos
 _FILLERS = frozenset(("the", "our", "please", "actually"))
 _OPENING_LABELS = frozenset(("fyi", "fyi,", "fyi:", "note:", "reminder:", "remember:", "remember,"))
 _CHANGED_BY_ARTICLE = frozenset(("few", "little", "third", "quarter"))  # "a few" is not "few"
-_PLURAL_AMOUNTS = frozenset(("dozens", "hundreds", "thousands", "millions", "billions"))
 NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
 _NEGATED_VERBS = "do does did is are was were has have should must".split()  # noqa: SIM905
 _SPELLINGS = {
@@ -34,6 +33,11 @@ _SPELLINGS = {
 
 def says_the_same(one: str, other: str) -> bool:
     return normal_form(one) == normal_form(other)
+
+
+def titled(title: str, text: str) -> str:
+    """What a record says: "Never do this" turns its text around. A title that only starts the text adds nothing."""
+    return text if text.startswith(title) else f"{title}\n{text}"
 
 
 def normal_form(text: str) -> str:
@@ -94,7 +98,7 @@ def _simplify_english(words: list[str]) -> list[str]:
     simple = []
     for word, following in zip(words, [*words[1:], ""], strict=False):
         if not _is_filler(word, following):
-            simple.append(_respell(word, following))
+            simple.append(_respell(word))
     return simple
 
 
@@ -105,13 +109,9 @@ def _is_filler(word: str, following: str) -> bool:
     return word in _FILLERS and following != ""
 
 
-def _respell(word: str, following: str) -> str:
-    """Gives one spelling to contractions, numbers and words that end in "s". Tenses stay apart."""
-    if word in _SPELLINGS:
-        return _SPELLINGS[word]
+def _respell(word: str) -> str:
+    """Gives one spelling to contractions and numbers. Plurals stay apart: "an hour" is not "hours"."""
     first, *thousands = word.split(",")
     if first.isdigit() and len(first) <= 3 and all(part.isdigit() and len(part) == 3 for part in thousands):
         return word.replace(",", "")
-    # The last word is often a name ("the table is called users"), and "https" is no plural of "http".
-    is_inflected = following and word.isalpha() and len(word) > 4 and not word.endswith(("ss", "ps"))
-    return word.removesuffix("s") if is_inflected and word not in _PLURAL_AMOUNTS else word
+    return _SPELLINGS.get(word, word)

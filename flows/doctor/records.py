@@ -17,16 +17,9 @@ from teamctx.memories import folding
 from teamctx.memories.model import CHOICES
 from teamctx.memories.model import FOLDER as MEMORIES
 
-
-def _observations(snapshot: Snapshot) -> Iterator[str]:
-    for path, data in snapshot.files(observations.FOLDER):
-        if observations.is_observation(path) and (faults := observations.parse(path, data)[1]):
-            yield faults[0] + (f" (and {len(faults) - 1:,} more)" if faults[1:] else "")
-
-
 # One row for each record type. Each yields its faults as `path: why`.
 RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
-    _observations,
+    observations.malformed,
     conflicts.malformed,
     rulings.malformed,
     folding.malformed,

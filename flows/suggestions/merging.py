@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from core import ids
 from core.errors import BadInput
+from core.search.similarity import says_the_same
 from flows.suggestions.suggestion import Change, change_of
 from teamctx.memories.editor import Editor
 from teamctx.memories.model import Memory
@@ -24,7 +25,7 @@ def changes(editor: Editor, memories: Sequence[Memory]) -> tuple[Change, ...]:
     every = [each.now for each in ordered]
     title = next((each.title for each in every if each.title), "")
     text = _joined(each.text for each in every)
-    titles = [each.title for each in every if each.title.casefold() not in f"{title}\n{text}".casefold()]
+    titles = [each.title for each in every if not (says_the_same(each.title, title) or text.startswith(each.title))]
     first = change_of(
         kept,
         title=title,

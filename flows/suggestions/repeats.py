@@ -19,13 +19,27 @@ def same(one: Wording, other: Wording) -> bool:
 
 
 def reworded(one: Wording, other: Wording) -> bool:
-    """Looser than `same`. Another number, another name or a negation still makes another claim."""
+    """Looser than `same`, so that a rejected suggestion does not come back in a model's other words.
+
+    A negation, another number or name, or the same words in another order make another claim. Negations are known
+    only in English, so a text that merely adds words to the other counts as new.
+    """
+    if same(one, other):
+        return True
     own_kinds, other_kinds = ({token.kind for token in side} for side in disputes.differences(one, other))
     if (one.negations - other.negations) % 2 or own_kinds & other_kinds & {"number", "name"}:
         return False
     first = set(one.stems)
     second = set(other.stems)
-    return same(one, other) or 2 * len(first & second) > _REWORDED * (len(first) + len(second))
+    if first <= second or second <= first:
+        return False
+    return 2 * len(first & second) > _REWORDED * (len(first) + len(second))
+
+
+def _titles_conflict(one: Memory, other: Memory) -> bool:
+    """One text may stand under "Do this" and under "Never do this"."""
+    first, second = Wording(one.now.title), Wording(other.now.title)
+    return first.negations != second.negations
 
 
 def duplicates(memories: Iterable[Memory], may_join: Callable[[Memory, Memory], bool]) -> list[list[Memory]]:
@@ -35,7 +49,7 @@ def duplicates(memories: Iterable[Memory], may_join: Callable[[Memory, Memory], 
         groups = groups_by_text[similarity.normal_form(memory.now.text)]
         # Only a few are tried, or many copies of one text would take quadratic time.
         for group in groups[-4:]:
-            if all(may_join(each, memory) for each in group[:20]):
+            if all(may_join(each, memory) and not _titles_conflict(each, memory) for each in group[:20]):
                 group.append(memory)
                 break
         else:

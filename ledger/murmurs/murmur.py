@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from core import formats, json_values
 from core.json_values import string
-from ledger import checks
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +13,9 @@ if TYPE_CHECKING:
 FOLDER = "data/murmurs"
 IMPORTANCES = ("critical", "normal", "ambient")
 SCOPES = ("ledger", "team")  # each is the kind of the repository that holds it
-_TYPES = dict.fromkeys(("id", "topic", "importance", "principal_id", "agent_id"), str) | {"metadata": dict}
+_TYPES = dict.fromkeys(("id", "topic", "importance", "principal_id", "agent_id", "scope"), str) | {
+    "metadata": {"files": str}
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -92,7 +93,7 @@ def _fault(path: str, data: bytes) -> str:
     importance = string(fields, "importance").strip().lower()
     if importance and importance not in IMPORTANCES:
         return f"the importance {importance[:40]!r} is unknown"
-    return checks.fault(fields, _TYPES)
+    return formats.fault(fields, _TYPES)
 
 
 def malformed(snapshot: "Snapshot") -> Iterator[str]:

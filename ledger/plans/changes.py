@@ -34,7 +34,10 @@ def choose_target(find: Callable[[str], Plan | None], draft: Draft) -> Plan:
 
 def _same_topic(one: str, other: str) -> bool:
     """Whether one topic starts with the other. "Add retries to the printer" and "… the scanner" share only a slug."""
-    first, second = (re.findall(r"\w+", drafts.one_line(topic).casefold()) for topic in (one, other))
+    # Signs count: "Port to C++" is not "Port to C#".
+    first, second = (
+        re.findall(r"(?<!\w)-\d+|\w+|[+#<>=%]", drafts.one_line(topic).casefold()) for topic in (one, other)
+    )
     return first[: len(second)] == second[: len(first)]
 
 

@@ -13,7 +13,6 @@ from core import clock, formats, json_values, text
 from core.json_values import Record, trimmed
 from core.markdown import headings, without_front_matter
 from core.repo import lfs
-from ledger import checks
 from ledger.plans import times
 from ledger.plans.times import NEVER
 
@@ -26,7 +25,7 @@ DROPPED = ("abandoned", "superseded")
 CLOSED = ("realized", *DROPPED)
 STATUSES = ("draft", "approved", *CLOSED)
 _DATED = re.compile(r"(\d{4}-\d\d-\d\d)-(.+)")
-_TYPES = dict.fromkeys(("topic", "slug", "status", "kind", "created_at", "ts", "plan_id"), str) | {"authors": list}
+_TYPES = dict.fromkeys(("topic", "slug", "status", "kind", "created_at", "ts", "plan_id"), str) | {"authors": [str]}
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def heading(markdown: str) -> str:
 def parse(name: str, files: Mapping[str, bytes]) -> Plan:
     """What is malformed is skipped, and named in `faults`."""
     meta = json_values.load(files.get(META, b"{}"))
-    why = checks.fault(meta, _TYPES)
+    why = formats.fault(meta, _TYPES)
     faults = [f"{META}: {why}"] if why else []
     events = []
     log = files.get(EVENTS, b"")
@@ -153,7 +152,7 @@ def parse(name: str, files: Mapping[str, bytes]) -> Plan:
         event = json_values.load(line)
         if event and trimmed(event, "event"):
             events.append(event | {"event": json_values.string(event, "event")})
-            why = checks.fault(event, _TYPES)
+            why = formats.fault(event, _TYPES)
             if why:
                 faults.append(f"{EVENTS}: in line {number}, {why}")
         elif line.strip():

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from fnmatch import fnmatchcase
 
-from core import json_values
+from core import formats, json_values
 from core.json_values import Record, trimmed
-from ledger import checks
 from ledger.plans import times
 from ledger.plans.plan import Plan
 
@@ -79,7 +78,7 @@ def _rounds(review: Review, plan: Plan) -> Iterator[Filed]:
     for path, record in _load(plan, "feedback/round-*.json"):
         if isinstance(record, dict) and isinstance(record.get("items"), list):
             for item in record["items"]:
-                why = checks.fault(item, dict.fromkeys(ITEM_FIELDS, str)) if _anchor(item) else "an item has no anchor"
+                why = formats.fault(item, dict.fromkeys(ITEM_FIELDS, str)) if _anchor(item) else "an item has no anchor"
                 if why:
                     review.failures[path] = why
             yield path, record

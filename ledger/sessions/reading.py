@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from core import formats, json_values, text
 from core.json_values import Record, items, string
 from core.repo import lfs
-from ledger import checks
 
 if TYPE_CHECKING:
     from core.repo.snapshot import Snapshot
@@ -130,6 +129,6 @@ def malformed(snapshot: "Snapshot") -> Iterator[str]:
             continue
         for file in ("meta.json", "summary.json"):
             data = content(snapshot.read, name, file)
-            why = "" if data is None else checks.fault(json_values.load(data), _TYPES)
+            why = "" if data is None else formats.fault(json_values.load(data), _TYPES)
             if why:
                 yield f"{FOLDER}/{name}/{file}: {why}"

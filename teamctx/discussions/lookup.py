@@ -13,7 +13,6 @@ from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
 from core.search import records
 from core.workspace.workspace import Workspace
-from teamctx import fields
 from teamctx.discussions import folding
 from teamctx.discussions.discussion import FOLDER, METADATA, Discussion
 from teamctx.discussions.source import SOURCE
@@ -23,7 +22,7 @@ _NOT_AN_ARRAY = f"{INDEX}: it is not a JSON array"
 _UUID = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 _ID = re.compile(rf"(?:rec_|cnv_)?({_UUID}|[0-9a-f]{{8}})|sageox://cnv_({_UUID})(?:[/#]\S*)?")
 _USAGE_CODES = ("invalid_id", "invalid_selector", "usage_error")
-_TYPES = dict.fromkeys(("recording_id", "title", "created_at", "human_summary"), str) | {"participants": list}
+_TYPES = dict.fromkeys(("recording_id", "title", "created_at", "human_summary"), str) | {"participants": [str]}
 
 
 class Failure(OxError):
@@ -168,7 +167,7 @@ def _faults(discussion: Discussion) -> Iterator[str]:
         return
     for name in (METADATA, "summary.json"):
         data = discussion.read(name)
-        why = fields.fault(json_values.load(data), _TYPES) if data else ""
+        why = formats.fault(json_values.load(data), _TYPES) if data else ""
         if why:
             yield f"{name}: {why}"
     for atom in folded.shown():

@@ -23,7 +23,7 @@ from core.search.english import Wording
 from core.workspace import cache
 from teamctx import observations, rulings
 
-_VERSION = 5  # raise it when the schema, `similarity`, `english` or `disputes` changes
+_VERSION = 6  # raise it when the schema, `similarity`, `english` or `disputes` changes
 _MOST_COMPARED = 12  # groups under one signature
 _MOST_RIVALS = 4  # more claims than these under one signature fill a template, and are no dispute
 _DAILY_FOLDER = "memory/daily/"

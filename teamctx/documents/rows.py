@@ -6,7 +6,6 @@ from core import formats, json_values, text
 from core.json_values import Record, trimmed
 from core.repo.snapshot import Snapshot, blob
 from core.search.document import Document
-from teamctx import fields
 
 FOLDER = "data/docs"
 METADATA = "metadata.json"
@@ -23,7 +22,7 @@ def stored(snapshot: Snapshot, folder: str = FOLDER) -> Iterator[tuple[str, Reco
 
 def malformed(snapshot: Snapshot) -> Iterator[str]:
     for folder, metadata in stored(snapshot):
-        why = formats.NEWER if formats.is_newer(metadata.get("version"), 1) else fields.fault(metadata, _TYPES)
+        why = formats.NEWER if formats.is_newer(metadata.get("version"), 1) else formats.fault(metadata, _TYPES)
         if why or not metadata:
             yield f"{folder}/{METADATA}: {why or 'it describes no document'}"
 

@@ -76,3 +76,12 @@ def test_the_table_is_loaded_only_for_an_old_name():
     subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
     with pytest.raises(ModuleNotFoundError):
         import_module("core.no_such_module")
+
+
+@pytest.mark.parametrize(
+    ("module", "name"), [("ledger.murmurs", "Murmur"), ("merge.plan", "Plan"), ("core.git", "run")]
+)
+def test_a_star_import_gives_the_released_names(module, name):
+    names = {}
+    exec(f"from {module} import *", names)
+    assert name in names

@@ -1,6 +1,6 @@
 """`ox memory list|show|related`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -10,7 +10,8 @@ from cli.commands.memory.options import Category, Name, Tags
 from cli.options import Json, Limit
 from core import dates, wording
 from core.search import usage
-from teamctx.memories import freshness, lookup, render, rules
+from core.workspace import workspace
+from teamctx.memories import freshness, listing, lookup, render, rules
 
 
 def list_(
@@ -31,26 +32,24 @@ def list_(
     Example: `ox memory list --category gotcha --needs-check`
     """
     asked = {"state": state or (None if everything else "active"), "scope": scope, "category": category}
-    wanted = {field: rules.chosen(field, value) for field, value in asked.items() if value}
-    tagged = {each.lstrip("#").casefold() for each in options.split_commas(tags)}
-    reader = options.new_editor()
-    every = lookup.listed(reader.here, all_projects=all_projects)
-    found = [
-        each
-        for each in every
-        if wanted.items() <= each.details.items() and tagged <= {tag.casefold() for tag in each.details.get("tags", ())}
-    ]
-    freshness.mark_doubts(reader.code, found)
-    needed = [field for field, on in (("pinned", pinned), ("needs_check", doubted), ("forked", forked)) if on]
-    rows = [row for row in map(render.summary, found) if all(row[field] for field in needed)]
-    rows = sorted(rows, key=lambda row: not row["pinned"])[: limit or None]
+    chosen: dict[str, Any] = {field: rules.chosen(field, value) for field, value in asked.items() if value}
+    found, total = listing.listed(
+        workspace.current(),
+        listing.Wanted(**chosen, pinned=pinned),
+        tags=options.split_commas(tags),
+        forked=forked,
+        needs_check=doubted,
+        all_projects=all_projects,
+        limit=limit,
+    )
+    rows = list(map(render.summary, found))
     if as_json:
         return output.document({"memories": rows})
     for row in rows:
         output.result(render.line(row))
-    if not every:
+    if not total:
         output.message('There are no memories yet. Keep one with `ox remember "…"`.')
-    elif hidden := len(every) - len(rows):
+    elif hidden := total - len(rows):
         more = "" if everything or state else " `--all` includes stale and retired ones."
         output.message(f"{wording.count(hidden, 'memory', 'memories')} not listed.{more}", "dim")
     return None

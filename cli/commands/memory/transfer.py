@@ -99,12 +99,13 @@ def export(
     ox memory export --format markdown --scope project --scope team ~/vault/lantern
     ```
     """
-    from core.workspace import workspace
+    from core.workspace import locate, workspace
     from flows.imports.export import in_scopes, write
     from teamctx.memories.model import GONE, SCOPES
 
     form = form.lower()
     memories = in_scopes(workspace.current(), [each.lower() for each in scope or SCOPES])
+    path = locate.file(path.parent) / path.name
     write(memories, form, path, force=force)
     living = [each for each in memories if each.now.state not in GONE]
     written = memories if form == "json" else living

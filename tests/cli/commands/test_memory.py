@@ -260,3 +260,12 @@ def test_a_retirement_beats_a_concurrent_stale_mark(ana, ben):
     ben.ox("memory", "stale", name)
     exchange(ana, ben)
     assert (show(ben, name)["state"], found(ben, "Redis")) == ("retired", [])
+
+
+def test_a_short_list_checks_only_the_citations_that_it_shows(solo, monkeypatch):
+    (solo.project / "kiln.py").write_text("x")
+    for number in range(3):
+        remember(solo, f"Fact {number}", "--cite", "kiln.py")
+    checked = []
+    monkeypatch.setattr("teamctx.memories.citations.ProjectTree.doubts", lambda _, cited: checked.append(cited))
+    assert len(solo.ox("memory", "list", "--limit", "1", "--json").json["memories"]) == len(checked) == 1

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import threading
 import time
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from mcp.types import Implementation
 from cli.mcp import names, pages
 from cli.mcp.server import Server
 from core import folders, log
+from core.repo import pending, store
 from core.workspace import workspace
 from teamctx.memories import lookup
 from teamctx.memories.editor import Editor
@@ -69,6 +71,18 @@ def remember(text, **fields):
 def edit(name, **changes):
     here = workspace.current()
     Editor(here).change(lookup.find(here, name), **changes)
+
+
+def test_in_a_large_repository_the_commit_follows_the_answer(ana, agent, monkeypatch):
+    ana.put("first")
+    may_commit = threading.Event()
+    commit = store.commit_waiting
+    monkeypatch.setattr(store, "_LARGE_INDEX", 0)
+    monkeypatch.setattr(store, "commit_waiting", lambda checkout: may_commit.wait(60) and commit(checkout))
+    name = agent.write("The kiln cools overnight")
+    assert len(pending.names(workspace.current().checkout("team"))) == 1
+    may_commit.set()
+    assert "cools overnight" in agent("memory_read", id=name)
 
 
 def test_every_tool_works_over_stdio_and_reaches_a_teammate(ana, ben):

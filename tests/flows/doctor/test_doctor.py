@@ -307,6 +307,21 @@ def test_each_remedy_for_an_odd_memory_works(ana, front_matter, text, mend, dele
     assert kinds(ana, status=0) == []
 
 
+@pytest.mark.parametrize(
+    ("kind", "path", "fields"),
+    [
+        ("team", "memory/.observations/2026-03-04/a.jsonl", '{"headline": "x", "project": ["x"]}'),
+        ("team", "discussions/2026-03-04-a/metadata.json", '{"title": "x", "participants": [1]}'),
+        ("ledger", "data/plans/2026-03-04-a/meta.json", '{"topic": "x", "authors": [{}]}'),
+        ("ledger", "data/murmurs/a.json", '{"content": "x", "timestamp": "2026-03-04", "metadata": {"files": 1}}'),
+    ],
+)
+def test_a_field_of_the_wrong_type_is_named(ana, kind, path, fields):
+    ana.write(path, fields, kind)
+    ana.sync()
+    assert path in ana.ox("doctor", status=3).out
+
+
 def test_a_failure_that_changes_its_wording_is_still_one_problem(solo, tmp_path):
     messages = iter(["It is damaged in one way. Fix it.", "It is damaged in another way. Fix it."])
 

@@ -415,3 +415,24 @@ def test_what_the_timer_had_no_model_or_no_time_for_is_tried_in_an_hour(ana, lat
         monkeypatch.setattr(timed, "SECONDS", seconds)
         ana.ox("sync", "--unattended")
         assert len(model.prompts) == calls
+
+
+def test_a_clean_up_keeps_one_text_under_opposite_titles_apart(solo):
+    for title in ("Never do this", "Do this"):
+        remember(solo, "Run migrations on Friday", "--title", title)
+    assert run(solo, "--clean-up")["suggestions"] == []
+
+
+@pytest.mark.parametrize(
+    ("rejected", "correction"),
+    [
+        ("Run the deploy before the migration", "Run the migration before the deploy"),
+        ("Den Cache vor dem Deploy leeren", "Den Cache vor dem Deploy nicht leeren"),
+    ],
+)
+def test_a_rejection_does_not_hide_its_correction(ana, rejected, correction):
+    for name, text in (("one", rejected), ("two", correction)):
+        says(ana, add(text))
+        session(ana, name)
+        assert [each["text"] for each in run(ana)["suggestions"]] == [text]
+        ana.ox("suggestions", "reject", "--all")

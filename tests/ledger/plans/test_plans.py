@@ -75,6 +75,11 @@ def test_another_topic_with_the_same_slug_replaces_nothing(solo):
     assert [save(solo, f"# {each}\n")["slug"].removeprefix("add-retries-to-the") for each in topics] == ["", "-2", "-2"]
 
 
+def test_a_sign_makes_another_topic(solo):
+    topics = ["Port to C++", "Port to C#", "Set offset to -5", "Set offset to 5"]
+    assert [save(solo, f"# {each}\n")["event"] for each in topics] == ["created"] * 4
+
+
 def test_a_topic_is_the_same_however_its_accents_are_spelled(solo):
     assert [save(solo, f"# {each}\n")["slug"] for each in ("Caf\xe9 jobs", "Cafe\u0301\xa0jobs")] == ["cafe-jobs"] * 2
 
