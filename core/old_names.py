@@ -60,7 +60,7 @@ MODULES = {
     "flows.doctor.objects": "flows.sync.repair",
     "flows.health": "flows.sync.health",
     "flows.imports.documents": "flows.imports.json_file",
-    "flows.imports.front": "flows.imports.front_matter",
+    "flows.imports.front": "core.front_matter",
     "flows.imports.own": "flows.imports.ox_export",
     "flows.indexing": "core.search.refresh",
     "flows.init": "flows.setup.init",

@@ -4,10 +4,10 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from core import text
+from core import front_matter, text
 from core.errors import BadInput
 from core.markdown import fenced_lines
-from flows.imports import front_matter, markdown
+from flows.imports import markdown
 from flows.imports.reading import Item, Reading
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version

@@ -4,8 +4,9 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
+from core import front_matter
 from core.errors import BadInput
-from flows.imports import front_matter, ox_export
+from flows.imports import ox_export
 from flows.imports.reading import Item, Reading
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version

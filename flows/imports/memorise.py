@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from core import front_matter
 from core.errors import BadInput
-from flows.imports import front_matter
-from flows.imports.front_matter import Page
+from core.front_matter import Page
 from flows.imports.reading import Item, Reading, reason_of
 from flows.imports.source import Source
 from teamctx.memories import files

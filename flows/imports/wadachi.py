@@ -8,9 +8,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from core import clock, markdown
+from core import clock, front_matter, markdown
 from core.errors import BadInput
-from flows.imports import front_matter
 from flows.imports.reading import Item, Reading
 from flows.imports.source import DATABASE_FILES, Source, normalise_path
 from teamctx.memories.model import Fields, Version

@@ -8,8 +8,9 @@ import pytest
 from ruamel.yaml import YAML
 
 from cli import output
+from core import front_matter
 from core.workspace import workspace
-from flows.imports import front_matter, source
+from flows.imports import source
 from teamctx.memories import editor as editing
 from teamctx.memories import lookup
 from teamctx.memories.model import Fields
