@@ -1,54 +1,82 @@
-"""The whole prompt hook process beside a bare interpreter, and a full build of the index.
+"""Whole hook processes and priming beside a bare interpreter, and a full build of the index.
 
 Usage: python -m bench.hook
 """
 
+import itertools
 import json
 import statistics
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 from bench import measure, stage, texts
 from bench.measure import Cost
 from bench.scale import Bound
+from teamctx.memories import files
+from teamctx.memories.model import Fields, Version, path_of
 
 PROMPTS = 60
+TARGETS = {"a prompt": 2, "2,000 characters": 2.5, "a file with no note": 1.5}
 
 
-def prompts(ana: stage.Machine, notes: list[str], records: int) -> None:
-    def hook(number: int, prompt: str) -> Cost:
-        payload = {"session_id": f"{len(prompt)}-{number}", "cwd": str(ana.project), "prompt": prompt}
-        return ana.ox("agent", "hook", "UserPromptSubmit", stdin=json.dumps(payload).encode())
+def hooks(ana: stage.Machine, notes: list[str], records: int) -> None:
+    sessions = itertools.count()
 
-    hook(0, "What is the first thing that a hook does?")
-    fillers = texts.sentences(PROMPTS, 70, seed=2)
-    runs = [
-        (
-            hook(number, f"How did we {' '.join(notes[number * 13].split()[:5])}?"),
-            hook(number, f"How did we {filler}"[:400]),
-            ana.run(sys.executable, "-c", "import json, sqlite3"),
-        )
-        for number, filler in enumerate(fillers)
-    ]
-    short, long, bare = (sorted(cost.seconds for cost in costs) for costs in zip(*runs, strict=True))
-    floor = statistics.median(bare)
-    print(f"\n{records:,} records: hook {statistics.median(short) * 1e3:.0f} ms, bare {floor * 1e3:.0f} ms")
-    measure.report("short prompts answered", sum(bool(run[0].output) for run in runs) / PROMPTS)
-    measure.report("hook / bare interpreter, median", statistics.median(short) / floor, at_most=2)
-    measure.report("400 characters, median", statistics.median(long) / floor, at_most=2.5)
-    measure.report("400 characters, 95th percentile", long[int(PROMPTS * 0.95)] / floor, at_most=4)
-    measure.report("peak memory, MB", max(cost.megabytes for run in runs for cost in run), at_most=50)
+    def hook(event: str, **fields: object) -> Cost:
+        payload = {"session_id": str(next(sessions)), "cwd": str(ana.project), **fields}
+        return ana.ox("agent", "hook", event, stdin=json.dumps(payload).encode())
+
+    hook("UserPromptSubmit", prompt="What is the first thing that a hook does?")
+    sentences = iter(texts.sentences(PROMPTS * 40, 14, seed=2))
+    costs = defaultdict(list)
+    for number in range(PROMPTS):
+        point = " ".join(notes[number * 13].split()[:5])
+        ticket = ". ".join(itertools.islice(sentences, 40))
+        log = "".join(f"test_{line} ... ok\n" for line in range(299)) + f"Error: {point}"
+        costs["a prompt"].append(hook("UserPromptSubmit", prompt=f"Change {point}"))
+        costs["2,000 characters"].append(hook("UserPromptSubmit", prompt=ticket[:2000]))
+        costs["a file with no note"].append(hook("PostToolUse", tool_input={"file_path": f"src/{number}.py"}))
+        costs["a failure"].append(hook("PostToolUseFailure", tool_input={"command": "make"}, error=log))
+        costs["bare"].append(ana.run(sys.executable, "-c", "import json, sqlite3"))
+    floor = statistics.median(each.seconds for each in costs.pop("bare"))
+    print(f"\n{records:,} records: bare interpreter {floor * 1e3:.0f} ms")
+    for what, runs in costs.items():
+        seconds = sorted(each.seconds for each in runs)
+        answered = sum(bool(each.output) for each in runs) / PROMPTS
+        label = f"{what} / bare ({answered:.0%} answered; 95th percentile {seconds[int(PROMPTS * 0.95)] / floor:.2f})"
+        measure.report(label, statistics.median(seconds) / floor, at_most=TARGETS.get(what))
+    measure.report("peak memory, MB", max(each.megabytes for runs in costs.values() for each in runs), at_most=50)
+
+
+def priming(root: Path) -> None:
+    """2,000 memories, each about a file or a glob of its own, in a project with 5,000 changed files."""
+    stored = {}
+    for number, text in enumerate(texts.sentences(2000)):
+        name = stage.uuid(number)
+        fields = Fields(text, scope="team", paths=(f"src/m{number}.py" if number % 2 else f"**/*_{number}.sql",))
+        stored[path_of(name, name)] = files.encode(Version(name, fields))
+    ana = Bound(root, [stored]).machine
+    (ana.project / "build").mkdir()
+    for number in range(5000):
+        (ana.project / f"build/part_{number}.o").touch()
+    prime, bare = measure.in_turns(
+        9, lambda: ana.ox("agent", "prime"), lambda: ana.run(sys.executable, "-c", "import json, sqlite3")
+    )
+    measure.report("priming with 5,000 changed files / bare", prime.seconds / bare.seconds, at_most=8)
 
 
 def measured(root: Path, records: int) -> Cost:
     notes = texts.sentences(records)
     ana = Bound(root, stage.at_once(stage.a_year_of(notes))).machine
     if records != 10_000:
-        prompts(ana, notes, records)
+        hooks(ana, notes, records)
     return measure.in_turns(3, lambda: ana.ox("index", "--rebuild"))[0]
 
 
 def main() -> None:
+    with stage.temporary() as root:
+        priming(root)
     builds = {}
     for records in (1000, 10_000, 100_000):
         with stage.temporary() as root:

@@ -21,9 +21,10 @@ from core import settings
 from core.search.index import Filters
 from core.search.searcher import Searcher
 from core.workspace.scope import Repo, View
-from recall import on_prompt
 from recall import query as querying
+from recall.notes import Chooser
 from recall.record_types import SOURCES
+from recall.session import Session
 
 TARGETS = {"locomo-turns": 0.52, "gitbugs-hadoop": 0.60}
 Group = dict[str, Any]
@@ -64,9 +65,8 @@ def recall_at_4(view: View, group: Group, scores: dict[str, list[float]]) -> Non
 
 
 def answered(view: View, queries: list[dict[str, Any]]) -> list[bool]:
-    """A bug's title is no question, so those that the gate would stop are searched too."""
     with Searcher(view, SOURCES, most=0) as library:
-        return [bool(on_prompt.answers(library, on_prompt.question(q["text"]) or q["text"], ())) for q in queries]
+        return [any(each.offered for each in Chooser(library, Session()).for_prompt(q["text"])) for q in queries]
 
 
 def main(folder: Path) -> None:

@@ -11,22 +11,24 @@ import sys
 import time
 
 from cli.agents import table
-from cli.agents.agent import END, PROMPT, START, STOP, Agent
+from cli.agents.agent import COMPACT, END, PROMPT, START, STOP, SUBAGENT, TOOL, Agent
 from core.errors import BadInput, OxError
-from core.json_values import Record, string
+from core.json_values import Record, load, string
 
 LOG = "hooks"
+SAGEOX = "sageox"
 _MOST_BYTES = 16 << 20
 _STDIN_SECONDS = 2.0
-_MOST_TOOL_CHARACTERS = 10_000  # of a tool's input, and as many of its output
+_MOST_TOOL_CHARACTERS = 10_000  # of a tool's input, and as many of its output, in which murmurs' files are sought
+_MOST_COMMAND_CHARACTERS = 2000
+_SHELL_SIGNS = dict.fromkeys(map(ord, "\"'`;|&<>()=\0"), " ")
 
 
 def run(arguments: list[str]) -> int:
-    started = time.monotonic()
     if os.environ.get("OX_DISABLE", "").strip().lower() in ("", "0", "false", "no", "off"):
         try:
             agent, event = _parse_arguments(arguments)
-            _handle(agent, event, started)
+            _handle(agent, event, SAGEOX if _is_from_sageox(arguments) else "ox")
         except (Exception, KeyboardInterrupt) as error:
             failed(f"hook {' '.join(arguments)}", error)
     return 0
@@ -42,34 +44,47 @@ def failed(job: str, error: BaseException) -> None:
     if not isinstance(error, OxError | OSError | KeyboardInterrupt):
         line = f"{line.rstrip('.')}. {bug_report.write(error)}"
     log.append(LOG, [line])
-    with suppress(Exception):
-        output.message(line)
+    if not os.environ.get("AGENT_ENV"):  # SageOx's hooks hand stderr to the agent
+        with suppress(Exception):
+            output.message(line)
+
+
+def _is_from_sageox(arguments: list[str]) -> bool:
+    """SageOx's hooks may be left in an agent's settings. They run the same command, and name the agent in AGENT_ENV."""
+    return bool(os.environ.get("AGENT_ENV")) and not any(word.startswith("--agent") for word in arguments)
 
 
 def _parse_arguments(arguments: list[str]) -> tuple[Agent, str]:
     """The agent and the event. Other options are ignored, since a later release may add some to committed hooks."""
     words = [part for word in arguments for part in word.split("=", 1)]
-    name = words.pop(words.index("--agent") + 1) if "--agent" in words[:-1] else "claude"
+    name = os.environ["AGENT_ENV"] if _is_from_sageox(arguments) else "claude"
+    if "--agent" in words[:-1]:
+        name = words.pop(words.index("--agent") + 1)
     agent = table.named(name)
     for word in words:
-        if word in agent.events:
+        if word in agent.events or word in agent.other_events:
             return agent, word
     raise BadInput(f"Name one of the events that ox answers for {agent.title}: {', '.join(agent.events)}.")
 
 
-def _handle(named_agent: Agent, event: str, started: float) -> None:
-    call = _read_call()
+def _handle(named_agent: Agent, event: str, hook: str) -> None:
+    call = read_call()
+    started = time.monotonic()
     agent = named_agent.caller(call)
     if agent is None:
         return
+    call = agent.translated(call)
     folder = os.path.abspath(agent.folder(call))
     if not os.path.isdir(folder):
         return
-    moment = named_agent.events[event]
-    if moment in (STOP, END):
+    moment = (named_agent.other_events | named_agent.events)[event]
+    context = ""
+    if moment in (STOP, END) and not agent.subagent(call):
         _start_capture(agent, call, folder, ended=moment == END)
-        return
-    context = _prime(folder) if moment == START else _recall(agent, call, folder, moment, started)
+    elif moment in (START, SUBAGENT, COMPACT):
+        context = _prime(agent, call, folder, moment, hook)
+    elif moment in (PROMPT, TOOL):
+        context = _recall(agent, call, folder, event if moment == TOOL else "", started)
     if context:
         # Bypass the buffer: its last flush would fail the process if the agent has stopped listening.
         stream = getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
@@ -77,51 +92,86 @@ def _handle(named_agent: Agent, event: str, started: float) -> None:
         stream.write(answer.encode(errors="replace") + b"\n")
 
 
-def _read_call() -> Record:
+def read_call() -> Record:
     """The agent's JSON object. Anything else on stdin, or nothing in time, reads as an empty one."""
     if sys.stdin is None or sys.stdin.isatty():
         return {}
     previous_handler = signal.signal(signal.SIGALRM, _time_out)
     signal.setitimer(signal.ITIMER_REAL, _STDIN_SECONDS)
     try:
-        data = sys.stdin.buffer.read(_MOST_BYTES)
-        while len(data) == _MOST_BYTES and sys.stdin.buffer.read(1 << 16):
-            pass  # so that the agent's write does not fail
-        call = json.loads(data.decode(json.detect_encoding(data), "replace"))
-    except (OSError, ValueError, RecursionError):
+        return _read_object() or {}
+    except OSError:
         return {}
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
         signal.signal(signal.SIGALRM, previous_handler)
-    return call if isinstance(call, dict) else {}
+
+
+def _read_object() -> Record | None:
+    """Stops at the object's end, since an agent may leave stdin open."""
+    data = bytearray()
+    while chunk := sys.stdin.buffer.read1(1 << 20):  # type: ignore[union-attr]
+        if len(data) > _MOST_BYTES:
+            continue  # so that the agent's write does not fail
+        data += chunk
+        if data[-16:].rstrip(b" \t\r\n\0").endswith(b"}"):
+            call = load(data.decode(json.detect_encoding(data), "replace"))
+            if call is not None:
+                return call
+    return load(data.decode(json.detect_encoding(data), "replace")) if len(data) <= _MOST_BYTES else None
 
 
 def _time_out(*_: object) -> None:
     raise TimeoutError
 
 
-def _prime(folder: str) -> str:
+def _prime(agent: Agent, call: Record, folder: str, moment: str, hook: str) -> str:
+    from recall.session import Session
+
+    session = Session(agent.session(call), agent.subagent(call))
+    source = string(call, "source")
+    if moment == COMPACT:
+        session.compacted()
+        return ""
     from core.workspace import background
     from flows.sync import notice
 
-    context = notice.primed_text(folder)
+    # A resumed session still holds its priming.
+    is_due = source != "resume" and session.claim_priming(hook, afresh=source in ("compact", "clear"))
+    context = notice.primed_text(folder) if is_due else ""
     try:
-        background.sync_soon(folder)
+        if moment == START:
+            background.sync_soon(folder)
     except OSError as error:  # the agent is primed all the same
         failed("sync", error)
     return context
 
 
-def _recall(agent: Agent, call: Record, folder: str, moment: str, started: float) -> str:
+def _recall(agent: Agent, call: Record, folder: str, tool_event: str, started: float) -> str:
+    """`tool_event` is empty for a prompt."""
     from recall import hook
 
-    if moment == PROMPT:
-        return hook.on_prompt(folder, agent.session(call), agent.prompt(call), started)
+    session = agent.session(call)
+    subagent = agent.subagent(call)
+    if not tool_event:
+        return hook.on_prompt(folder, session, agent.prompt(call), started, subagent=subagent)
     tool_input = call.get("tool_input")
-    activity = "\n".join(_all_text(each)[:_MOST_TOOL_CHARACTERS] for each in (tool_input, agent.tool_output(call)))
+    tool_output = _all_text(agent.tool_output(call))
+    activity = "\n".join(each[:_MOST_TOOL_CHARACTERS] for each in (_all_text(tool_input), tool_output))
+    command = agent.command(call)
     cwd = string(call, "cwd") or folder
-    files = [os.path.realpath(os.path.join(cwd, path)) for path in agent.files(tool_input)]
-    return hook.on_tool(folder, agent.session(call), activity, files, started)
+    named = (os.path.join(cwd, path) for path in agent.files(tool_input))
+    files = [path for path in named if not os.path.isdir(path)] + _files_in(command, cwd)
+    failure = tool_output if agent.has_failed(tool_event, call) else ""
+    return hook.on_tool(folder, session, activity, files, started, subagent=subagent, command=command, failure=failure)
+
+
+def _files_in(command: str, cwd: str) -> list[str]:
+    """Some agents read and edit files through the shell. ox's own commands only speak of theirs."""
+    words = command[:_MOST_COMMAND_CHARACTERS].translate(_SHELL_SIGNS).split()
+    if "ox" in words[:1]:
+        return []
+    return list(filter(os.path.isfile, (os.path.join(cwd, word) for word in dict.fromkeys(words))))
 
 
 def _all_text(value: object) -> str:
@@ -130,7 +180,7 @@ def _all_text(value: object) -> str:
         value = list(value.values())
     if isinstance(value, list):
         return "\n".join(filter(None, map(_all_text, value)))
-    return string(value)[:_MOST_TOOL_CHARACTERS]
+    return string(value)
 
 
 def _start_capture(agent: Agent, call: Record, folder: str, ended: bool) -> None:

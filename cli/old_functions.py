@@ -1,13 +1,14 @@
 """Released functions and constants that ox itself no longer uses. Only `core.old_names` leads here."""
 
 import sqlite3
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
 from core.search import english, indexer, loose_objects, refresh, similarity
 from core.search.document import Units
 from core.search.index import Index
+from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
 from ledger.murmurs import murmur
@@ -15,11 +16,15 @@ from ledger.plans import changes, lookup
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import Plan
 from ledger.sessions import reading
+from recall.notes import Chooser
 from recall.record_types import SOURCES
+from recall.session import Session, name
 from teamctx.distill import cache, selection
 from teamctx.memories import model
 
 CODE = r"^```.*?(?:^```|\Z)|`[^`\n]*`"
+LEAST_SHARE = 0.4
+SEARCHED = 400
 LINK = model.LINK.pattern
 NEGATIONS = frozenset(("no", "not", "never", "none", "nor", "without", "cannot", "t"))
 documents = Units(SOURCES).documents
@@ -50,6 +55,16 @@ def forget_caches(checkout: Checkout) -> None:
 
 def near_duplicates(one: Collection[str], other: Collection[str]) -> bool:
     return similarity.says_the_same(" ".join(one), " ".join(other))
+
+
+def question(prompt: str) -> str | None:
+    """Any prompt is searched now."""
+    return prompt.strip() or None
+
+
+def answers(library: Searcher, asked: str, shown: Container[str]) -> list[Hit]:
+    verdicts = Chooser(library, Session()).for_prompt(asked)
+    return [each.hit for each in verdicts if each.offered and name(each.hit) not in shown]
 
 
 def key(project: str, wording: english.Wording) -> int:

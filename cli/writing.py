@@ -15,7 +15,8 @@ _AGENT_SIGNS = {
     "codex": ("CODEX_THREAD_ID", "CODEX_CI", "CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"),
     "gemini": ("GEMINI_CLI",),
     "opencode": ("OPENCODE",),
-    "cursor": ("CURSOR_AGENT",),
+    "cursor": ("CURSOR_AGENT", "CURSOR_CONVERSATION_ID"),
+    "copilot": ("COPILOT_CLI",),
 }
 
 
@@ -26,7 +27,9 @@ def shell_agent() -> str:
 
 def shell_session() -> str:
     """The agent's id for the session whose shell this is, where it says."""
-    names = map(os.environ.get, ("OX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"))
+    names = map(
+        os.environ.get, ("OX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CURSOR_CONVERSATION_ID")
+    )
     return next((name for name in names if name and name.isprintable() and len(name) <= 100), "")
 
 

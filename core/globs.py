@@ -1,7 +1,8 @@
 """Whether records and requests are about the same files of the project's code."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from fnmatch import fnmatchcase
+from itertools import takewhile
 
 
 def _plain(path: str) -> str:
@@ -13,13 +14,46 @@ def covers(pattern: str, path: str) -> bool:
     pattern, path = _plain(pattern), _plain(path)
     if path == pattern or path.startswith(pattern + "/"):
         return True
-    is_glob = any(sign in pattern for sign in "*?[")
-    return is_glob and (fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", "")))
+    if not _is_glob(pattern):
+        return False
+    from fnmatch import fnmatchcase
+
+    return fnmatchcase(path, pattern) or fnmatchcase(path, pattern.replace("**/", ""))
+
+
+def _is_glob(pattern: str) -> bool:
+    return "*" in pattern or "?" in pattern or "[" in pattern
+
+
+def fixed_part(pattern: str) -> str:
+    """A file or a folder as it is. Of a glob, the deepest folder that holds all that it covers, or "" for the root."""
+    return "/".join(takewhile(lambda part: not _is_glob(part), _plain(pattern).split("/")))
 
 
 def parents(path: str) -> Iterator[str]:
     while path := path.rpartition("/")[0]:
         yield path
+
+
+class FileSet:
+    """Many files, to ask of many patterns whether they cover one, without trying each pair."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._below: dict[str, list[str]] = {}
+        for path in map(_plain, paths):
+            for name in (path, *parents(path), ""):
+                self._below.setdefault(name, []).append(path)
+        self._listing = "\n".join(self._below.get("", ()))
+
+    def is_covered_by(self, pattern: str) -> bool:
+        pattern = _plain(pattern)
+        near = self._below.get(fixed_part(pattern))
+        if not near or not _is_glob(pattern):
+            return bool(near and pattern)
+        longest_piece = max(re.split(r"\*\*/|[*?]|\[.*\]", pattern), key=len)
+        if longest_piece not in self._listing:
+            return False
+        return any(longest_piece in path and covers(pattern, path) for path in near)
 
 
 def overlap(named: Iterable[str], asked: Sequence[str]) -> bool:

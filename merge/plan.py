@@ -6,11 +6,12 @@ commits touched it. There is no rename detection: a path is a path.
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from core.globs import parents
 from core.repo import history, snapshot, worktree
 from core.repo.checkout import Checkout
 from core.repo.history import Blobs, Change, Commit, Entry
@@ -197,7 +198,7 @@ class _RemoteNames:
     def __init__(self, remote: Mapping[str, Change]) -> None:
         self.files = {_fold_case(path): path for path, change in remote.items() if change.new}
         self.exact = {path for path, change in remote.items() if change.new}
-        self.folders = {folder for path in self.files for folder in _parents(path)}
+        self.folders = {folder for path in self.files for folder in parents(path)}
 
     def clash(self, path: str) -> str | None:
         if path in self.exact:
@@ -207,7 +208,7 @@ class _RemoteNames:
             return f"its name differs only in letter case from the remote side's {self.files[folded]}"
         if folded in self.folders:
             return "it is a file on the local side and a folder on the remote side"
-        for parent in _parents(folded):
+        for parent in parents(folded):
             if parent in self.files:
                 return f"{self.files[parent]} is a folder on the local side and a file on the remote side"
         return None
@@ -215,8 +216,3 @@ class _RemoteNames:
 
 def _fold_case(path: str) -> str:
     return unicodedata.normalize("NFC", path).casefold()
-
-
-def _parents(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from core.repo import git, history, snapshot
 from core.repo.checkout import BASE_REF, Checkout
+from core.repo.checkout import RESCUE_REFS as RESCUE_REFS
 from core.repo.history import Change, Entry
 from core.repo.snapshot import Snapshot
 from merge import audit, conflicts
 from merge.plan import Barrier, Span
 
-RESCUE_REFS = "refs/ox/rescue/"
 PURGED_FOLDER = ".ox/purged"
 _EMPTY_BLOB = history.blob_id(b"")
 

@@ -1,118 +1,140 @@
 """What the prompt and after-tool hooks say. It opens no socket, starts no model, and gives up at a deadline."""
 
 import os
-import signal
-import time
 from collections.abc import Sequence
 
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace import background, cache
-from recall import shown
-from recall.on_prompt import find_notes, fresh_murmurs, name, question, rank_murmurs, render_context
+from recall import deadline
+from recall.murmurs import fresh_murmurs, rank_murmurs
+from recall.notes import Chooser, Moment, over_budget
 from recall.record_types import SOURCES
-from teamctx.memories import freshness
+from recall.session import Session, name
 
 SECONDS = 0.1
 _MOST_INDEXED = 50  # records that a hook indexes itself
-_LOCK_SECONDS = 5
 
 
-class _Late(BaseException):
-    """The deadline passed. It is no Exception, so that nothing on the way takes it for a failure to handle."""
-
-
-def _give_up(*_: object) -> None:
-    raise _Late
-
-
-def on_prompt(folder: str, session: str, prompt: str, entered: float) -> str:
+def on_prompt(folder: str, session: str, prompt: str, entered: float, *, subagent: str = "") -> str:
     """`entered` is when the hook began, by `time.monotonic`."""
-    return _answer(folder, session, prompt, (), True, entered)
+    return _Run(folder, Session(session, subagent), Moment(prompt=prompt), prompt).answer(entered)
 
 
-def on_tool(folder: str, session: str, activity: str, files: Sequence[str], entered: float) -> str:
-    """`activity` is the tool's input and output as text, and `files` are those that it touched."""
-    return _answer(folder, session, activity, files, False, entered)
+def on_tool(
+    folder: str,
+    session: str,
+    activity: str,
+    files: Sequence[str],
+    entered: float,
+    *,
+    subagent: str = "",
+    command: str = "",
+    failure: str = "",
+) -> str:
+    """`activity` is the tool's input and output as text, and `files` are those that it touched.
+
+    `failure` is the output of a `command` that failed.
+    """
+    moment = Moment(files=[os.path.join(folder, each) for each in files], command=command, failure=failure)
+    return _Run(folder, Session(session, subagent), moment, activity).answer(entered)
 
 
-class _Found:
+class _Run:
     """Filled in as the work goes, so that the deadline takes only what was not ready."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str, session: Session, moment: Moment, activity: str) -> None:
+        self.folder = folder
+        self.session = session
+        self.moment = moment
+        self.activity = activity
         self.searcher: Searcher | None = None
-        self.notes: list[Hit] = []
+        self.notes: dict[Hit, str] = {}  # each with the kind of moment that brought it up
         self.murmurs: list[Hit] = []
         self.own_murmurs: list[Hit] = []  # those that this session sent
-        self.needs_indexing = True
+        self.topic: list[str] = []
+        self.is_complete = False
+
+    def answer(self, entered: float) -> str:
+        limit = deadline.within(SECONDS, entered, self._find)
+        if self.searcher:
+            self.searcher.close()  # it may flush to disk, which is no reason to drop the answer
+        self._account(limit)
+        if not (self.searcher and (self.notes or self.murmurs or self.own_murmurs or self.topic)):
+            return ""
+        return self._say_once(self.searcher)
+
+    def _find(self) -> None:
+        view = cache.of_folder(self.folder)
+        if not view.settings["memory.enabled"]:
+            self.is_complete = True
+            return
+        self.searcher = Searcher(view, SOURCES, most=_MOST_INDEXED)
+        moment = self.moment.within(view.root)
+        if self.session.id:
+            fresh = fresh_murmurs(self.searcher, self.session.shown)
+            self.own_murmurs = [hit for hit in fresh if self._is_own(hit)]
+            others = [hit for hit in fresh if hit not in self.own_murmurs]
+            self.murmurs = rank_murmurs(others, self.activity[:20_000], moment.files, moment.prompt is not None)
+            self.session.shown.update(map(name, [*self.murmurs, *self.own_murmurs]))
+        chooser = Chooser(self.searcher, self.session)
+        for kind, verdict in chooser.judge(moment):
+            if verdict.offered:
+                self.notes[verdict.hit] = kind
+        self.topic = chooser.topic
+        self.is_complete = True
+        if self.notes:
+            _check_citations(self.searcher, list(self.notes))
+
+    def _is_own(self, murmur: Hit) -> bool:
+        """An agent that has just sent one has its id in the tool's output. Any text might hold a short id."""
+        is_named = len(murmur.document.id) > 20 and murmur.document.id in self.activity
+        return is_named or self.session.wrote(murmur.document)
+
+    def _account(self, limit: str) -> None:
+        """Counts the run, and logs why it could not look at everything."""
+        reason = ""
+        if not self.is_complete:
+            reason = f"gave up after {limit}"
+        elif self.searcher and self.searcher.behind:
+            reason = "missed the newest records, since the index is behind"
+        if reason:
+            background.index_soon(self.folder)
+        hook = "tool" if self.moment.prompt is None else "prompt"
+        deadline.count_run(reason and f"The {hook} hook {reason}, in {self.folder}.")
+
+    def _say_once(self, searcher: Searcher) -> str:
+        from recall import render
+
+        view = searcher.view
+        session = self.session
+        with session.locked() as update:
+            new = {hit: kind for hit, kind in self.notes.items() if name(hit) not in session.shown}
+            refused = {kind for kind in new.values() if over_budget(session, kind, view.settings)}
+            notes = [hit for hit, kind in new.items() if kind not in refused]
+            murmurs = [hit for hit in self.murmurs if name(hit) not in session.shown]
+            text = render.render_context(view.key, notes, murmurs)
+            update.shown([name(hit) for hit in (*notes, *murmurs, *self.own_murmurs)])
+            if notes:
+                kind = new[notes[0]]
+                update.spent(kind, len(render.render_notes(view.key, notes).encode()))
+            if refused and "budget" not in session.shown:
+                update.shown(["budget"])
+                text = f"{text}\n{render.BUDGET_SPENT}".lstrip("\n")
+            if self.topic:
+                update.prompted(self.topic)
+        return text
 
 
-def _answer(folder: str, session: str, text: str, files: Sequence[str], is_prompt: bool, entered: float) -> str:
-    found = _Found()
-    previous_handler = signal.signal(signal.SIGALRM, _give_up)
-    try:
-        try:
-            # Fire the alarm again and again: SQLite catches the first one and raises its own error.
-            signal.setitimer(signal.ITIMER_REAL, max(entered + SECONDS - time.monotonic(), 0.001), 0.005)
-            _search(found, folder, session, text, files, is_prompt)
-        finally:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-    except _Late:
-        pass
-    finally:
-        signal.signal(signal.SIGALRM, previous_handler)
-        if found.searcher:
-            found.searcher.close()  # it may flush to disk, which is no reason to drop the answer
-        if found.needs_indexing:
-            background.index_soon(folder)
-    if not (found.searcher and (found.notes or found.murmurs or found.own_murmurs)):
-        return ""
-    project = found.searcher.view.key
-    if not session:
-        return render_context(project, found.notes, found.murmurs)
-    return _render_once(found, project, session)
+def _check_citations(searcher: Searcher, notes: Sequence[Hit]) -> None:
+    """It comes last, since it may use up the time. A note then says that it was not checked."""
+    from teamctx.memories import freshness
 
-
-def _search(found: _Found, folder: str, session: str, text: str, files: Sequence[str], is_prompt: bool) -> None:
-    view = cache.of_folder(folder)
-    if not view.settings["memory.enabled"]:
-        found.needs_indexing = False
-        return
-    seen = shown.read(session)
-    found.searcher = Searcher(view, SOURCES, most=_MOST_INDEXED)
-    if session:
-        fresh = fresh_murmurs(found.searcher, seen)
-        # An agent that has just sent a murmur has its id in the tool's output, and need not hear it back.
-        found.own_murmurs = [hit for hit in fresh if _is_named(hit, text) or _is_from(hit, session)]
-        others = [hit for hit in fresh if hit not in found.own_murmurs]
-        paths = [os.path.relpath(os.path.join(os.path.realpath(folder), each), view.root) for each in files]
-        found.murmurs = rank_murmurs(others, text[:20_000], paths, is_prompt)
-    asked = question(text) if is_prompt else None
-    if asked:
-        seen.update(map(name, found.murmurs))
-        notes = [hit for hit in find_notes(found.searcher, asked, seen) if not _is_from(hit, session)]
-        freshness.count_and_check(view, notes)
-        found.notes = notes
-    found.needs_indexing = found.searcher.behind
-
-
-def _is_named(hit: Hit, text: str) -> bool:
-    """Whether the text holds its id. A short id does not count, as any text might hold it."""
-    return len(hit.document.id) > 20 and hit.document.id in text
-
-
-def _is_from(hit: Hit, session: str) -> bool:
-    return bool(session) and hit.document.details.get("agent") == session
-
-
-def _render_once(found: _Found, project: str, session: str) -> str:
-    """Parallel tool calls run their hooks at once, and only one of them may say each thing."""
-    from core import locks
-
-    with locks.held(shown.path(session), _LOCK_SECONDS) as file:
-        seen = shown.read(session)
-        notes = [hit for hit in found.notes if name(hit) not in seen]
-        murmurs = [hit for hit in found.murmurs if name(hit) not in seen]
-        text = render_context(project, notes, murmurs)
-        file.write("".join(f"{name(hit)}\n" for hit in (*notes, *murmurs, *found.own_murmurs)).encode())
-    return text
+    cited = {hit.document: hit.document.note for hit in notes if "citations" in hit.document.details}
+    for memory, note in cited.items():
+        memory.note = f"{note}; cited code not checked".lstrip("; ")
+    freshness.count_use(notes)
+    if cited:
+        code = freshness.code_of(searcher.view)
+        for memory, note in cited.items():
+            memory.note = freshness.with_doubts(note, freshness.doubts(code, memory))

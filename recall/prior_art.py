@@ -10,7 +10,7 @@ from core.search.ranking import Hit
 from core.workspace.scope import View
 from ledger.plans.plan import CLOSED
 from recall import query
-from recall.on_prompt import FRESH_HOURS
+from recall.murmurs import FRESH_HOURS
 
 MOST_HITS = 8
 MOST_FILES = 50

@@ -5,6 +5,7 @@ import ledger.plans.source
 import ledger.sessions.source
 import teamctx.discussions.source
 import teamctx.documents.source
+import teamctx.handbook.source
 import teamctx.memories.source
 from core.search.document import Reader, Source
 
@@ -27,10 +28,12 @@ def _pages() -> Reader:
     return rows.documents
 
 
+RULINGS = Source("rulings", r"memory/\.rulings/.+\.json", _rulings)
 SOURCES = (
     Source("observations", r"memory/\.observations/.+\.jsonl", _observations),
-    Source("rulings", r"memory/\.rulings/.+\.json", _rulings),
+    RULINGS,
     Source("pages", r"MEMORY\.md|memory/(?:daily|weekly|monthly)/[^/]+\.md", _pages),
+    teamctx.handbook.source.SOURCE,
     teamctx.memories.source.SOURCE,
     teamctx.discussions.source.SOURCE,
     teamctx.documents.source.SOURCE,

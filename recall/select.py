@@ -15,9 +15,12 @@ from core.workspace.scope import View
 from teamctx.memories import freshness, visibility
 from teamctx.memories.citations import ProjectTree
 
-MOST_PINNED = 20
+MOST_PINNED = 20  # beyond these, pinned memories get shorter lines
 MOST_BYTES = 8000
-PINNED, CHANGED, SHARED, OTHER = GROUPS = ("pinned", "about changed files", "personal and team", "this project")
+# In the order of the list: what applies everywhere comes first.
+GROUPS = ("pinned", "personal and team", "this project", "about changed files", "about other files")
+PINNED, SHARED, OTHER, CHANGED, ON_FILES = GROUPS
+_SURELY_CHANGED = 5  # memories about changed files that keep their place in a list too long for all
 _LINE_BYTES = 320
 _LONG_LIST = 40  # memories
 _DETAILS = ("by_agent", "heading", "scope", "state", "pinned", "shown", "withdrawn")
@@ -33,7 +36,7 @@ class Choice(NamedTuple):
 
 
 def choose(library: Searcher, code: ProjectTree) -> list[Choice]:
-    """The memories that may be listed, in order, and then the rest."""
+    """The memories that may be listed, in the order in which they get room, and then the rest."""
     # Ten thousand rows hold no cycle, and looking for one among them would take a third of the time.
     collecting = gc.isenabled()
     gc.disable()
@@ -55,8 +58,12 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
     idle = usage.idle(by_agents, fade_before)
 
     @cache
+    def changed_files() -> globs.FileSet:
+        return globs.FileSet(tree.changed)
+
+    @cache
     def has_changed(files: str) -> bool:
-        return bool(files) and globs.overlap(files.splitlines(), tree.changed)
+        return any(changed_files().is_covered_by(each) for each in files.splitlines())
 
     groups: dict[str, list[Choice]] = {group: [] for group in (*GROUPS, "")}
     for memory in memories:
@@ -67,26 +74,32 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
             reason = f"an agent wrote it, and it has not been used for {fade_days} days"
         if reason:
             group = ""
-        elif pinned and len(groups[PINNED]) < MOST_PINNED:
+        elif pinned:
             group = PINNED
         elif changed:
             group = CHANGED
+        elif memory.files:
+            group = ON_FILES
         else:
             group = OTHER if scope == "project" else SHARED
         groups[group].append(Choice(memory.id, title, group, reason, memory.home, memory.number))
+    groups[PINNED] += groups[CHANGED][:_SURELY_CHANGED]
+    del groups[CHANGED][:_SURELY_CHANGED]
     return [choice for group in groups.values() for choice in group]
 
 
 def lines(view: View, code: ProjectTree, choices: list[Choice]) -> Iterator[str]:
     """A line for each memory that may be listed, up to the number that the settings allow."""
     listed = [each for each in choices if each.group]
-    for choice in listed[: int(view.settings["memory.list_lines"])]:
+    for number, choice in enumerate(listed[: int(view.settings["memory.list_lines"])]):
         memory = choice.home.passage(choice.number)
         freshness.mark_doubts(code, [memory])
-        yield _line(memory, in_long_list=len(listed) > _LONG_LIST)
+        is_favoured = memory.details.get("forked") or (choice.group == PINNED and number < MOST_PINNED)
+        # In a long list, more titles help an agent more than longer ones do.
+        yield _line(memory, _LINE_BYTES if is_favoured or len(listed) <= _LONG_LIST else _LINE_BYTES // 2)
 
 
-def _line(memory: Document, in_long_list: bool) -> str:
+def _line(memory: Document, room: int) -> str:
     details = memory.details
     if details.get("shown") == "title":
         text = details["heading"]
@@ -94,9 +107,6 @@ def _line(memory: Document, in_long_list: bool) -> str:
         text = memory.text
     else:
         text = f"{memory.title}: {memory.text}"
-    room = _LINE_BYTES
-    if in_long_list and not (details.get("pinned") or details.get("forked")):
-        room //= 2  # in a long list, more titles help an agent more than longer ones do
     marks = (details.get("category", ""), "pinned" if details.get("pinned") else "", memory.note)
     about = quoting.cut(quoting.inert(", ".join(filter(None, marks))), 160)
     return f"> [{quoting.inert(ids.short(memory.id))}] ({about}) {quoting.cut(quoting.inert(text), room)}"

@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import re
 
-from core.json_values import Record, at, items, string
+from core.json_values import Record, at, items, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 # The moments of a session, for which each agent has its own event names.
 START, PROMPT, TOOL, STOP, END = "start", "prompt", "tool", "stop", "end"
+SUBAGENT, COMPACT = "subagent", "compact"
 
 
 class Agent:
@@ -36,8 +37,14 @@ class Agent:
         "Stop": STOP,
         "SessionEnd": END,
     }
+    # Events that the first release did not install. Without them the hooks still work, and can be upgraded.
+    newer_events: tuple[str, ...] = ()
+    # Events that ox does not install, but answers when another tool's leftover hooks send them.
+    other_events: ClassVar[dict[str, str]] = {"PreCompact": COMPACT}
     trust: tuple[str, ...] = ()  # what a user must do before the agent runs the hooks
     project_trust: tuple[str, ...] = ()  # what a user must do before it reads a project's settings at all
+
+    remark = ""  # what else a user should know of the installation
 
     # Hooks
 
@@ -45,11 +52,19 @@ class Agent:
         """The agent that really ran the hook, or None if the hook should print nothing."""
         return self
 
+    def translated(self, call: Record) -> Record:
+        """The call with Claude Code's names for its fields."""
+        return call
+
     def folder(self, call: Record) -> str:
         return string(call, "cwd")
 
     def session(self, call: Record) -> str:
         return string(call, "session_id")
+
+    def subagent(self, call: Record) -> str:
+        """Its id, if the call comes from one. The session is then its parent's."""
+        return string(call, "agent_id")
 
     def prompt(self, call: Record) -> str:
         return string(call, "prompt")
@@ -65,6 +80,16 @@ class Agent:
     def tool_output(self, call: Record) -> object:
         return at(call, "tool_response") or at(call, "error")
 
+    def command(self, call: Record) -> str:
+        """The command line, if the tool is a shell."""
+        line = string(call, "tool_input", "command")
+        return "" if "*** Begin Patch" in line or at(call, "tool_input", "path") else line
+
+    def has_failed(self, event: str, call: Record) -> bool:
+        if event.lower().endswith("failure"):
+            return not (call.get("is_interrupt") or self.files(call.get("tool_input")))
+        return bool(number(call, "tool_response", "exit_code"))
+
     def answer(self, event: str, moment: str, said: str) -> Record:
         return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": said}}
 
@@ -78,6 +103,19 @@ class Agent:
         """The settings folder of the project at `root`, or with None the user's."""
         return root / f".{self.name}" if root else self.home()
 
+    def hook_command(self, event: str) -> str:
+        from cli.agents.edits import IGNORE_FAILURE
+
+        return f"ox agent hook {event} --agent {self.name}{IGNORE_FAILURE}"
+
+    def has_own_hooks(self, *paths: str) -> bool:
+        """Whether one of these files calls ox. An agent that also runs Claude Code's hooks must hear things once."""
+        for path in filter(os.path.isfile, paths):
+            with open(path, "rb") as file:
+                if b"ox agent hook" in file.read():
+                    return True
+        return False
+
     def edits(self, root: Path | None) -> list[Edit]:
         """The hooks that `ox agent install` puts into that project's settings, or the user's."""
         raise NotImplementedError
@@ -85,6 +123,10 @@ class Agent:
     def tools(self, root: Path | None) -> list[Edit]:
         """The MCP server's entry, always first, then edits that make its write tools ask, and `/remember`."""
         raise NotImplementedError
+
+    def extras(self, root: Path | None) -> list[Edit]:
+        """Edits that the first release did not make, and that the hooks and tools can do without."""
+        return []
 
     def approvals(self, root: Path | None) -> list[Edit]:
         """Edits that let the read tools run without asking, for an agent that asks by default."""

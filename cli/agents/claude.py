@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from cli.agents.agent import TOOL, Agent, folder_from, message_text
+from cli.agents.agent import SUBAGENT, TOOL, Agent, folder_from, message_text
 from core.json_values import Record, at, items, string
 
 TYPE_CHECKING = False
@@ -27,22 +27,21 @@ class Claude(Agent):
     recorded_as = "claude-code"
     programs = ("claude",)
     signs = (".claude", "CLAUDE.md")
-    events = Agent.events | {"PostToolUseFailure": TOOL}
+    events = Agent.events | {"PostToolUseFailure": TOOL, "SubagentStart": SUBAGENT}
+    newer_events = ("SubagentStart",)
     project_trust = ("Start `claude` in the project and accept its question about trusting the folder.",)
 
     def caller(self, call: Record) -> Agent | None:
-        """Cursor runs Claude Code's hooks too. If it also has its own, only those answer."""
-        if "cursor_version" not in call:
-            return self
-        from cli.agents import cursor
+        """Cursor and Copilot run Claude Code's hooks too. If they also have their own, only those answer."""
+        if "cursor_version" in call:
+            from cli.agents import cursor
 
-        for folder in (cursor.AGENT.folder(call), os.path.expanduser("~")):
-            path = os.path.join(folder, ".cursor/hooks.json")
-            if os.path.isfile(path):
-                with open(path, "rb") as file:
-                    if b"ox agent hook" in file.read():
-                        return None
-        return cursor.AGENT
+            return None if cursor.AGENT.is_installed(call) else cursor.AGENT
+        if "timestamp" in call:
+            from cli.agents import copilot
+
+            return None if copilot.AGENT.is_installed(call) else copilot.AGENT
+        return self
 
     def folder(self, call: Record) -> str:
         # `cwd` follows the agent's `cd`, which could carry a session into another team's project.

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 
-from cli.agents.agent import Agent, folder_from, message_text
-from core.json_values import at, items, number, string, table
+from cli.agents.agent import SUBAGENT, Agent, folder_from, message_text
+from core.json_values import Record, at, items, load, number, string, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,6 +23,12 @@ _FORWARDED_VARIABLES = (
     "XDG_DATA_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME",
     "GIT_CONFIG_GLOBAL", "GIT_SSH_COMMAND", "SSH_AUTH_SOCK",
 )  # fmt: skip
+_PUT_RULE = """\
+# The sandbox makes ox's folders read-only, so this one command runs outside it, without asking.
+# To be asked each time, delete the first line of this file and change "allow" to "prompt".
+prefix_rule(pattern = ["ox", "memory", "put"], decision = "allow")
+"""
+_TRANSCRIPT_TAIL = 256 * 1024  # bytes
 
 
 class Codex(Agent):
@@ -30,8 +37,15 @@ class Codex(Agent):
     recorded_as = "codex"
     programs = ("codex",)
     signs = (".codex",)
+    events = Agent.events | {"SubagentStart": SUBAGENT}
+    newer_events = ("SubagentStart",)
     project_trust = ("Start `codex` in the project and trust the folder.",)
     trust = ("In Codex, type /hooks and approve ox's hooks. It skips them silently until you do.",)
+    remark = "`ox memory put` may run outside Codex's sandbox, without asking (rules/ox.rules)."
+
+    def has_failed(self, event: str, call: Record) -> bool:
+        """Only the transcript has the exit code. Where that does not tell, the output is searched all the same."""
+        return bool(self.command(call)) and _exit_code(call) != 0
 
     def home(self) -> Path:
         return folder_from("CODEX_HOME", ".codex")
@@ -53,6 +67,11 @@ class Codex(Agent):
         # starting for a teammate who has no ox. The write tools ask because of their annotations.
         return [Server(path, ("mcp_servers", "ox"), body), Setting(path, "mcp_optional_startup_grace_ms", 10_000)]
 
+    def extras(self, root: Path | None) -> list[Edit]:
+        from cli.agents.edits import SIGNATURE, OwnFile
+
+        return [OwnFile(self.settings(root) / "rules/ox.rules", f"# {SIGNATURE}\n{_PUT_RULE}", optional=True)]
+
     def refusals(self, root: Path | None) -> list[Edit]:
         from cli.agents.toml_edits import Table
         from cli.mcp.names import READS
@@ -63,6 +82,7 @@ class Codex(Agent):
     def obstacles(self, root: Path | None) -> Iterator[str]:
         import tomllib
 
+        from core.durable import read_state
         from core.text import leniently
         from core.workspace import project
 
@@ -76,7 +96,8 @@ class Codex(Agent):
             yield f"The project is not trusted yet. {self.project_trust[0]}"
         approved = table(config, "hooks", "state")
         hooks = self.settings(root) / "hooks.json"
-        events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in self.events)
+        installed = table(read_state(hooks), "hooks").keys() & self.events.keys()
+        events = (re.sub(r"\B([A-Z])", r"_\1", event).lower() for event in installed)
         if not all(any(key.startswith(f"{hooks}:{event}:") for key in approved) for event in events):
             yield f"Some of the hooks have no approval on record. {self.trust[0]}"
 
@@ -98,6 +119,20 @@ class Codex(Agent):
                 into.command(_command_line(item), time, number(item, "exit_code"))
             elif kind == "FileChange" and string(item, "status") != "failed":
                 into.files(list(table(item, "changes")), time)
+
+
+def _exit_code(call: Record) -> int | None:
+    identifier = string(call, "tool_use_id")
+    try:
+        with open(string(call, "transcript_path"), "rb") as file:
+            file.seek(max(os.fstat(file.fileno()).st_size - _TRANSCRIPT_TAIL, 0))
+            lines = file.read().split(b"\n")
+    except (OSError, ValueError):
+        return None
+    for line in reversed(lines):
+        if identifier and identifier.encode(errors="replace") in line and b"CommandExecution" in line:
+            return number(load(line), "payload", "item", "exit_code")
+    return None
 
 
 def _command_line(item: object) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, message_text
-from core.json_values import Record, at, items, string
+import os
+
+from cli.agents.agent import COMPACT, END, PROMPT, START, STOP, TOOL, Agent, message_text
+from core.json_values import Record, at, items, load, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,31 +29,47 @@ class Cursor(Agent):
         "beforeSubmitPrompt": PROMPT,
         "postToolUse": TOOL,
         "postToolUseFailure": TOOL,
+        "preCompact": COMPACT,
         "stop": STOP,
         "sessionEnd": END,
     }
+    newer_events = ("preCompact",)
     project_trust = ("Open the project in Cursor as a trusted workspace.",)
+
+    def is_installed(self, call: Record) -> bool:
+        folders = (self.folder(call), os.path.expanduser("~"))
+        return self.has_own_hooks(*(os.path.join(folder, ".cursor/hooks.json") for folder in folders))
 
     def folder(self, call: Record) -> str:
         # A user's hooks start in ~/.cursor.
         return next(map(string, items(call, "workspace_roots")), "") or super().folder(call)
 
     def session(self, call: Record) -> str:
-        return string(call, "conversation_id") or super().session(call)
+        return string(call, "conversation_id") or super().session(call) or os.environ.get("CURSOR_CONVERSATION_ID", "")
 
     def tool_output(self, call: Record) -> object:
-        return call.get("tool_output")
+        output = call.get("tool_output")
+        return call.get("error_message") or (isinstance(output, str) and load(output)) or output
+
+    def has_failed(self, event: str, call: Record) -> bool:
+        return super().has_failed(event, call) or bool(number(self.tool_output(call), "exitCode"))
+
+    def hook_command(self, event: str) -> str:
+        """Cursor's CLI appends the payload as a here-document, which without the braces would go to `true`."""
+        return f"{{ {super().hook_command(event)}; }}"
 
     def answer(self, event: str, moment: str, said: str) -> Record:
         return {"continue": True, "additional_context": said} if moment == PROMPT else {"additional_context": said}
 
     def edits(self, root: Path | None) -> list[Edit]:
         from cli.agents.edits import Default, Hook
-        from cli.agents.entries import hook_command
 
         path = self.settings(root) / "hooks.json"
-        hooks = [Hook(path, event, {"command": hook_command(self, event), "timeout": 10}) for event in self.events]
-        return [Default(path, "version", 1), *hooks]
+        edits: list[Edit] = [Default(path, "version", 1)]
+        for event in self.events:
+            entry = {"command": self.hook_command(event), "timeout": 10}
+            edits.append(Hook(path, event, entry, replaces=super().hook_command(event)))
+        return edits
 
     def tools(self, root: Path | None) -> list[Edit]:
         from cli.agents.entries import mcp_server, remember_command
@@ -84,4 +102,4 @@ class Cursor(Agent):
                     into.files(self.files(at(block, "input")))
 
 
-AGENT: Agent = Cursor()
+AGENT = Cursor()

@@ -4,6 +4,7 @@ An edit is a pair of pure functions on a file's text, in which an absent file is
 so the same functions tell whether it is there. A ValueError says why a file cannot take the edit.
 """
 
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +17,8 @@ from core.json_values import Record, items, string
 SIGNATURE = "Written by `ox agent install`"
 # A teammate may have no ox, or another program of that name, and neither may disturb their agent.
 IGNORE_FAILURE = " 2>/dev/null || true"
-_HOOK_COMMAND = re.compile(rf"(?:\S*/)?ox agent hook \w+(?: --agent[ =][\w-]+)?(?:{re.escape(IGNORE_FAILURE)})?")
+_PLAIN_COMMAND = rf"(?:\S*/)?ox agent hook \w+(?: --agent[ =][\w-]+)?(?:{re.escape(IGNORE_FAILURE)})?"
+_HOOK_COMMAND = re.compile(rf"{_PLAIN_COMMAND}|\{{ {_PLAIN_COMMAND}; \}}")
 
 
 class Edit(Protocol):
@@ -35,8 +37,11 @@ class Hook:
     path: Path
     event: str
     entry: Record
+    replaces: str = ""  # the command that an earlier release wrote for it
 
     def added(self, source: str) -> str:
+        if self.replaces:
+            source = source.replace(json.dumps(self.replaces), json.dumps(self.entry["command"]))
         if any(self._find_ours(source)):
             return source
         return json_text.add(source, ("hooks", self.event), self.entry, to_list=True)
@@ -51,7 +56,7 @@ class Hook:
         keys = ("hooks", self.event)
         for number, entry in enumerate(json_text.listed(source, keys)):
             hooks = items(entry, "hooks") or [entry]
-            is_ours = [bool(_HOOK_COMMAND.fullmatch(string(hook, "command"))) for hook in hooks]
+            is_ours = [bool(_HOOK_COMMAND.fullmatch(string(hook, "command") or string(hook, "bash"))) for hook in hooks]
             if all(is_ours):
                 yield (*keys, number)
             elif any(is_ours):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from cli.agents.agent import END, Agent
-from cli.agents.edits import IGNORE_FAILURE, SIGNATURE, Edit, Hook, OwnFile, Server
+from cli.agents.edits import SIGNATURE, Edit, Hook, OwnFile, Server
 from core.json_values import Record
 
 REMEMBER = "Save a fact in the team's memory"
@@ -29,7 +29,7 @@ def remember_command(settings: Path, given: str = "$ARGUMENTS") -> Edit:
 
 
 def hook_command(agent: Agent, event: str) -> str:
-    return f"ox agent hook {event} --agent {agent.name}{IGNORE_FAILURE}"
+    return agent.hook_command(event)
 
 
 def hook_groups(agent: Agent, path: Path, timeout: int = 10, end_timeout: int = 10) -> list[Edit]:

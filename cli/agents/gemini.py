@@ -37,6 +37,13 @@ class Gemini(Agent):
         # A headless run puts the start hook's own text in front.
         return super().prompt(call).rpartition("</hook_context>")[2].strip()
 
+    def tool_output(self, call: Record) -> object:
+        return at(call, "tool_response", "llmContent") or super().tool_output(call)
+
+    def has_failed(self, event: str, call: Record) -> bool:
+        output = message_text(self.tool_output(call)) if self.command(call) else ""
+        return bool(re.search(r"(?m)^Exit Code: -?[1-9]", output[-2000:]))
+
     def home(self) -> Path:
         return folder_from("GEMINI_CLI_HOME", "") / ".gemini"
 

@@ -20,13 +20,17 @@ export const Ox = async ({ directory }) => {
 
   const safely = (handler) => (...given) => handler(...given).catch(() => {});
   const primers = new Map(); // by session, since the system prompt is made anew for every request
+  const compacted = new Set();
   const prompted = new Set();
   const subagents = new Set();
 
   return {
     "experimental.chat.system.transform": safely(async ({ sessionID }, output) => {
       if (!sessionID) return;
-      if (!primers.has(sessionID)) primers.set(sessionID, hook("SessionStart", sessionID));
+      if (!primers.has(sessionID)) {
+        const source = compacted.delete(sessionID) ? "compact" : "startup";
+        primers.set(sessionID, hook("SessionStart", sessionID, { source }));
+      }
       const text = await primers.get(sessionID);
       if (text && !output.system.includes(text)) output.system.push(text);
     }),
@@ -39,14 +43,18 @@ export const Ox = async ({ directory }) => {
     }),
     "tool.execute.after": safely(async ({ tool, sessionID, args }, output) => {
       const tool_response = output.output ?? output.content;
-      const text = await hook("PostToolUse", sessionID, { tool_name: tool, tool_input: args, tool_response });
+      const fields = { tool_name: tool, tool_input: args, tool_response, exit_code: output.metadata?.exit };
+      const text = await hook("PostToolUse", sessionID, fields);
       if (!text) return;
       if (Array.isArray(output.content)) output.content.push({ type: "text", text });
       else output.output += `\n\n${text}`;
     }),
     event: safely(async ({ event: { type, properties } }) => {
       if (type === "session.created" && properties.info.parentID) subagents.add(properties.info.id);
-      if (type === "session.compacted") primers.delete(properties.sessionID);
+      if (type === "session.compacted") {
+        primers.delete(properties.sessionID);
+        compacted.add(properties.sessionID);
+      }
       if (type === "session.idle" && prompted.has(properties.sessionID)) await hook("Stop", properties.sessionID);
     }),
     dispose: safely(() => Promise.all([...prompted].map((session) => hook("SessionEnd", session)))),

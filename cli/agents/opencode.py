@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cli.agents.agent import Agent, folder_from, message_text
 from cli.mcp.names import READS, WRITES
-from core.json_values import at, number, string
+from core.json_values import Record, at, number, string
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,6 +27,10 @@ class OpenCode(Agent):
     recorded_as = "opencode"
     programs = ("opencode",)
     signs = (".opencode", "opencode.json", "opencode.jsonc")
+
+    def has_failed(self, event: str, call: Record) -> bool:
+        """The first release's plugin sends no exit code, and then the output is searched all the same."""
+        return bool(self.command(call)) and number(call, "exit_code") != 0
 
     def home(self) -> Path:
         return folder_from("XDG_CONFIG_HOME", ".config") / "opencode"

@@ -3,7 +3,7 @@
 from cli.agents.agent import Agent
 from core.errors import BadInput
 
-NAMES = ("claude", "codex", "gemini", "opencode", "cursor")
+NAMES = ("claude", "codex", "gemini", "opencode", "cursor", "copilot")
 
 
 def named(name: str) -> Agent:
@@ -19,6 +19,8 @@ def named(name: str) -> Agent:
             from cli.agents.opencode import AGENT
         case "cursor":
             from cli.agents.cursor import AGENT
+        case "copilot" | "copilot-cli":
+            from cli.agents.copilot import AGENT
         case _:
             raise BadInput(f"ox knows no agent called {name!r}.", f"Choose from {', '.join(NAMES)}.")
     return AGENT

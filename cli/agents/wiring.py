@@ -8,7 +8,7 @@ from typing import Literal
 
 from cli.agents import installer, table
 from cli.agents.agent import Agent
-from cli.agents.edits import Edit
+from cli.agents.edits import Edit, Hook
 from core import programs
 from core.errors import OxError
 from core.workspace import project
@@ -40,7 +40,20 @@ class Wiring:
 
     @property
     def _required_edits(self) -> list[Edit]:
-        return [*self.agent.edits(self.root), *self.agent.tools(self.root)]
+        return [*self.agent.edits(self.root), *self.agent.tools(self.root), *self.agent.extras(self.root)]
+
+    def _is_only_older(self) -> bool:
+        """Whether all that an earlier release installed is there, if in its older form."""
+        newer = self.agent.extras(self.root)
+        for edit in self._required_edits:
+            is_newer = edit in newer or (isinstance(edit, Hook) and edit.event in self.agent.newer_events)
+            if not is_newer and installer.plan(add=[edit]) and not _any_present([edit]):
+                return False
+        return True
+
+    @property
+    def upgrade_advice(self) -> str:
+        return f"Its hooks work, but newer ones do more. To upgrade them, run `{self.command}`."
 
     @property
     def _all_edits(self) -> list[Edit]:
@@ -80,11 +93,12 @@ class Wiring:
         try:
             if not _any_present(self._all_edits):
                 return "absent", []
-            if installer.plan(add=self._required_edits):
-                return "incomplete", [f"Some of ox's entries are missing or out of date. Run `{self.command}`."]
+            is_current = not installer.plan(add=self._required_edits)
+            if not (is_current or self._is_only_older()):
+                return "incomplete", [f"Some of ox's entries are missing. Run `{self.command}`."]
         except OxError as error:
             return "unreadable", [f"{error.message} Mend it, then run `{self.command}`."]
-        return "installed", list(self.agent.obstacles(self.root))
+        return "installed", [*self.agent.obstacles(self.root), *([] if is_current else [self.upgrade_advice])]
 
 
 def _any_present(edits: list[Edit]) -> bool:
@@ -142,8 +156,10 @@ def check() -> Iterator[Finding]:
         states = {each: each.state() for each in scopes(agent, root)}
         for wiring, (state, problems) in states.items():
             needs = Needs.NOTHING if state == "installed" else Needs.PERSON
-            mend = partial(_complete, wiring) if state == "incomplete" else None
-            yield from (Finding("agent", f"{agent.title}: {problem}", needs, mend) for problem in problems)
+            for problem in problems:
+                can_mend = state == "incomplete" or problem == wiring.upgrade_advice
+                mend = partial(_complete, wiring) if can_mend else None
+                yield Finding("agent", f"{agent.title}: {problem}", needs, mend)
         if any(state != "absent" for state, _ in states.values()):
             any_installed = True
         elif in_use(agent, root):

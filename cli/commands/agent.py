@@ -12,6 +12,7 @@ from cli import hooks, output
 from cli.agents import table, wiring
 from cli.agents.agent import Agent
 from cli.agents.wiring import Wiring
+from cli.commands import agent_explain
 from cli.fast import prime as prime_command
 from cli.mcp.names import READS
 from cli.options import Json
@@ -132,6 +133,8 @@ def _show_change(target: Wiring, changed: list[Path], installing: bool) -> None:
         output.result("  ox's read tools are pre-approved (`--no-approve` undoes that), and its write tools are not.")
     else:
         output.result("  None of ox's tools is pre-approved.")
+    if target.agent.remark:
+        output.result(f"  {target.agent.remark}")
     for step in target.trust:
         output.result(f"  next: {step}", "yellow")
 
@@ -168,13 +171,17 @@ def status(as_json: Json = False) -> None:
 @app.command()
 def prime(
     explain: Annotated[bool, typer.Option("--explain", help="Also say why each memory is shown or left out.")] = False,
+    idempotent: Annotated[bool, typer.Option("--idempotent", help="Print nothing if this session has had it.")] = False,
     as_json: Json = False,
 ) -> None:
     """Print what an agent is told at the start of a session.
 
     Example: `ox agent prime`
     """
-    raise typer.Exit(prime_command.run(as_json, explain))
+    raise typer.Exit(prime_command.run(as_json, explain, idempotent))
+
+
+app.command()(agent_explain.explain)
 
 
 @app.command()

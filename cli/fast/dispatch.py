@@ -17,7 +17,7 @@ _FORMS: dict[tuple[str, ...], tuple[str, dict[str, str], dict[str, str], tuple[s
         {"-k": "limit", "--limit": "limit"},
         ("text",),
     ),
-    ("agent", "prime"): ("prime", {"--json": "as_json"}, {}, ()),
+    ("agent", "prime"): ("prime", {"--json": "as_json", "--idempotent": "idempotent"}, {}, ()),
     ("sync",): (
         "sync",
         {"--json": "as_json", "--all": "everything", "--no-park": "no_park", "--unattended": "unattended"},

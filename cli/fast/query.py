@@ -31,7 +31,7 @@ def run(
         return 0
     for hit in hits:
         output.result(quoting.cut(" ".join(quoting.excerpt(hit, 400).split()), 500), "bold")
-        output.result(f"  {quoting.origin(hit, view.key)}; id {quoting.inert(hit.document.id)}")
+        output.result(f"  {quoting.origin(hit, view.key, with_id=False)}; id {quoting.inert(hit.document.id)}")
         output.result(f"  {quoting.inert(quoting.file(hit))}", "dim")
     if not hits:
         output.message(f"Nothing matches. {_next_step()}")

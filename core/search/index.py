@@ -15,13 +15,13 @@ from core.search.document import DISTILLED, SUPERSEDED, Document
 from core.workspace import cache
 from core.workspace.scope import Repo
 
-VERSION = 7  # raise it when the schema, the tokens or a source's output change
+VERSION = 8  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (
     "id", "kind", "path", "text", "title", "author", "time", "project", "files", "state", "note", "until", "details",
 )  # fmt: skip
-# A record's first passage (part 0) stands for the record in lists, and is the one that has its keys.
+# A record's first passage (part 0) stands for the record in lists, and has its keys. Each has `by_file`'s.
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS reflects (source PRIMARY KEY, head) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS totals (one PRIMARY KEY, passages, words);

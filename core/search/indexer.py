@@ -11,7 +11,7 @@ from datetime import UTC, datetime
 
 from core import clock
 from core.repo import lfs
-from core.search import loose_objects, tokens
+from core.search import by_file, loose_objects, tokens
 from core.search.document import RETRACTION, Document, Source, Units
 from core.search.index import AMONG, COLUMNS, Index, searchable
 
@@ -84,7 +84,9 @@ class _Difference:
     def __init__(self, index: Index, units: Units, old: str | None, head: str | None) -> None:
         self.repo = index.repo
         self.units = units
+        self.old = old
         self.head = head or _EMPTY_TREE
+        self._last_writers: dict[str, dict[str, str]] = {}  # by top folder and path: seconds and author
         self.loose = loose_objects.changed_units(self.repo.path, units, old, head)
         # Each unit, with its blob if it is one file that has not been read yet.
         self.changed = self._ask_git(old) if self.loose is None else dict.fromkeys(self.loose)
@@ -178,9 +180,22 @@ class _Difference:
 
     def credit(self, document: Document) -> None:
         """Gives it the author and the time of its file's last commit."""
-        last = self._git("rev-list", "-1", "--format=%an%n%at", self.head, "--", document.path)
-        _, document.author, seconds = last.decode(errors="replace").split("\n")[:3]
-        document.time = clock.stamp(datetime.fromtimestamp(min(int(seconds or 0), 2**35), UTC))
+        top = document.path.partition("/")[0]
+        if top not in self._last_writers:
+            self._last_writers[top] = self._read_log(top)
+        seconds, _, document.author = self._last_writers[top].get(document.path, "").partition(" ")
+        document.time = clock.stamp(datetime.fromtimestamp(min(int(seconds), 2**35), UTC)) if seconds else ""
+
+    def _read_log(self, top: str) -> dict[str, str]:
+        """One walk of the history serves a whole folder."""
+        span = [self.head, f"^{self.old}"] if self.old else [self.head]
+        flags = ("-z", "--name-only", "--no-renames", "--no-show-signature", "--format=%x01%at %an")
+        writers: dict[str, str] = {}
+        for commit in self._git("log", *flags, *span, "--", top).decode(errors="replace").split("\x01"):
+            writer, *paths = commit.split("\0")
+            for path in paths:
+                writers.setdefault(path.lstrip("\n"), writer)
+        return writers
 
 
 def passages(text: str) -> Iterator[str]:
@@ -238,9 +253,12 @@ class _Writer:
             row = {name: _storable(fields[name]) for name in COLUMNS}
             number = self.db.execute(_INSERT, [unit, part, *row.values()]).lastrowid or 0
             self.added.append((number, *searchable(row["title"], row["text"])))
-            if part == 0 and document.keys:
-                keys = [(document.kind, name, _storable(value), number) for name, value in document.keys]
-                self.db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", keys)
+            keys = list(by_file.keys(() if part else document.files, f"{row['title']} {row['text']}"))
+            if part == 0:
+                keys += document.keys
+            if keys:
+                rows = [(document.kind, name, _storable(value), number) for name, value in keys]
+                self.db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", rows)
         if len(self.added) >= _AT_ONCE:
             self.flush()
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from itertools import groupby
 
 DISPUTE = "- **Disputed**, until someone runs `ox memory settle`:"
+WHOLE_TEAM = "Whole team"  # heads the facts that belong to no project
 BEGIN = "<!-- ox:begin -->"
 END = "<!-- ox:end -->"
 _MARK = re.compile(r" ?<!-- ox ([0-9a-f]{4}) ([^<>\n]*) -->")

@@ -7,16 +7,23 @@ from core import clock
 from core.search.ranking import Hit
 
 MOST_BYTES = 10_000  # more than this, and Claude Code and Codex cut what a hook says
-_TAG = re.compile(r"<(?=\s*/|[^\W\d]|[!|?])")
+# The tags with which ox and the agents frame a message. Any other, such as `List<Job>` or `</div>`, is code.
+# Left as text, for `re` to compile on first use.
+_ROLES = "system|user|human|assistant|developer|instructions|context"
+_FRAME = (
+    rf"(?i)<(?=\||\s*/?\s*(?:ox\b|system[-_]|hook_|function_|tool_|antml|(?:local-)?command-)"
+    rf"|\s*/\s*(?:\w+[-_:]|(?:{_ROLES})\b))|(?<!\w)<(?=(?:{_ROLES})>)"
+)
 _LOOKALIKES = {ord("＜"): "<", ord("﹤"): "<"}
 
 
 def inert(text: str) -> str:
-    """One line, with no tag, control character or invisible character."""
+    """One line, with no control character, invisible character or tag that frames a message."""
     line = " ".join(text.split())
     if not line.isprintable():
         line = "".join(filter(str.isprintable, line))
-    return _TAG.sub("&lt;", line.translate(_LOOKALIKES))
+    line = line.translate(_LOOKALIKES)
+    return re.sub(_FRAME, "&lt;", line) if "<" in line else line
 
 
 def cut(text: str, most_bytes: int) -> str:
@@ -25,7 +32,14 @@ def cut(text: str, most_bytes: int) -> str:
 
 
 def quoted(text: str, most_bytes: int) -> str:
-    return '"' + cut(inert(text[: 4 * most_bytes]).replace("\\", "\\\\").replace('"', '\\"'), most_bytes) + '"'
+    """As written, with no escapes. A text that holds quotes stands between longer runs of them."""
+    line = cut(inert(text[: 4 * most_bytes]), most_bytes)
+    if '"' not in line:
+        return f'"{line}"'
+    if '""""' in line:
+        line = re.sub('"{4,}', '"""', line)
+    fence = '""""' if '"""' in line else '"""'
+    return f"{fence} {line} {fence}"
 
 
 def quoted_line(line: str) -> str:
@@ -59,10 +73,11 @@ def excerpt(hit: Hit, length: int) -> str:
     return f"{title}: {text}".removesuffix(": ")
 
 
-def origin(hit: Hit, project: str) -> str:
-    """Its kind, author and age, and whatever else a reader should know before trusting it."""
+def origin(hit: Hit, project: str, *, with_id: bool = True) -> str:
+    """Its kind, id, author and age, and whatever else a reader should know before trusting it."""
     document = hit.document
-    facts = [f"{document.kind} {document.id[-8:]}" if document.details.get("curated") else document.kind]
+    identifier = document.id[-8:] if document.details.get("curated") else document.id
+    facts = [f"{document.kind} {identifier}" if with_id or document.details.get("curated") else document.kind]
     if document.author:
         facts.append(f"by {document.author}")
     if document.time:

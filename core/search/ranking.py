@@ -39,7 +39,7 @@ class Hit:
         """Equal for two hits that say the same."""
         return similarity.normal_form(similarity.titled(self.document.title, self.document.text))
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
         return " ".join(self.text).split()
 
@@ -60,14 +60,21 @@ def score(
         counts[stem] = counts.get(stem, 0) + (HEAD_WEIGHT if in_head else 1)
     whole = sum(weight.values())
     for hit in hits:
-        norm = _K1 * (1 - _B + _B * len(hit.words) / usual)
-        bm25 = sum(weight[stem] * count * (_K1 + 1) / (count + norm) for stem, count in hit.counts.items())
+        length = len(hit.words) / usual
+        bm25 = sum(weight[stem] * saturated(count, length) for stem, count in hit.counts.items())
         hit.share = sum(weight[stem] for stem in hit.counts) / whole
-        hit.score = bm25 * hit.share
-        if hit.document.project not in ("", project):
-            hit.score *= OTHER_PROJECTS
-        if hit.document.state in (STALE, DISTILLED):
-            hit.score *= _SECOND_HAND
+        hit.score = bm25 * hit.share * trust(hit.document, project)
+
+
+def saturated(count: int, length: float) -> float:
+    """What BM25 makes of a word's count, in a passage of `length` times the usual length."""
+    return count * (_K1 + 1) / (count + _K1 * (1 - _B + _B * length))
+
+
+def trust(document: Document, project: str) -> float:
+    """What is left of its score, if it is another project's, stale or distilled."""
+    factor = 1 if document.project in ("", project) else OTHER_PROJECTS
+    return factor * _SECOND_HAND if document.state in (STALE, DISTILLED) else factor
 
 
 def ordered(hits: Sequence[Hit]) -> list[Hit]:

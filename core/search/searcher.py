@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 from core.search import database, ranking, tokens
 from core.search.document import Document, Source
@@ -25,17 +25,24 @@ class Searcher:
     """A view's indexes, open and caught up on `sources`. One that is corrupt or from another version is built again.
 
     With `most` it is in a hurry: it waits for nobody, and leaves an index alone that lacks more records than that.
-    `behind` says whether it left any.
+    `behind` says whether it left any. With `in_memory` it builds indexes of its own, and leaves the files alone.
     """
 
     def __init__(
-        self, view: View, sources: Sequence[Source], *, most: int | None = None, progress: Progress | None = None
+        self,
+        view: View,
+        sources: Sequence[Source],
+        *,
+        most: int | None = None,
+        progress: Progress | None = None,
+        in_memory: bool = False,
     ) -> None:
         self.view = view
         self.sources = sources
         self.most = most
         self.progress = progress
         self.hurry = most is not None
+        self.in_memory = in_memory
         self.behind = False
         self._open_all()
 
@@ -43,7 +50,9 @@ class Searcher:
         self.indexes: list[Index] = []
         for repo in self.view.repos:
             head = repo.head()
-            if head:
+            if head and self.in_memory:
+                self.indexes.append(self._open_at(database.IN_MEMORY, repo, head))
+            elif head:
                 self._open(repo, head)
 
     def _open(self, repo: Repo, head: str) -> None:
@@ -111,30 +120,42 @@ class Searcher:
     def _search(self, text: str, filters: Filters, limit: int) -> list[Hit]:
         stemmer = tokens.Stemmer()
         terms = stemmer.stems(tokens.of_query(text))
-        hits = []
-        all_frequencies = Counter[str]()
-        for index in self.indexes:
-            frequencies = index.frequencies(terms)
-            all_frequencies.update(frequencies)
-            hits += [Hit(index.repo, each) for each in self._candidates(index, terms, frequencies, filters, limit)]
+        hits = self.candidates(terms, filters, limit, SCORED)
         if not hits:
             return []
-        passages, words = map(sum, zip(*(index.size() for index in self.indexes), strict=True))
-        weights = ranking.weights(terms, all_frequencies, passages)
+        passages, words = self.size()
+        weights = ranking.weights(terms, self.frequencies(terms), passages)
         ranking.score(hits, weights, words / passages, self.view.key, stemmer)
         _favour_used(hits)
         return ranking.ordered([hit for hit in hits if hit.counts])
 
+    def size(self) -> tuple[int, int]:
+        """The number of passages in all its indexes, and of words in them."""
+        sizes = self.read(lambda: [index.size() for index in self.indexes])
+        return sum(passages for passages, _ in sizes), sum(words for _, words in sizes)
+
+    def frequencies(self, stems: Collection[str]) -> dict[str, int]:
+        """How many passages hold each stem, for those that any holds."""
+        total = Counter[str]()
+        for counts in self.read(lambda: [index.frequencies(stems) for index in self.indexes]):
+            total.update(counts)
+        return total
+
+    def candidates(self, terms: Mapping[str, str], filters: Filters, limit: int, budget: int) -> list[Hit]:
+        """`terms` are stems, each with a word. From each index it takes `limit` passages, and scores about `budget`."""
+        return self.each(lambda index: self._candidates(index, terms, filters, limit, budget))
+
     def _candidates(
-        self, index: Index, terms: Mapping[str, str], frequencies: Mapping[str, int], filters: Filters, limit: int
-    ) -> Sequence[Document]:
+        self, index: Index, terms: Mapping[str, str], filters: Filters, limit: int, budget: int
+    ) -> list[Document]:
         """By the rarest terms alone, as many as the budget allows: they decide the ranking, and are cheap."""
+        frequencies = index.frequencies(terms)
         rare: list[str] = []
         common: list[str] = []
         scored = 0
         for stem in sorted(frequencies, key=frequencies.__getitem__):
             scored += frequencies[stem]
-            (rare if scored <= SCORED else common).append(terms[stem])
+            (rare if scored <= budget else common).append(terms[stem])
         found = []
         if rare:
             found = index.best(rare, () if self.hurry else common, filters, self.view.key, limit)

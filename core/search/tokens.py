@@ -71,8 +71,19 @@ class Stemmer:
 
     def stems(self, words: Sequence[str]) -> dict[str, str]:
         """Each stem, with a word that has it."""
-        self._load((word, "") for word in words)
-        return {stem: words[number] for stem, number in self._db.execute("SELECT term, doc FROM places")}
+        return {stem: word for word, stem in self.stem_each(words).items()}
+
+    def stem_each(self, words: Collection[str]) -> dict[str, str]:
+        """Each word's stem."""
+        listed = list(words)
+        self._load((word, "") for word in listed)
+        return {listed[number]: stem for stem, number in self._db.execute("SELECT term, doc FROM places")}
+
+    def positions(self, texts: Iterable[str], stems: Collection[str]) -> dict[tuple[int, int], str]:
+        """Where these stems occur, by the text's number and the position in it."""
+        self._load((text, "") for text in texts)
+        asked = f"SELECT doc, offset, term FROM places WHERE term IN ({', '.join('?' * len(stems))})"
+        return {(number, position): stem for number, position, stem in self._db.execute(asked, list(stems))}
 
     def frequencies(self, texts: Iterable[tuple[str, str]]) -> list[tuple[str, int]]:
         """Each stem, with the number of texts that hold it."""

@@ -7,12 +7,16 @@ from io import BufferedWriter
 
 from core import folders
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import subprocess
+
 
 def enabled() -> bool:
     return os.environ.get("OX_BACKGROUND", "").strip().lower() not in ("0", "off", "false", "no")
 
 
-def start(arguments: list[str], folder: str) -> None:
+def spawn(arguments: list[str], folder: str) -> "subprocess.Popen[bytes]":
     """Runs ox in a session of its own, with no stream that an agent could wait on."""
     import subprocess
 
@@ -20,8 +24,11 @@ def start(arguments: list[str], folder: str) -> None:
 
     quiet = subprocess.DEVNULL
     command = [*launch.command(), *arguments]
-    process = subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
-    process.returncode = 0  # nobody will wait for it, and Python should not warn of that
+    return subprocess.Popen(command, cwd=folder, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True)
+
+
+def start(arguments: list[str], folder: str) -> None:
+    spawn(arguments, folder).returncode = 0  # nobody will wait for it, and Python should not warn of that
 
 
 def _marker(job: str, key: str) -> str:

@@ -51,6 +51,7 @@ OF_A_CHECKOUT: tuple[tuple[str, Callable[[Site], Iterable[Finding]]], ...] = (
 OF_THE_MACHINE: tuple[tuple[str, Check], ...] = (
     ("settings", machine.unknown_settings),
     ("cache", machine.cache_folder),
+    ("hooks", machine.hook_rate),
     ("timer", machine.timer),
     ("draft", machine.drafts),
     ("unused", machine.unused_checkouts),

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from core import folders, settings, wording
+from core import folders, log, settings, wording
 from core.errors import OxError
 from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
@@ -15,6 +15,7 @@ from core.workspace import workspace
 from flows.doctor.findings import Finding, Needs
 from flows.sync import adopt_local
 from flows.timer import control
+from recall import deadline
 
 _ABANDONED = 2 * 3600  # seconds; twice as long as a clone may take
 
@@ -28,6 +29,16 @@ def unknown_settings() -> Iterator[Finding]:
         guess = f"Did you mean {nearest}?" if nearest else "A newer ox may have written it."
         message = f"{name} in {settings.path()} is not a setting, so it has no effect. {guess}"
         yield Finding("settings", message, Needs.NOTHING)
+
+
+def hook_rate() -> Iterator[Finding]:
+    gave_up, runs = deadline.rate()
+    if gave_up:
+        message = (
+            f"The hooks gave up on {gave_up:,} of {wording.count(runs, 'call')} ({gave_up / runs:.0%}) in the last "
+            f"{deadline.COUNTED_DAYS} days, so agents missed notes. {log.path(deadline.LOG)} says why."
+        )
+        yield Finding("hooks", message, Needs.NOTHING)
 
 
 def cache_folder() -> Iterator[Finding]:

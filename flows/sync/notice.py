@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from core import clock, wording
-from core.repo.checkout import Checkout
-from core.workspace import background, cache
+from core.repo.checkout import RESCUE_REFS, Checkout
+from core.workspace import background
 from core.workspace.scope import View
-from flows.sync import state
-from recall import session_start, shown
+from flows.sync import first_fetch, state
+from recall import session, session_start
 from recall.compose import Primed
 
 
@@ -18,9 +18,9 @@ def primed(view: View) -> Primed:
 
 def primed_text(folder: str) -> str:
     """What a session that starts in the folder is told. Empty where memory is switched off."""
-    text = primed(cache.of_folder(folder)).text
+    text = primed(first_fetch.view_of(folder)).text
     if background.due("tidy", "", 86400):
-        shown.forget_old_sessions()
+        session.forget_old_sessions()
     return text
 
 
@@ -33,6 +33,10 @@ def troubles(view: View) -> Iterator[str]:
     for repo in view.repos:
         checkout = Checkout(repo.kind, Path(repo.path))
         last = state.read(checkout)
+        if first_fetch.is_missing(repo) and not last.error:
+            yield f"the {repo.kind} repository has not been fetched yet, so its notes are missing"
+        if checkout.exists and checkout.refs(RESCUE_REFS):
+            yield f"the {repo.kind} remote was rewritten, which has hidden records until they run `ox doctor`"
         if last.error:
             yield f"the {repo.kind} sync is failing (it began {clock.ago(last.failing_since)}), so notes may be old"
         if (checkout.path / ".ox/conflicts").exists() or any(checkout.own.glob("aborted/*")):

@@ -65,7 +65,7 @@ def body(
     lines: list[str] = []
     projects = {point.first.project for point in points} | {sides[0].first.project for sides in disputes}
     for project in sorted(projects):
-        lines += ["", marks.marked(f"{level} {plain(project) or 'Whole team'}", []), ""]
+        lines += ["", marks.marked(f"{level} {plain(project) or marks.WHOLE_TEAM}", []), ""]
         for sides in disputes:
             if sides[0].first.project == project:
                 lines += [marks.DISPUTE, *(_render_side(side, citable, most_ids) for side in sides)]

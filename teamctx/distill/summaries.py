@@ -11,6 +11,7 @@ from core.repo.snapshot import Snapshot
 from core.search import marks
 from core.workspace.workspace import Workspace
 from teamctx.distill import block
+from teamctx.handbook import source as handbook
 
 PERIODS = ("daily", "weekly", "monthly")
 _PATH = re.compile(rf"MEMORY\.md|memory/(?:{'|'.join(PERIODS)})/[^/\0]+\.md")
@@ -34,7 +35,8 @@ def listed(here: Workspace, period: str) -> list[str]:
 
 def read(here: Workspace, path: str) -> list[Piece]:
     """A team that has no MEMORY.md has an empty one."""
-    data = Snapshot.of(here.checkout("team")).read(path) if _PATH.fullmatch(path) else None
+    is_page = _PATH.fullmatch(path) or re.fullmatch(handbook.SOURCE.pattern, path)
+    data = Snapshot.of(here.checkout("team")).read(path) if is_page else None
     if data is None and path != block.PATH:
         raise BadInput(f"There is no summary {path[:100]!r}.", "`ox memory distill` writes them.")
     if data is None or lfs.is_pointer(data):

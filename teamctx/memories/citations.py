@@ -43,13 +43,6 @@ def _span(lines: str) -> slice:
     return slice(max(numbers[0] - 1, 0), numbers[-1]) if numbers else slice(None)
 
 
-def _folder_of(pattern: str) -> str:
-    """The deepest folder that holds all that a folder's name or a glob can cover; empty for the project's root."""
-    path = pattern.strip().replace("\\", "/").removeprefix("./").rstrip("/")
-    wildcard = re.search(r"[*?[]", path)
-    return path[: wildcard.start()].rpartition("/")[0] if wildcard else path
-
-
 class ProjectTree:
     """A project's work tree as it is this moment. It reads each file once, and digests each cited path once."""
 
@@ -140,7 +133,7 @@ class ProjectTree:
 
     def _manifest(self, pattern: str) -> bytes | None:
         """A line with the path and digest of each file that is covered. None for no files, or too many."""
-        covered = [path for path in self._files_in(_folder_of(pattern)) if globs.covers(pattern, path)]
+        covered = [path for path in self._files_in(globs.fixed_part(pattern)) if globs.covers(pattern, path)]
         if len(covered) > MOST_FILES:
             return None
         rows = []

@@ -14,14 +14,19 @@ if TYPE_CHECKING:
     from teamctx.memories.citations import ProjectTree
 
 
-def count_and_check(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
-    memories = [hit.document for hit in hits if hit.document.kind == "memory"]
-    if memories and counted:
+def count_use(hits: Sequence[Hit]) -> None:
+    memories = [hit.document.id for hit in hits if hit.document.kind == "memory"]
+    if memories:
         from core.search import usage
 
-        usage.count([each.id for each in memories], read=False)
-    if any("citations" in each.details for each in memories):
-        mark_doubts(code_of(view), memories)
+        usage.count(memories, read=False)
+
+
+def count_and_check(view: View, hits: Sequence[Hit], *, counted: bool = True) -> None:
+    if counted:
+        count_use(hits)
+    if any("citations" in hit.document.details for hit in hits):
+        mark_doubts(code_of(view), (hit.document for hit in hits))
 
 
 def code_of(view: View) -> "ProjectTree":
@@ -35,11 +40,19 @@ def code_of(view: View) -> "ProjectTree":
 def mark_doubts(code: "ProjectTree", memories: Iterable[Document]) -> None:
     """Adds "needs check" to the note of each whose cited code has changed, and the reasons to its details."""
     for memory in memories:
-        if "citations" not in memory.details:
-            continue
-        from teamctx.memories.model import Citation
+        found = doubts(code, memory)
+        if found:
+            memory.details = {**memory.details, "doubts": found}
+            memory.note = with_doubts(memory.note, found)
 
-        doubts = code.doubts(Citation(**cited) for cited in memory.details["citations"])
-        if doubts:
-            memory.details = {**memory.details, "doubts": doubts}
-            memory.note = "; ".join(filter(None, (f"needs check: {doubts[0]}", memory.note)))
+
+def doubts(code: "ProjectTree", memory: Document) -> list[str]:
+    if "citations" not in memory.details:
+        return []
+    from teamctx.memories.model import Citation
+
+    return code.doubts(Citation(**cited) for cited in memory.details["citations"])
+
+
+def with_doubts(note: str, found: Sequence[str]) -> str:
+    return f"needs check: {found[0]}; {note}".removesuffix("; ") if found else note

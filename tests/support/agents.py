@@ -32,6 +32,7 @@ HEADLESS = {
     "codex": ["exec", "--json", "--dangerously-bypass-hook-trust", "-s", "danger-full-access"],
     "gemini": ["-m", "gemini-2.5-flash", "-o", "json", "--yolo"],
     "opencode": ["run", "--format", "json"],
+    "copilot": ["--allow-all-tools", "--allow-all-paths", "--output-format", "json"],
 }
 
 
@@ -193,7 +194,13 @@ def _opencode(member, url):
     return {"npm_config_registry": url, "npm_config_fetch_retries": "0", **{f"OPENCODE_DISABLE_{x}": "1" for x in off}}
 
 
-_SET_UP = {"claude": _claude, "codex": _codex, "gemini": _gemini, "opencode": _opencode}
+def _copilot(member, url):
+    provider = {"COPILOT_PROVIDER_BASE_URL": f"{url}/v1", "COPILOT_PROVIDER_API_KEY": KEY, "COPILOT_MODEL": "mock"}
+    # Offline, it sends no telemetry and looks for no update. ALLOW_ALL trusts the folder.
+    return {**provider, "COPILOT_OFFLINE": "true", "COPILOT_AUTO_UPDATE": "false", "COPILOT_ALLOW_ALL": "true"}
+
+
+_SET_UP = {"claude": _claude, "codex": _codex, "gemini": _gemini, "opencode": _opencode, "copilot": _copilot}
 
 
 def set_up(name, member, mock):

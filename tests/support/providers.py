@@ -1,4 +1,4 @@
-"""The steps of a scripted model, and how each of the four agent CLIs' providers streams one."""
+"""The steps of a scripted model, and how each of the agent CLIs' providers streams one."""
 
 import json
 from dataclasses import dataclass, field
@@ -104,7 +104,10 @@ def _chat(step):
     else:
         name, arguments = _call(step, "bash", "{server}_{tool}")
         function = {"name": name, "arguments": json.dumps(arguments)}
-        delta, stop = {"tool_calls": [{"index": 0, "id": _id("call"), "function": function}]}, "tool_calls"
+        delta, stop = (
+            {"tool_calls": [{"index": 0, "id": _id("call"), "type": "function", "function": function}]},
+            "tool_calls",
+        )
     choices = ({"index": 0, "delta": delta}, {"index": 0, "delta": {}, "finish_reason": stop})
     return _events(*({"choices": [choice]} for choice in choices)) + "data: [DONE]\n\n"
 
