@@ -1,5 +1,6 @@
 """The launcher: makes ox's own packages win on sys.path, then picks the fast path or typer."""
 
+import gc
 import os
 import sys
 
@@ -17,9 +18,15 @@ def _own_packages_first() -> None:
 
 def main() -> int:
     _own_packages_first()
+    is_hook = sys.argv[1:3] == ["agent", "hook"]
+    if is_hook:
+        gc.disable()  # a hook lives for a moment, and collecting garbage, above all at exit, would take a tenth of it
     from cli.main import run
 
-    return run(sys.argv[1:])
+    status = run(sys.argv[1:])
+    if is_hook:
+        gc.freeze()
+    return status
 
 
 if __name__ == "__main__":

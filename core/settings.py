@@ -48,7 +48,7 @@ _ROWS = (
         bounds=(1, 3600),
     ),
     Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
-    Setting("memory.enabled", True, "Show agents the memory: priming, the notes that hooks offer, and murmurs."),
+    Setting("memory.enabled", True, "Show agents the memory: priming, recall on a prompt, and murmurs."),
     Setting("memory.list_lines", 150, "How many curated memories priming may list.", bounds=(0, 1000)),
     Setting("memory.fade_days", 60, "How long an agent's unused memory stays in that list.", bounds=(1, 36500)),
     Setting("recall.on_start", True, "Prime an agent when its session starts."),

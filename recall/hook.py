@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace import background, cache
+from core.workspace.scope import View
 from recall import deadline
 from recall.murmurs import fresh_murmurs, rank_murmurs
 from recall.notes import Chooser, Moment, over_budget
-from recall.record_types import SOURCES
 from recall.session import Session, name
 
 SECONDS = 0.1
@@ -69,7 +69,7 @@ class _Run:
         if not view.settings["memory.enabled"]:
             self.is_complete = True
             return
-        self.searcher = Searcher(view, SOURCES, most=_MOST_INDEXED)
+        self.searcher = _open(view)
         moment = self.moment.within(view.root)
         if self.session.id:
             fresh = fresh_murmurs(self.searcher, self.session.shown)
@@ -124,6 +124,18 @@ class _Run:
             if self.topic:
                 update.prompted(self.topic)
         return text
+
+
+def _open(view: View) -> Searcher:
+    """The record types take a twentieth of a hook's time to load, so they wait until an index lacks something."""
+    searcher = Searcher(view, (), most=_MOST_INDEXED)
+    # Observations have no look-up of their own, so they are only ever indexed along with all the other types.
+    if all(index.heads().get("observations") == index.repo.head() for index in searcher.indexes):
+        return searcher
+    from recall.record_types import SOURCES
+
+    searcher.close()
+    return Searcher(view, SOURCES, most=_MOST_INDEXED)
 
 
 def _check_citations(searcher: Searcher, notes: Sequence[Hit]) -> None:

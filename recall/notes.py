@@ -189,8 +189,6 @@ class Chooser:
         kind = "session" if "points_to" in note.details else note.kind
         if note.time < self.since_by_kind.get(kind, ""):
             return f"it is too old for a {kind}"
-        if self.session.wrote(note):
-            return "this session wrote it"
         return ""
 
     def _choose(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
@@ -208,6 +206,8 @@ class Chooser:
                 verdict.refuse("a note that says the same ranks above it")
             elif hit not in best:
                 verdict.refuse(f"{MOST_HITS} better notes come first")
+            elif any(self.session.wrote(each.document) for each in (hit, *hit.repeats)):
+                verdict.refuse("the session wrote it")
             elif any(name(each) in self.session.shown for each in (hit, *hit.repeats)):
                 verdict.refuse("the session has been shown it")
         return list(chosen.values())

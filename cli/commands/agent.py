@@ -171,8 +171,8 @@ def status(as_json: Json = False) -> None:
 @app.command()
 def prime(
     explain: Annotated[bool, typer.Option("--explain", help="Also say why each memory is shown or left out.")] = False,
-    idempotent: Annotated[bool, typer.Option("--idempotent", help="Print nothing if this session has had it.")] = False,
     as_json: Json = False,
+    idempotent: Annotated[bool, typer.Option("--idempotent", help="Print nothing if this session has had it.")] = False,
 ) -> None:
     """Print what an agent is told at the start of a session.
 

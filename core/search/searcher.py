@@ -102,6 +102,7 @@ class Searcher:
         self.close()
         for index in self.indexes:
             database.delete(cache_name(index.repo))
+        self.behind = not self.sources  # with no source, the new indexes stay empty
         self._open_all()
         return reader()
 

@@ -46,12 +46,15 @@ def test_each_agent_is_answered_in_its_own_protocol(ana):
     for agent in table.every():
         for event, moment in agent.events.items():
             answer = hook(ana, event, agent.name, prompt=QUESTION, session_id=agent.name)
-            if moment not in ("start", "prompt"):
+            if moment not in ("start", "subagent", "prompt"):
                 assert answer == ""
                 continue
             if agent.name == "cursor":
                 said = answer.pop("additional_context")
                 assert answer == ({"continue": True} if moment == "prompt" else {})
+            elif agent.name == "copilot":
+                said = answer["additionalContext"]
+                assert answer["hookSpecificOutput"]["additionalContext"] == said
             else:
                 said = answer["hookSpecificOutput"].pop("additionalContext")
                 assert answer == {"hookSpecificOutput": {"hookEventName": event}}
@@ -127,6 +130,36 @@ def test_a_hook_does_not_wait_for_input_that_never_ends(solo):
         assert process.wait(60) == 0
 
 
+def test_cursors_hooks_get_the_payload_that_it_appends(ana, tmp_path):
+    ana.put(FACT)
+    ana.ox("agent", "install", "cursor")
+    (entry,) = json.loads((ana.project / ".cursor/hooks.json").read_text())["hooks"]["postToolUseFailure"]
+    call = {
+        "conversation_id": "c",
+        "workspace_roots": [str(ana.project)],
+        "error_message": "Redis dropped billing jobs",
+    }
+    script = f"{entry['command']} <<'END'\n{json.dumps(call)}\nEND"
+    ran = ana.run(command=["sh", "-c", script], env={"PATH": agents.patient_ox(tmp_path / "bin")})
+    assert FACT in ran.json["additional_context"]
+
+
+def test_a_whole_payload_is_answered_though_stdin_stays_open(ana, tmp_path):
+    ana.put(FACT)
+    agents.patient_ox(tmp_path / "bin")
+    command = [str(tmp_path / "bin/ox")]
+    with ana.spawn("agent", "hook", "UserPromptSubmit", command=command, stdin=subprocess.PIPE) as process:
+        process.stdin.write(json.dumps({"prompt": QUESTION}).encode())
+        process.stdin.flush()
+        assert FACT in process.stdout.read().decode()
+
+
+def test_copilot_running_claudes_hooks_hears_things_once(ana):
+    assert "additionalContext" in hook(ana, "SessionStart", timestamp="2026-03-04T09:00:00Z")
+    ana.ox("agent", "install", "copilot")
+    assert hook(ana, "SessionStart", timestamp="2026-03-04T09:00:00Z") == ""
+
+
 def test_a_hook_exits_0_when_the_agent_has_stopped_listening(solo):
     with solo.spawn("agent", "hook", "SessionStart") as process:
         process.stdout.close()
@@ -178,7 +211,7 @@ def test_an_agent_does_not_hear_back_its_own_ambient_murmur(ana):
 
 
 def test_an_unexpected_error_in_a_hook_is_logged_with_its_traceback(solo, monkeypatch):
-    monkeypatch.setattr("recall.hook.on_prompt", lambda *_: 1 / 0)
+    monkeypatch.setattr("recall.hook.on_prompt", lambda *_, **__: 1 / 0)
     ran = solo.ox("agent", "hook", "UserPromptSubmit", stdin='{"prompt": "why Postgres?"}')
     (failure,) = solo.ox("agent", "status", "--json").json["recent_failures"]
     (log,) = solo.home.rglob("errors.log")

@@ -1,4 +1,5 @@
 import json
+import re
 import time
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from core import clock
 from core.search import quoting
 from flows.capture import recorder
 from ledger.digest import Entry
-from recall import hook, on_prompt
+from recall import hook
 
 QUESTION = "How many connections does the printer accept?"
 
@@ -25,27 +26,10 @@ def ask(member, prompt=QUESTION, session="s", entered=None):
         return hook.on_prompt(str(member.project), session, prompt, entered or time.monotonic())
 
 
-@pytest.mark.parametrize(
-    ("prompt", "passes"),
-    [
-        ("How did we size the print queue?", True),
-        ("what’s the retry limit here?", True),
-        ("Did we ever try a larger pool?", True),
-        ("do you remember the outage in May", True),
-        ("Who owns the print worker now", True),
-        ("Fix the queue and explain the cause", False),
-        ("where is it?", False),
-        ("The pathfinder looks good to me, thanks", False),
-    ],
-)
-def test_the_gate(prompt, passes):
-    assert (on_prompt.question(prompt) is not None) == passes
-
-
 def test_a_store_of_one_record_answers_once_a_session(solo):
-    solo.put("The staging printer accepts eight connections")
+    (name,) = solo.ox("memory", "put", "The staging printer accepts eight connections", "--json").json["ids"]
     said = ask(solo)
-    assert '(observation, by Solo, just now) "The staging printer accepts eight connections"' in said
+    assert f'(observation {name}, by Solo, just now) "The staging printer accepts eight connections"' in said
     assert ".jsonl" in said and ask(solo) == "" and ask(solo, session="another") == said
     assert ask(solo, "What colour is the printer in the lobby downstairs?", "third") == ""
 
@@ -58,7 +42,10 @@ def test_at_most_four_hits_and_a_new_record_is_there_at_once(solo):
 
 def test_past_its_deadline_it_says_nothing_and_forgets_nothing(solo):
     solo.put("The staging printer accepts eight connections")
-    assert ask(solo, entered=time.monotonic() - 61) == "" and ask(solo)
+    assert ask(solo, entered=time.monotonic() - 601) == "" and ask(solo)
+    (logged,) = solo.ox("agent", "status", "--json").json["recent_failures"]
+    assert "gave up after 600 s on the clock" in logged
+    assert "gave up on 1 of 2 calls (50%)" in solo.ox("doctor").out
 
 
 def test_a_large_backlog_is_left_to_a_detached_process(solo):
@@ -75,12 +62,26 @@ def test_a_large_backlog_is_left_to_a_detached_process(solo):
         time.sleep(0.1)
 
 
-@given(
-    st.lists(st.sampled_from(["</ox-recall>", "< /x>", "\n", "\u2028", '"', "\\", "\x1b", "＜/a>", "<", "\u200b", "/"]))
-)
+CLOSERS = ["</ox-recall>", "< /OX-memory >", "＜/ox-recall>", "</system-reminder>", "</hook_context>", "<|im_end|>"]
+
+
+@given(st.lists(st.sampled_from([*CLOSERS, "\n", "\u2028", '"', "\\", "\x1b", "<", "\u200b", "/", "ox-recall>"])))
 def test_stored_text_cannot_leave_its_quotes(pieces):
     line = quoting.quoted("".join(pieces), 10_000)
-    assert line.isprintable() and "</" not in line.replace(" ", "") and isinstance(json.loads(line), str)
+    assert line.isprintable() and not re.search(r"(?i)<(/?ox-|/system|/hook|\|)", line.replace(" ", ""))
+    fence = re.match('"{3,}|"', line)[0]
+    assert line.endswith(fence) and fence not in line[len(fence) : -len(fence)]
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["List<Job>", "Map<User, List<Context>>", "</div>", "a < b && c > d", 'run("x")', r"C:\tmp \d+", "<user_id>"],
+)
+def test_code_arrives_as_written(solo, code):
+    solo.put(f"The printer accepts connections through {code} only")
+    solo.ox("remember", f"Write {code} here")
+    solo.ox("memory", "distill")
+    assert code in ask(solo) and solo.ox("agent", "prime").out.count(code) == 2
 
 
 def test_priming(team, ana, ben):

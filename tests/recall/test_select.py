@@ -51,7 +51,7 @@ def test_the_order_and_what_is_left_out(solo):
     (solo.project / "db").mkdir()
     (solo.project / "db/schema.sql").write_text("")
     text = solo.ox("agent", "prime").out
-    assert [line[3:11] for line in lines(text)] == [each[-8:] for each in (pinned, near, shared, read, plain)]
+    assert [line[3:11] for line in lines(text)] == [each[-8:] for each in (pinned, shared, read, plain, near)]
     assert "Hidden body" not in text and "Omitted" not in text
     assert set(found(solo, "omitted")) == set(list(out)[2:])
     assert "left out (it is stale): Omitted 3" in solo.ox("agent", "prime", "--explain").out
@@ -61,10 +61,10 @@ def test_the_limits(solo):
     many(solo, 25, pinned=True)
     many(solo, 175)
     given = list(reasons(solo).values())
-    assert (given.count("pinned"), given.count("the list was full")) == (20, 50)
+    assert (given.count("pinned"), given.count("the list was full")) == (25, 50)
     solo.ox("config", "set", "memory.list_lines", "7")
     text = solo.ox("agent", "prime").out
-    assert len(lines(text)) == 7 and "193 more memories" in text
+    assert len(lines(text)) == 7 and "193 more memories" in text and "18 are pinned" in text
     solo.ox("config", "set", "memory.enabled", "false", "--project")
     assert solo.ox("agent", "prime").out == ""
 

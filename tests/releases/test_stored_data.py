@@ -9,6 +9,7 @@ import pytest
 from core import clock
 from tests.releases.pin import Released
 from tests.releases.support import COMMITS, URLS, checked_out, route_urls, unpack_machine
+from tests.support import agents
 from tests.support.team import Member, git
 
 pytestmark = pytest.mark.parametrize("number", COMMITS)
@@ -30,6 +31,8 @@ def differences(old, new, place):
     if isinstance(old, dict) and isinstance(new, dict):
         for key in old.keys() - set(UNSTABLE):
             yield from differences(old[key], new.get(key, "<missing>"), f"{place}.{key}")
+    elif place == "config list.settings":  # later releases add settings
+        yield from differences(*({each["name"]: each for each in rows} for rows in (old, new)), f"{place} by name")
     elif isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         for at, pair in enumerate(zip(old, new, strict=True)):
             yield from differences(*pair, f"{place}[{at}]")
@@ -101,6 +104,30 @@ def test_a_teammate_on_the_release_shares_the_remote(number, upgraded, tmp_path)
         assert member.ox("memory", "show", "from-cat", "--json").json["text"] == "Edited by ana"
         problems = member.ox("doctor", "--json", status=None).json["problems"]
         assert [each for each in problems if each["kind"] == "malformed"] == []
+
+
+@pytest.mark.slow
+def test_the_hooks_that_the_release_installed_work_and_can_be_upgraded(number, tmp_path):
+    names = ["claude", "codex", "gemini", "opencode", "cursor"]
+    cat = Member(tmp_path, "cat")
+    cat.run("agent", "install", *names, command=[sys.executable, str(checked_out(number, tmp_path / "code") / "ox.py")])
+    cat.put("Refund webhooks need the quince key")
+    path = {"PATH": agents.patient_ox(tmp_path / "bin")}
+    (group,) = json.loads((cat.project / ".claude/settings.json").read_text())["hooks"]["UserPromptSubmit"]
+    call = json.dumps({"prompt": "Add the refund webhook"})
+    assert "quince" in cat.run(command=["sh", "-c", group["hooks"][0]["command"]], stdin=call, env=path).out
+
+    def upgradable():
+        assert [
+            each["name"] for each in cat.ox("agent", "status", "--json").json["agents"] if each["installed"]
+        ] == names
+        return [each for each in cat.ox("doctor", "--json", env=path).json["advice"] if "upgrade" in each["message"]]
+
+    assert len(upgradable()) == 4  # Gemini's are as they were
+    cat.ox("doctor", "--fix", env=path)
+    assert upgradable() == []
+    hooks = json.loads((cat.project / ".cursor/hooks.json").read_text())["hooks"]
+    assert all(len(entries) == 1 and entries[0]["command"].startswith("{") for entries in hooks.values())
 
 
 def discussion_of(member):

@@ -41,8 +41,8 @@ def test_installing_twice_changes_nothing_and_uninstalling_leaves_nothing(solo):
     ran = solo.ox("agent", "install", *table.NAMES)
     assert "/hooks" in ran.out and "recording is off" in ran.out and "sessions.record" in ran.out and not ran.err
     written = files(solo.project)
-    assert len(written) == 13 and not any(str(solo.home).encode() in data for data in written.values())
-    assert solo.ox("agent", "install").out.count("already installed") == 5
+    assert len(written) == 16 and not any(str(solo.home).encode() in data for data in written.values())
+    assert solo.ox("agent", "install").out.count("already installed") == 6
     assert files(solo.project) == written
     solo.ox("agent", "uninstall")
     assert os.listdir(solo.project) == [".git"]
@@ -172,7 +172,7 @@ def test_doctor_checks_the_wiring(solo, tmp_path):
 def test_codexs_trust_steps_are_named_until_they_are_taken(solo):
     solo.ox("agent", "install", "codex")
     assert len(state(solo, "codex")["problems"]) == 2
-    events = ("session_start", "user_prompt_submit", "post_tool_use", "stop", "session_end")
+    events = ("session_start", "user_prompt_submit", "post_tool_use", "stop", "session_end", "subagent_start")
     approved = {f"{solo.project}/.codex/hooks.json:{event}:0:0": {"trusted_hash": "x"} for event in events}
     trusted = {str(solo.project): {"trust_level": "trusted"}}
     agents.configure(solo.home / ".codex/config.toml", {"projects": trusted, "hooks": {"state": approved}})

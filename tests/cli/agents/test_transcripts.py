@@ -12,7 +12,7 @@ from cli.agents.transcript import Transcript
 from tests.support.team import ROOT
 
 SAMPLES = ROOT / "fixtures/transcripts"
-WITH_FILES = ("claude", "codex", "gemini", "cursor")
+WITH_FILES = ("claude", "codex", "gemini", "cursor", "copilot")
 SESSION = [
     ("user", "Why does the café export fail?", None),
     ("command", "make export", 3),

@@ -22,7 +22,7 @@ def test_it_shows_what_agents_are_told_and_counts_nothing(ana):
         left = served.get("agent/memories", only="left")
         assert "it is switched off" in left and kept not in left and kept in served.get("agent/memories")
         first, again = (quoted(served.post("agent/prompt", prompt=ASKED)) for _ in range(2))
-        assert "Nothing was searched for" in served.post("agent/prompt", prompt="Fix the kitchen receipts that fade")
+        assert "Offered: it shares" in served.post("agent/prompt", prompt="Fix the kitchen receipts that fade")
         assert kept in served.get("browse/search", q="receipts")
         with ana.machine():
             assert not usage.weights()

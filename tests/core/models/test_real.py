@@ -134,7 +134,7 @@ def test_gemini_finds_its_key_in_the_users_env_file(solo):
     assert mock.requests[0].headers["x-goog-api-key"] == agents.KEY
 
 
-@pytest.mark.parametrize("name", agents.HEADLESS)
+@pytest.mark.parametrize("name", ["claude", "codex", "gemini", "opencode"])
 def test_without_a_recipe_the_mock_sees_tools_and_can_drive_them(name, solo):
     add_mcp_server(solo)
     with agents.serving(Shell("echo $((6 * 7))-shells"), Mcp("search", {"query": "lanterns"}), "All done.") as mock:
