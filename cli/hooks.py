@@ -10,7 +10,7 @@ import signal
 import sys
 import time
 
-from cli.agents import table
+from cli.agents import shell, table
 from cli.agents.agent import COMPACT, END, PROMPT, START, STOP, SUBAGENT, TOOL, Agent
 from core.errors import BadInput, OxError
 from core.json_values import Record, load, string
@@ -20,8 +20,6 @@ SAGEOX = "sageox"
 _MOST_BYTES = 16 << 20
 _STDIN_SECONDS = 2.0
 _MOST_TOOL_CHARACTERS = 10_000  # of a tool's input, and as many of its output, in which murmurs' files are sought
-_MOST_COMMAND_CHARACTERS = 2000
-_SHELL_SIGNS = dict.fromkeys(map(ord, "\"'`;|&<>()=\0"), " ")
 
 
 def run(arguments: list[str]) -> int:
@@ -161,17 +159,10 @@ def _recall(agent: Agent, call: Record, folder: str, tool_event: str, started: f
     command = agent.command(call)
     cwd = string(call, "cwd") or folder
     named = (os.path.join(cwd, path) for path in agent.files(tool_input))
-    files = [path for path in named if not os.path.isdir(path)] + _files_in(command, cwd)
+    files = [path for path in named if not os.path.isdir(path)]
+    files += shell.files_in(command, os.path.join(cwd, agent.command_folder(call)))
     failure = tool_output if agent.has_failed(tool_event, call) else ""
     return hook.on_tool(folder, session, activity, files, started, subagent=subagent, command=command, failure=failure)
-
-
-def _files_in(command: str, cwd: str) -> list[str]:
-    """Some agents read and edit files through the shell. ox's own commands only speak of theirs."""
-    words = command[:_MOST_COMMAND_CHARACTERS].translate(_SHELL_SIGNS).split()
-    if "ox" in words[:1]:
-        return []
-    return list(filter(os.path.isfile, (os.path.join(cwd, word) for word in dict.fromkeys(words))))
 
 
 def _all_text(value: object) -> str:

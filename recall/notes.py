@@ -3,7 +3,6 @@
 The moment's wording never decides whether ox looks. Every candidate gets a verdict, which `ox agent explain` shows.
 """
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
@@ -15,6 +14,7 @@ from core.search.evidence import Evidence, Question
 from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
+from core.workspace import worktrees
 from recall.session import Session, name
 from teamctx.handbook.source import applies_to
 from teamctx.memories import visibility
@@ -26,7 +26,7 @@ _LONGEST_TITLE = 200
 _SENTENCE_END = r"\n|[.!?](?:\s|$)|[。！？]"
 _LAST_LINES, _ERROR_LINES, _LONGEST_LINE = 10, 15, 400
 _ERROR_SIGNS = ("err", "fail", "fatal", "exception", "panic", "denied", "refused", "cannot", "not ", "timed out")
-_ERROR_CODE = r"\b(?:[A-Z]{1,5}\d{3,6}|E(?!RROR|XPECT|XCEPT)[A-Z]{5,})\b"  # TS2589, ECONNRESET
+_ERROR_CODE = r"\b(?:[A-Z]{1,5}\d{3,6}|E(?!RROR|XPECT|XCEPT)[A-Z]{3,})\b"  # TS2589, EPERM
 _FILE_KINDS = ("memory", "observation")
 _FILE_CANDIDATES = 200
 _FILE_RANKED = 40
@@ -46,7 +46,7 @@ class Moment:
 
     def within(self, root: str) -> "Moment":
         """With its files counted from the project's root, and without those that lie outside."""
-        paths = (os.path.relpath(os.path.realpath(each), root) for each in self.files[:MOST_FILES])
+        paths = (worktrees.relative(each, root) for each in self.files[:MOST_FILES])
         inside = [path for path in dict.fromkeys(paths) if path.partition("/")[0] not in (".", "..")]
         return Moment(prompt=self.prompt, files=inside, command=self.command, failure=self.failure)
 
@@ -104,18 +104,15 @@ class Chooser:
         # "path:12: TypeError: the message" is found by its message, whatever stands before it.
         clauses = (clause for line in lines if ": " in line for clause in line.split(": ")[1:])
         question = Question(self.searcher, dict.fromkeys([command[:_LONGEST_LINE], *lines, *clauses]))
-        codes = {code.lower() for code in re.findall(_ERROR_CODE, "\n".join(lines))}
-        rare_codes = {
-            stem
-            for stem, count in question.frequencies.items()
-            if question.word_of[stem] in codes and count <= MOST_HITS
-        }
+        rare = {question.word_of[stem] for stem, count in question.frequencies.items() if count <= MOST_HITS}
+        rare_codes = {code for code in re.findall(_ERROR_CODE, "\n".join(lines)) if code.lower() in rare}
         found = self._weigh(question)
         for each in found:
-            named = rare_codes & each.hit.counts.keys()
+            # In capitals, since ENABLED in a command's output has the look of a code too.
+            named = rare_codes.intersection(re.findall(_ERROR_CODE, each.hit.document.text)) if rare_codes else ()
             if named and each.strength < evidence.BAR:  # an error's code is evidence enough
                 each.strength = each.hit.score = evidence.BAR
-                each.words = [question.word_of[stem] for stem in named]
+                each.words = list(named)
         return self._choose(map(self._judge, found))
 
     def for_files(self, paths: Sequence[str]) -> list[Verdict]:

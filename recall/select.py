@@ -69,7 +69,7 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
     for memory in memories:
         _, title, scope, state, pinned, shown, withdrawn = memory.details
         changed = has_changed(memory.files)
-        reason = visibility.why_not_listed(withdrawn, state, memory.until, shown, changed)
+        reason = visibility.why_not_listed(withdrawn, state, memory.until, "always" if pinned else shown, changed)
         if not (reason or pinned) and memory.id in idle and memory.time < fade_before:
             reason = f"an agent wrote it, and it has not been used for {fade_days} days"
         if reason:

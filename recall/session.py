@@ -8,7 +8,7 @@ import os
 import time
 from binascii import crc32
 
-from core import folders
+from core import clock, folders
 from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
@@ -37,6 +37,7 @@ class Session:
         self.spent: dict[str, int] = {}  # bytes of notes, by moment
         self.primed: tuple[str, float] = ("", 0)  # through which hook, and when
         self.prompts: list[str] = []
+        self.compacted_at = ""
         for line in self._read_lines():
             word, _, rest = line.partition(" ")
             first, _, number = rest.partition(" ")
@@ -44,6 +45,7 @@ class Session:
                 # A murmur is news, so it does not come again.
                 self.shown = {each for each in self.shown if each.startswith("murmur:")}
                 self.spent = {}
+                self.compacted_at = rest
                 self.primed = ("", 0)
             elif word == "+prompt":
                 self.prompts.append(rest)
@@ -69,7 +71,9 @@ class Session:
         return " ".join(self.prompts[-_TOPIC_PROMPTS:]).split()
 
     def wrote(self, note: Document) -> bool:
-        return bool(self.id) and not self.subagent and note.details.get("agent") == self.id
+        """Since its last compaction."""
+        is_own = bool(self.id) and not self.subagent and note.details.get("agent") == self.id
+        return is_own and note.time > self.compacted_at
 
     def locked(self) -> "_Update":
         """Parallel tool calls run their hooks at once, and only one of them may say each thing."""
@@ -82,14 +86,14 @@ class Session:
             if by not in ("", hook) and time.time() - at < _SAME_START_SECONDS:
                 return False
             if afresh:
-                update.lines.append("+compacted")
+                update.compacted()
             update.primed(hook)
         return True
 
     def compacted(self) -> None:
         """The agent has lost what it was shown."""
         with self.locked() as update:
-            update.lines.append("+compacted")
+            update.compacted()
 
 
 class _Update:
@@ -118,6 +122,9 @@ class _Update:
 
     def spent(self, moment: str, size: int) -> None:
         self.lines.append(f"+spent {moment} {size}")
+
+    def compacted(self) -> None:
+        self.lines.append(f"+compacted {clock.stamp()}")
 
     def primed(self, hook: str) -> None:
         self.lines.append(f"+primed {hook} {int(time.time())}")

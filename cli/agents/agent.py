@@ -85,6 +85,10 @@ class Agent:
         line = string(call, "tool_input", "command")
         return "" if "*** Begin Patch" in line or at(call, "tool_input", "path") else line
 
+    def command_folder(self, call: Record) -> str:
+        """Where the command runs, if the call names a folder for it."""
+        return next(filter(None, (string(call, "tool_input", key) for key in ("workdir", "dir_path", "cwd"))), "")
+
     def has_failed(self, event: str, call: Record) -> bool:
         if event.lower().endswith("failure"):
             return not (call.get("is_interrupt") or self.files(call.get("tool_input")))

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from cli import inputs, output
-from cli.options import Files, Json
+from cli.options import Json
 from core.errors import BadInput
 from core.search import quoting
 from core.workspace import cache, locate
@@ -18,7 +18,9 @@ _MOST_LINES = 15
 
 def explain(
     prompt: Annotated[str | None, typer.Argument(metavar="[PROMPT]", help="A prompt; `-` is stdin.")] = None,
-    files: Files = None,
+    files: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="The files that it reads or edits; may be repeated.")
+    ] = None,
     failure: Annotated[
         str | None, typer.Option(metavar="TEXT", help="A failed command's output; `-` is stdin.")
     ] = None,
@@ -48,6 +50,9 @@ def explain(
     view = cache.of_folder(os.getcwd())
     typed_paths = (each.strip() for value in files or () for each in value.split(","))
     paths = [locate.in_project(each, Path(view.root)) for each in typed_paths if each]
+    for path in paths:
+        if "*" in path or os.path.isdir(os.path.join(view.root, path)):
+            raise BadInput(f"{path} is not one file.", "Notes come when an agent touches a file, so name the files.")
     reply = preview.explain(view, Moment(prompt=prompt, files=paths, failure=failure or ""), Session(session))
     rows = [
         {

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from os.path import basename
 
 from core import globs
 from core.search.document import Document
@@ -19,7 +20,7 @@ def keys(named: Sequence[str], text: str) -> Iterator[tuple[str, str]]:
     for pattern in named:
         yield "cited", globs.fixed_part(pattern)
     for path in mentions(text):
-        yield "mentioned", path.rpartition("/")[2]
+        yield "mentioned", basename(path)
 
 
 def mentions(text: str) -> set[str]:
@@ -33,7 +34,8 @@ def mentions(text: str) -> set[str]:
 def candidates(index: Index, paths: Sequence[str], filters: Filters, project: str, limit: int) -> list[Document]:
     """The last indexed passages that may be about these files. `tie` decides."""
     cited = {"", *paths, *(folder for path in paths for folder in globs.parents(path))}
-    names = [path.rpartition("/")[2] for path in paths]
+    names = set(map(basename, paths))
+    names.update(*map(mentions, list(names)))  # "Release Notes.md" is indexed as "Notes.md"
     with_key = f"SELECT passage FROM keys WHERE kind {AMONG} AND name = ? AND value {AMONG}"
     kinds = json.dumps(filters.kinds)
     wanted, filter_values = filters.as_sql(index.db)
@@ -49,11 +51,18 @@ def tie(named: Sequence[str], text: str, paths: Sequence[str]) -> tuple[str, str
     mentioned = mentions(text)
     tests: dict[str, Callable[[str], bool]] = {
         CITES: lambda path: path in named,
-        NAMES_PATH: lambda path: any(_is_path_of(each, path) for each in mentioned),
-        NAMES_FILE: lambda path: path.rpartition("/")[2] in mentioned,
+        NAMES_PATH: lambda path: any(_is_path_of(each, path) for each in mentioned) or _spells(text, path),
+        NAMES_FILE: lambda path: basename(path) in mentioned or _spells(text, basename(path)),
         COVERS: lambda path: any(globs.covers(pattern, path) for pattern in named),
     }
     return next(((how, path) for how, holds in tests.items() for path in paths if holds(path)), None)
+
+
+def _spells(text: str, path: str) -> bool:
+    """For a path that is no single word, such as `app/[id]/page.tsx`."""
+    if path not in text or mentions(path) in ({path}, set()):
+        return False
+    return bool(re.search(rf"(?<![\w/-]){re.escape(path)}(?![\w/-])", text, re.ASCII))
 
 
 def _is_path_of(mention: str, path: str) -> bool:

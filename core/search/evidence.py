@@ -132,4 +132,9 @@ class Question:
 
 
 def _content_words(words: Iterable[str]) -> list[str]:
-    return [word for word in words if word not in tokens.STOP_WORDS]
+    return [word for word in words if word not in tokens.STOP_WORDS and (word.isascii() or not _is_grammar(word))]
+
+
+def _is_grammar(word: str) -> bool:
+    """A letter by itself, unless it is an ideograph; or hiragana, in which Japanese writes particles and endings."""
+    return (len(word) == 1 and word < "\u3400") or all("\u3040" <= each <= "\u309f" for each in word)

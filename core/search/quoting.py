@@ -12,16 +12,19 @@ MOST_BYTES = 10_000  # more than this, and Claude Code and Codex cut what a hook
 _ROLES = "system|user|human|assistant|developer|instructions|context"
 _FRAME = (
     rf"(?i)<(?=\||\s*/?\s*(?:ox\b|system[-_]|hook_|function_|tool_|antml|(?:local-)?command-)"
-    rf"|\s*/\s*(?:\w+[-_:]|(?:{_ROLES})\b))|(?<!\w)<(?=(?:{_ROLES})>)"
+    rf"|\s*/\s*(?:\w+_|user-prompt|task-notif|session-start|bash-|(?:{_ROLES})(?![\w:-])))|(?<!\w)<(?=(?:{_ROLES})>)"
 )
 _LOOKALIKES = {ord("＜"): "<", ord("﹤"): "<"}
 
 
 def inert(text: str) -> str:
     """One line, with no control character, invisible character or tag that frames a message."""
-    line = " ".join(text.split())
+    return _defused(" ".join(text.split()))
+
+
+def _defused(line: str) -> str:
     if not line.isprintable():
-        line = "".join(filter(str.isprintable, line))
+        line = "".join(each for each in line if each.isprintable() or each == "\t")
     line = line.translate(_LOOKALIKES)
     return re.sub(_FRAME, "&lt;", line) if "<" in line else line
 
@@ -43,8 +46,9 @@ def quoted(text: str, most_bytes: int) -> str:
 
 
 def quoted_line(line: str) -> str:
-    """A line of a page, which keeps its indentation."""
-    return f"> {' ' * min(len(line) - len(line.lstrip()), 16)}{inert(line)}".rstrip()
+    """A line of a page, which keeps its spaces and tabs, since it may be code."""
+    spaced = "".join(" " if each.isspace() and each != "\t" else each for each in line)
+    return f"> {_defused(spaced)}".rstrip()
 
 
 def block(name: str, lines: list[str]) -> str:

@@ -53,6 +53,20 @@ def test_every_part_gets_room_and_a_rule_comes_whole_or_is_named(ana):
     assert "Fridays" not in text and "open them: agents/rules/a.md" in text and "more pages" in text
 
 
+def test_code_in_a_rule_keeps_its_spaces_and_tabs(ana):
+    ana.write("AGENTS.md", '```\nall:\n\techo "a    b"\n```\n')
+    ana.sync()
+    assert '> \techo "a    b"' in prime(ana)
+
+
+def test_a_pin_outranks_when_a_memory_is_shown(solo):
+    memory = remember(solo, "Never deploy on Fridays")
+    solo.ox("memory", "edit", memory, "--files", "deploy/", "--shown", "files")
+    assert "Fridays" not in prime(solo)
+    solo.ox("memory", "pin", memory)
+    assert "Fridays" in prime(solo)
+
+
 def test_another_projects_facts_stay_out(ana):
     lines = [{"headline": "Ferries need ropes", "project": "example.com/acme/ferry"}, {"headline": "Lunch is at noon"}]
     ana.write("memory/.observations/2026-03-04/a.jsonl", "".join(f"{json.dumps(each)}\n" for each in lines))

@@ -7,6 +7,7 @@ import pytest
 
 from recall import hook
 from tests.cli.commands.test_memory import remember
+from tests.support.team import git
 
 WEBHOOKS = "Payment webhooks can arrive twice, so every handler needs an idempotency key."
 ORDER = "Add a handler for the refund webhook from the payment provider"
@@ -70,6 +71,62 @@ def test_small_talk_brings_nothing(solo, asked):
     assert prompt(solo, asked) == ""
 
 
+@pytest.mark.parametrize("asked", ["ボタンの色を変えてください", "आज मौसम बहुत अच्छा है"])
+def test_shared_grammar_brings_nothing(solo, asked):
+    put(solo, "決済APIのリトライには必ず冪等キーを付けてください", "भुगतान सेवा रात में बंद रहती है")
+    assert prompt(solo, asked) == ""
+    assert "冪等" in prompt(solo, "決済のリトライを追加してください")
+
+
+@pytest.mark.parametrize("path", ["app/[id]/page.tsx", "app/(shop)/cart.tsx", "docs/設計.md", "docs/Release Notes.md"])
+def test_a_path_that_is_no_single_word_brings_its_note(solo, path):
+    put(solo, f"Mind {path} when you deploy", f"Not old/{path} though")
+    (solo.project / path).parent.mkdir(parents=True)
+    (solo.project / path).write_text("x")
+    said = read(solo, path)
+    assert "when you deploy" in said and said.count("\n- (") == 1
+    assert told(solo, "PostToolUse", session_id="2", tool_input={"command": f"cat '{path}'"}) == said
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"command": "cd src && cat worker.py"},
+        {"command": "pytest src/worker.py::test_a"},
+        {"command": "bash -lc 'head src/worker.py'"},
+        {"command": "cat worker.py", "dir_path": "src"},
+        {"command": "cat worker.py", "workdir": "src"},
+    ],
+)
+def test_a_file_read_through_the_shell_brings_its_note(solo, call):
+    (solo.project / "src").mkdir()
+    (solo.project / "src/worker.py").write_text("x")
+    put(solo, "src/worker.py retries twice")
+    assert "retries twice" in told(solo, "PostToolUse", tool_input=call)
+
+
+@pytest.mark.parametrize("place", [".claude/worktrees/one", "../sibling"])
+def test_a_file_in_another_worktree_brings_its_note(solo, place):
+    (solo.project / "total.py").write_text("x")
+    git(solo.project, "add", "total.py")
+    git(solo.project, "commit", "-m", "Add totals")
+    git(solo.project, "worktree", "add", "--detach", place)
+    remember(solo, "Totals exclude VAT", "--cite", "total.py")
+    assert "exclude VAT" in read(solo, f"{place}/total.py")
+
+
+def test_a_sessions_own_note_comes_after_a_compaction(solo):
+    solo.ox("memory", "put", WEBHOOKS, env={"CLAUDE_CODE_SESSION_ID": "one"})
+    assert prompt(solo, ORDER) == ""
+    told(solo, "SessionStart", source="compact")
+    assert WEBHOOKS in prompt(solo, ORDER)
+
+
+def test_a_word_in_capitals_is_no_error_code(solo):
+    put(solo, "The audit log is enabled only for paying customers")
+    assert fail(solo, "error: FEATURE_X must be ENABLED") == ""
+
+
 def test_a_file_brings_the_notes_that_cite_cover_or_name_it(solo):
     (solo.project / "src/pay").mkdir(parents=True)
     (solo.project / "src/pay/card.py").write_text("x")
@@ -106,9 +163,10 @@ def test_another_projects_file_of_the_same_name_brings_nothing(ana):
         ("If connection slots are reserved, restart pgbouncer", NOISE + "FATAL: connection slots are reserved"),
         ("If connection slots are reserved, restart pgbouncer", "E: cannot get connection slots\n" + NOISE * 3),
         ("TS2589 goes away with an explicit type", "src/a.ts(3,1): error TS2589: Instantiation is excessively deep"),
+        ("EPERM means that the antivirus holds the folder", "Error: EPERM: operation not permitted, unlink 'x'"),
         ("A stale lockfile checksum needs `make relock`", "\x1b[31mbuild.rs:7: panic: stale lockfile checksum\x1b[0m"),
     ],
-    ids=["last of 300", "first of 900", "a code", "colours"],
+    ids=["last of 300", "first of 900", "a code", "a short code", "colours"],
 )
 def test_a_failure_brings_the_note_about_its_error(solo, note, output):
     put(solo, note, WEBHOOKS)

@@ -75,7 +75,17 @@ def test_stored_text_cannot_leave_its_quotes(pieces):
 
 @pytest.mark.parametrize(
     "code",
-    ["List<Job>", "Map<User, List<Context>>", "</div>", "a < b && c > d", 'run("x")', r"C:\tmp \d+", "<user_id>"],
+    [
+        "List<Job>",
+        "Map<User, List<Context>>",
+        "</div>",
+        "</my-card>",
+        "</context:scan>",
+        "a < b && c > d",
+        'run("x")',
+        r"C:\tmp \d+",
+        "<user_id>",
+    ],
 )
 def test_code_arrives_as_written(solo, code):
     solo.put(f"The printer accepts connections through {code} only")
