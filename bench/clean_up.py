@@ -18,10 +18,10 @@ PROJECT = "example.com/acme/lantern"
 
 
 def memories(count: int) -> stage.Files:
-    """Of each 50, one nearly repeats another, one has a dead link, one a dead citation and one a link that works."""
+    """Of each 50, one repeats another, one has a dead link, one a dead citation and one a link that works."""
     said, stored = texts.sentences(count, 60), {}
     for number, text in enumerate(said):
-        planted = {1: f"{said[number - 1]} anyhow", 2: f"{text} [[gone-{number}]]", 3: f"{text} [[note-{number - 1}]]"}
+        planted = {1: f"{said[number - 1]}.", 2: f"{text} [[gone-{number}]]", 3: f"{text} [[note-{number - 1}]]"}
         cited = (Citation(f"gone/{number}.py"),) * (number % 50 == 4)
         fields = Fields(planted.get(number % 50, text), slug=f"note-{number}", project=PROJECT, citations=cited)
         name = stage.uuid(number)
