@@ -18,7 +18,7 @@ from core.repo import blockers, gc, hand_edits, history, snapshot, store, swap, 
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 from core.repo.snapshot import Snapshot
-from merge import conflicts, parking, plan, push_checks, rewrites
+from merge import conflicts, deletions, parking, plan, push_checks, rewrites
 from merge.audit import Resolved
 from merge.conflicts import Conflict
 from merge.plan import Barrier, ReplayPlan, Span
@@ -35,6 +35,7 @@ class Options:
     sign: bool = False
     model: Tier | None = None
     wait: float = 180  # seconds, for another sync of this checkout to end
+    find_malformed: deletions.FindMalformed = lambda _snapshot: ()  # removing one of these is not reported
 
 
 @dataclass
@@ -108,6 +109,7 @@ class _Sync:
         if checkout.remote:
             self._pull_and_push()
             rewrites.release_settled(checkout)
+            deletions.forget_settled(checkout)
         gc.run(checkout)
 
     def preview(self) -> None:
@@ -164,6 +166,9 @@ class _Sync:
         refs: dict[str, str | None] = {BASE_REF: tip, **{rewrites.RESCUE_REFS + old: old for old in pushed}}
         if tip is None:
             refs[checkout.tracking_ref] = None
+        known = checkout.resolve(BASE_REF)
+        if tip and known and tip != known:
+            deletions.note_pulled(checkout, tip, known, self.rules.is_record, self.options.find_malformed)
         for _ in range(TRIES):
             span = self._span(tip, pushed)
             rebased = self._rebase(span)

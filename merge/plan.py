@@ -1,12 +1,13 @@
 """Decides what a replay does to each path that the local side changed. It writes nothing.
 
 A path that both sides changed is merged once, from the fork point, upstream and the local tip, however many
-commits touched it. There is no rename detection: a path is a path.
+commits touched it. The only rename that it knows is a move that changed no byte.
 """
 
 import os
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -19,7 +20,7 @@ from core.repo.snapshot import Snapshot
 from merge import audit, choices, conflicts, ladder
 from merge.audit import Resolved
 from merge.ladder import Decision, Step
-from merge.policy import Policy
+from merge.policy import OWN_FOLDER, Policy
 from merge.versions import Merged, Side, Versions
 
 Barrier = Callable[[str, Entry], bool]  # whether this local file must stay unpublished
@@ -87,9 +88,10 @@ def make(
     """With no policy no tier runs, and whatever collides is left unsettled."""
     plan = ReplayPlan(final_only=bool(barred or span.pushed))
     remote_names = _RemoteNames(span.remote_changes)
+    followed = _follow_moves(span, plan, barred) if policy and not span.pushed else set()
     for path, (base, local) in span.local_changes.items():
         remote_change = span.remote_changes.get(path)
-        if remote_change and remote_change.new == local:
+        if path in followed or (remote_change and remote_change.new == local):
             continue
         if local and ((barred and barred(path, local)) or not worktree.is_safe(path)):
             plan.held[path] = local
@@ -102,6 +104,42 @@ def make(
         else:
             plan.files[path] = local
     return plan
+
+
+def _follow_moves(span: Span, plan: ReplayPlan, barred: Barrier | None) -> set[str]:
+    """Puts each edit into the file that the other side has moved. Returns the paths that are settled so."""
+    settled = set()
+    for mover, editor in ((span.remote_changes, span.local_changes), (span.local_changes, span.remote_changes)):
+        for old, new in _moves(mover, editor):
+            edited = editor[old].new
+            if not (edited and edited.is_file) or (barred and (barred(old, edited) or barred(new, edited))):
+                continue
+            if mover is span.local_changes:
+                plan.files[old] = None
+            plan.files[new] = edited
+            plan.merged |= {old, new}
+            plan.resolved.append(Resolved(new, "move", result_blob=edited.id))
+            settled |= {old, new}
+    return settled
+
+
+def _moves(mover: Mapping[str, Change], editor: Mapping[str, Change]) -> Iterator[tuple[str, str]]:
+    """The old and new path of each file that one side moved and the other changed, where no copy makes it unclear."""
+    vanished = {path: change.old for path, change in mover.items() if change.old and not change.new}
+    if vanished.keys().isdisjoint(editor):
+        return
+    times = Counter(vanished.values())
+    appeared = defaultdict(list)
+    for path, change in mover.items():
+        if not (change.old or path.startswith(OWN_FOLDER)):  # a parked conflict holds copies of its file
+            appeared[change.new].append(path)
+    in_the_way = _RemoteNames(editor)
+    for old, entry in vanished.items():
+        if old in editor and entry.id != history.blob_id(b"") and times[entry] == len(appeared[entry]) == 1:
+            (new,) = appeared[entry]
+            is_free = new not in editor and (_fold_case(new) == _fold_case(old) or not in_the_way.clash(new))
+            if is_free and worktree.is_safe(new):
+                yield old, new
 
 
 def _merge_path(

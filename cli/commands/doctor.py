@@ -13,10 +13,10 @@ from flows.doctor.findings import Needs
 
 def doctor(
     fix: Annotated[bool, typer.Option("--fix", help="Mend what can be mended, saving first.")] = False,
-    restore: Annotated[bool, typer.Option("--restore", help="Publish again what a rewritten remote dropped.")] = False,
-    discard: Annotated[
-        bool, typer.Option("--discard", help="Let go of what a rewritten remote dropped, for every clone.")
+    restore: Annotated[
+        bool, typer.Option("--restore", help="Bring back deleted records, and what a rewrite dropped.")
     ] = False,
+    discard: Annotated[bool, typer.Option("--discard", help="Let go of those, for every clone.")] = False,
     set_aside: Annotated[
         str | None,
         typer.Option(metavar="PATH", help="Take a file that the remote refuses out of the unpushed commits."),

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     import pygit2
 
 BASE_REF = "refs/ox/base"  # the last upstream commit that the branch is known to hold
+DELETIONS_NOTE = "deleted.json"  # in `own`, while records that a sync found deleted wait for a person
 RESCUE_REFS = "refs/ox/rescue/"  # what a rewrite of the remote dropped
 DAMAGED = ".damaged-"  # in the name of a checkout that was replaced, and is not salvaged yet
 _FOLLOWED = re.compile(

@@ -1,5 +1,6 @@
 """Acknowledged means kept: a write is flushed to the pending folder first, and committed when it can be."""
 
+import stat
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -7,7 +8,8 @@ from dataclasses import replace
 
 from core import locks
 from core.errors import BadInput, OxError
-from core.repo import blockers, history, pending, swap, worktree
+from core.globs import parents
+from core.repo import blockers, history, pending, stale_files, swap, worktree
 from core.repo.checkout import Checkout
 from core.repo.history import Blobs, Commit
 from core.repo.identity import Author
@@ -28,12 +30,39 @@ def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Auth
     for write in writes:
         if not worktree.is_safe(write.path) or "\n" in write.path:
             raise BadInput(f"{write.path!r} is not a path inside the checkout.", "Nothing was written.")
+    if obstacle := _in_the_way(checkout, writes):
+        raise BadInput(
+            f"{checkout.path / obstacle} is in the way, and ox replaces no file or folder.",
+            "Nothing was written. Rename it, run `ox sync`, and try again.",
+        )
     pending.add(checkout, Batch(list(writes), message, author, history.now()))
     postponed = POSTPONED.get()
     if postponed is not None and _is_large(checkout):
         postponed.append(checkout)
     else:
         commit_waiting(checkout)
+
+
+def _in_the_way(checkout: Checkout, writes: Sequence[Write]) -> str | None:
+    """A committed file where a write needs a folder, or a folder where it needs a file. The swap rescues the rest."""
+    tree = worktree.WorkTree(checkout)
+    paths = [write.path for write in writes if write.data is not None]
+    folders = {folder for path in paths for folder in parents(path)}
+    suspects = [folder for folder in folders if stat.S_ISREG(tree.mode(folder))]
+    suspects += [path for path in paths if stat.S_ISDIR(tree.mode(path))]
+    head = checkout.head() if suspects else None
+    deleted = {write.path for write in writes if write.data is None}
+    for suspect in sorted(suspects) if head else ():
+        committed = history.difference(checkout, None, head, suspect).keys() - deleted
+        if suspect in committed if suspect in folders else committed - {suspect}:
+            return suspect
+    return None
+
+
+def obstacles(checkout: Checkout) -> list[str]:
+    """What keeps acknowledged writes waiting. It arrived between their acknowledgement and their commit."""
+    batches = filter(None, (pending.read(checkout, name) for name in pending.names(checkout)))
+    return sorted(set(filter(None, (_in_the_way(checkout, batch.writes) for batch in batches))))
 
 
 def _is_large(checkout: Checkout) -> bool:
@@ -55,6 +84,7 @@ def writing(checkout: Checkout, seconds: float = 60) -> Iterator[None]:
     with locks.held(checkout.own / "write.lock", seconds):
         blockers.clear_the_way(checkout)
         swap.settle(checkout)
+        _update_stale_files(checkout)
         _commit_pending(checkout)
         yield
 
@@ -66,12 +96,35 @@ def exclusive(checkout: Checkout) -> Iterator[None]:
         yield
 
 
+def _update_stale_files(checkout: Checkout) -> None:
+    """One that a person has edited too becomes an edit of its old version, for the tiers."""
+    stale = stale_files.find(checkout)
+    if not stale:
+        return
+    from core.repo import hand_edits, snapshot
+
+    tree = worktree.WorkTree(checkout)
+    writes = []
+    for path, (was, found, _) in stale.items():
+        if found and found.id != (was and was.id):
+            write = Write(path, tree.read(path), replaces=snapshot.content(checkout, was))
+            if hand_edits.objection(tree.read(path), write.replaces):
+                tree.rescue(path)
+            else:
+                writes.append(write)
+    if writes:
+        edit = _on_its_own_base(checkout, Commit(checkout.author(), "edit: made before a pull\n"), writes)
+        checkout.set_refs({f"{OUTDATED_REFS}{edit}": edit})
+    swap.put_in_place(checkout, {path: history.Change(each.found, each.wanted) for path, each in stale.items()})
+
+
 def _commit_pending(checkout: Checkout) -> None:
     names = pending.names(checkout)
     batches = {name: batch for name in names if (batch := pending.read(checkout, name))}
     for name in set(names) - set(batches):
         worktree.keep_copy(checkout, f"pending/{name}", pending.raw(checkout, name))
         pending.clear(checkout, [name])
+    batches = {name: batch for name, batch in batches.items() if not _in_the_way(checkout, batch.writes)}
     if not batches:
         return
     paths = list({write.path for batch in batches.values() for write in batch.writes})

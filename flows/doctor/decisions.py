@@ -1,4 +1,4 @@
-"""What only a person may decide: republish or discard what a rewrite dropped, and set a refused file aside."""
+"""What only a person may decide: republish or discard what was dropped or deleted, and set a refused file aside."""
 
 import os
 from collections.abc import Iterator
@@ -18,7 +18,7 @@ from core.workspace import locate
 from flows.doctor import offers, unfinished
 from flows.doctor.findings import Finding, Needs, Site
 from flows.doctor.offers import Offer
-from merge import plan, push_checks, rewrites
+from merge import deletions, plan, push_checks, rewrites
 from merge.replay import replay
 from teamctx.distill import cache
 
@@ -30,9 +30,20 @@ def restore(site: Site) -> Iterator[Finding]:
         waiting = rewrites.waiting(checkout)
         taken = offers.queue(checkout, _dropped(checkout, waiting), vetted=True)
         checkout.set_refs(dict.fromkeys(waiting))
+        deleted = deletions.waiting(checkout)
+        undeleted = offers.queue(checkout, _deleted(checkout, deleted), vetted=True)
     if waiting:
         yield Finding("rewritten", f"Restored {wording.count(taken, 'file')} that a rewrite had dropped.", fixed=True)
+    if deleted:
+        yield Finding("deleted", f"Restored {wording.count(undeleted, 'record')} that had been deleted.", fixed=True)
+    if waiting or deleted:
         site.sync()
+
+
+def _deleted(checkout: Checkout, deleted: list[deletions.Deletion]) -> Iterator[Offer]:
+    source = history.Commit(checkout.author(), "restore: records that were deleted\n")
+    for each in deleted:
+        yield offers.of_change(checkout, each.path, history.Change(None, each.entry), source)
 
 
 def _dropped(checkout: Checkout, waiting: dict[str, rewrites.Dropped]) -> Iterator[Offer]:
@@ -51,6 +62,12 @@ def _dropped(checkout: Checkout, waiting: dict[str, rewrites.Dropped]) -> Iterat
 def discard(site: Site) -> Iterator[Finding]:
     site.sync(must_push=False)
     checkout = site.checkout
+    deleted = deletions.waiting(checkout)
+    if deleted:
+        store.save(checkout, [deletions.acceptance(deleted)], "accept: deleted records\n", site.users[0].author)
+        records = wording.count(len(deleted), "record")
+        yield Finding("deleted", f"Accepted the deletion of {records}, which git's history still holds.", fixed=True)
+        site.sync()
     waiting = rewrites.waiting(checkout)
     blobs = sorted({blob for lost in waiting.values() for blob in lost.blobs})
     if blobs:

@@ -1,45 +1,26 @@
 """Records that are malformed or have a newer format, and conflicts that wait for a person."""
 
 import shlex
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from core import formats
 from core.repo.snapshot import Snapshot
 from flows.doctor.findings import Finding, Site
-from ledger.murmurs import murmur
-from ledger.plans import lookup as plans
-from ledger.sessions import reading as sessions
+from flows.sync.malformed import find as find_malformed
 from merge import conflicts
-from teamctx import observations, rulings
-from teamctx.discussions import lookup as discussions
-from teamctx.documents import rows as documents
 from teamctx.memories import folding
 from teamctx.memories.model import CHOICES
 from teamctx.memories.model import FOLDER as MEMORIES
 
-# One row for each record type. Each yields its faults as `path: why`.
-RECORD_TYPES: tuple[Callable[[Snapshot], Iterator[str]], ...] = (
-    observations.malformed,
-    conflicts.malformed,
-    rulings.malformed,
-    folding.malformed,
-    murmur.malformed,
-    plans.malformed,
-    sessions.malformed,
-    discussions.malformed,
-    documents.malformed,
-)
-
 
 def malformed(site: Site) -> Iterator[Finding]:
     snapshot = Snapshot.of(site.checkout)
-    for find_faults in RECORD_TYPES:
-        for fault in find_faults(snapshot):
-            problem = f"{snapshot.checkout.path}/{fault}."
-            if fault.endswith(formats.NEWER):
-                yield Finding("newer-format", f"{problem} The record is sound: leave it as it is.")
-            else:
-                yield Finding("malformed", f"{problem} {_remedy(snapshot, fault)}")
+    for fault in find_malformed(snapshot):
+        problem = f"{snapshot.checkout.path}/{fault}."
+        if fault.endswith(formats.NEWER):
+            yield Finding("newer-format", f"{problem} The record is sound: leave it as it is.")
+        else:
+            yield Finding("malformed", f"{problem} {_remedy(snapshot, fault)}")
 
 
 def _remedy(snapshot: Snapshot, fault: str) -> str:

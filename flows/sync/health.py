@@ -11,7 +11,7 @@ from core.errors import OxError
 from core.repo import blockers, hand_edits, history, pending, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
 from flows.sync import rules, state
-from merge import conflicts, rewrites
+from merge import conflicts, deletions, rewrites
 from merge.conflicts import Conflict
 from teamctx import manifest, policy
 
@@ -91,6 +91,8 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
         yield Problem("held-back", f"{checkout.path / path} is held back: {why}. {remedy}", needs_person=not is_litter)
     yield from unsalvaged(checkout)
     yield from rescues(checkout)
+    yield from deleted(checkout)
+    yield from blocked(checkout)
     yield from manifest_faults(checkout)
 
 
@@ -107,6 +109,26 @@ def unsalvaged(checkout: Checkout) -> Iterator[Problem]:
     for path in checkout.siblings(DAMAGED):
         yield Problem(
             "salvage", f"A damaged checkout at {path} may hold work that was not pushed. Run `ox doctor --fix`."
+        )
+
+
+def deleted(checkout: Checkout) -> Iterator[Problem]:
+    gone = deletions.waiting(checkout)
+    if gone:
+        authors = wording.some(list(dict.fromkeys(each.author for each in gone)))
+        paths = wording.some(sorted(each.path for each in gone), 2)
+        yield Problem(
+            "deleted",
+            f"{authors} deleted {wording.count(len(gone), 'record')} from the {checkout.kind} repository ({paths}). "
+            "If it was an accident, run `ox doctor --restore`; to accept it for the team, `ox doctor --discard`.",
+        )
+
+
+def blocked(checkout: Checkout) -> Iterator[Problem]:
+    for obstacle in store.obstacles(checkout):
+        yield Problem(
+            "blocked",
+            f"A write waits, since {checkout.path / obstacle} is in its way. Rename that, then sync.",
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from core import clock, wording
-from core.repo.checkout import RESCUE_REFS, Checkout
+from core.repo.checkout import DELETIONS_NOTE, RESCUE_REFS, Checkout
 from core.workspace import background
 from core.workspace.scope import View
 from flows.sync import first_fetch, state
@@ -37,6 +37,8 @@ def troubles(view: View) -> Iterator[str]:
             yield f"the {repo.kind} repository has not been fetched yet, so its notes are missing"
         if checkout.exists and checkout.refs(RESCUE_REFS):
             yield f"the {repo.kind} remote was rewritten, which has hidden records until they run `ox doctor`"
+        if (checkout.own / DELETIONS_NOTE).exists():
+            yield f"records were deleted from the {repo.kind} repository, and stay hidden until they run `ox doctor`"
         if last.error:
             yield f"the {repo.kind} sync is failing (it began {clock.ago(last.failing_since)}), so notes may be old"
         if (checkout.path / ".ox/conflicts").exists() or any(checkout.own.glob("aborted/*")):

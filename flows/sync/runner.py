@@ -10,6 +10,7 @@ from core.repo import blockers, hand_edits, swap, transport
 from core.repo.blockers import UnfinishedWork
 from core.repo.checkout import Checkout
 from core.repo.git import Network
+from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace import cache
 from core.workspace.workspace import Workspace
@@ -128,6 +129,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         sign=settings.flag("commit.sign", here.key),
         model=llm_tier.tier(mode.unattended, mode.dry_run),
         wait=0 if mode.unattended else engine.Options.wait,
+        find_malformed=_find_malformed,
     )
     if mode.dry_run:
         return _preview(checkout, users, options)
@@ -145,7 +147,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         refresh.catch_up(checkout, SOURCES, mode.progress)
     if result.skipped and mode.unattended:
         result.error = None
-    problems = [] if result.error else list(health.rescues(checkout))
+    problems = [] if result.error else [*health.rescues(checkout), *health.deleted(checkout), *health.blocked(checkout)]
     problems += health.unsalvaged(checkout)
     if result.resolved or result.conflicts:
         problems += health.manifest_faults(checkout)
@@ -154,6 +156,12 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     if model_fault:
         warnings.append(model_fault)
     return Report(checkout, result, carried, warnings)
+
+
+def _find_malformed(snapshot: Snapshot) -> Iterator[str]:
+    from flows.sync import malformed  # it loads every record type, and few syncs need it
+
+    return malformed.find(snapshot)
 
 
 def _sync_and_mend(checkout: Checkout, here: Workspace, options: engine.Options) -> engine.Result:
