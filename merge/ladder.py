@@ -3,11 +3,18 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from merge import checks
+from core import collector
+from merge import checks, meaning, rows
 from merge.policy import Policy, Tier
 from merge.structured import formats
-from merge.tiers import clean, pointer, structural, theirs, union
+from merge.syntax import MARKDOWN
+from merge.tiers import clean, markdown, pointer, structural, theirs, union
+from merge.tiers import rows as rows_tier
 from merge.versions import Merged, Refused, Verdict, Versions
+
+# `structural` reads its result back and compares it with the merged data, which is the same check. `llm` calls it with
+# the allowance that keeping every line needs.
+_CHECK_THEIR_MEANING = ("structural", "llm")
 
 
 @dataclass(frozen=True)
@@ -54,7 +61,10 @@ def climb(versions: Versions, policy: Policy, *, clean_only: bool = False) -> De
         if isinstance(tier, Refused):
             steps.append(Step(name, tier, tried=False))
             continue
-        verdict = checks.checked(versions, tier(versions))
+        with collector.paused():
+            verdict = checks.checked(versions, tier(versions))
+            if name not in _CHECK_THEIR_MEANING:
+                verdict = meaning.checked(versions, verdict)
         steps.append(Step(name, verdict))
         if clean_only or isinstance(verdict, Merged):
             break
@@ -65,9 +75,13 @@ def _tiers(versions: Versions, policy: Policy) -> Iterator[tuple[str, Tier | Ref
     """Yields each tier's name, with the tier or with the reason why it may not run on this path."""
     path = versions.path
     yield "clean", clean.merge
+    if rows.is_rows(path):
+        yield "rows", rows_tier.merge
     is_union = policy.union(path) or union.is_appended_log(versions)
     yield "union", union.merge if is_union else Refused("not a union path")
     yield "structural", structural.merge if formats.is_structured(path) else Refused("not JSON, YAML or TOML")
+    if path.lower().endswith(MARKDOWN):
+        yield "markdown", markdown.merge
     yield "theirs", theirs.merge if policy.theirs(path) else Refused("not an accept-theirs path")
     if policy.llm(path):
         yield "llm", policy.model or Refused("switched off")

@@ -111,14 +111,20 @@ class _Form(NamedTuple):
     open_end: bool
 
 
-def _plain(data: bytes, keep_ends: bool) -> tuple[Lines, _Form]:
+def _plain(data: bytes, keep_ends: bool) -> tuple[bytes, _Form]:
     form = _Form(data.startswith(codecs.BOM_UTF8), b"\r\n" in data and not keep_ends, data[-1:] not in (b"", b"\n"))
     data = data.removeprefix(codecs.BOM_UTF8)
     data = data.replace(b"\r\n", b"\n") if form.crlf else data
-    return split(data + b"\n" if form.open_end and data else data), form
+    return data + b"\n" if form.open_end and data else data, form
 
 
 def plain(versions: Versions) -> tuple[Lines, Lines, Lines, Callable[[Lines], bytes]]:
+    """As `plain_bytes`, in lines."""
+    base, remote, local, saved = plain_bytes(versions)
+    return split(base), split(remote), split(local), saved
+
+
+def plain_bytes(versions: Versions) -> tuple[bytes, bytes, bytes, Callable[[Lines], bytes]]:
     """The three texts without their BOM, CRLF or missing last line end, and a way to put those back.
 
     Otherwise saving a file on Windows would count as rewriting every line of it.

@@ -1,6 +1,6 @@
 """The checks on a model's merge. The model only proposes; these decide.
 
-An answer may do one thing: interleave the two sides' lines inside each hunk. So a model that errs, or obeys
+An answer may do one thing: order the two sides' blocks inside each hunk. So a model that errs, or obeys
 an instruction in the file, cannot drop, invent, reword or move anything.
 """
 
@@ -8,7 +8,7 @@ from collections import Counter
 from itertools import accumulate
 
 from core.repo import markers
-from merge import interleaving, lines, parentage
+from merge import interleaving, lines, meaning, parentage, whole_blocks
 from merge.interleaving import Line
 from merge.lines import Clash, Lines
 from merge.structured import formats
@@ -43,7 +43,12 @@ def judge(versions: Versions, answer: bytes) -> Verdict:
     theirs, ours = ([line for part in parts for line in _chosen(part, side)] for side in _SIDES)
     result = _undo_tidying(proposed, given, sources, theirs, parts)
     why = parentage.failure(versions.path, *(b"".join(each) for each in (result, theirs, ours)))
-    return _failed(5, why) if why else Merged(saved(result))
+    why = why or meaning.failure(versions, saved(result), keeps_rewritten=True) or whole_blocks.revived(versions)
+    if why:
+        return _failed(5, why)
+    if cut := whole_blocks.cut(given, sources, sides[0], sides[1]):
+        return _failed(4, f"from line {cut.number}, {cut}, one side's lines stand inside the other's block")
+    return Merged(saved(result))
 
 
 def _failed(check: int, why: str) -> Refused:

@@ -8,8 +8,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from core import text
-from core.errors import BadInput
-from merge import syntax
+from merge import syntax, texts
 from merge.structured import formats, values
 from merge.versions import Versions
 
@@ -35,23 +34,57 @@ def failure(path: str, merged: bytes, remote: bytes, local: bytes) -> str | None
     return _doubled(result, theirs, ours) if place is None else f"two items of {_spelled(place)} have become one"
 
 
+class Undecided(Exception):
+    """The data cannot tell: a version does not parse or is past a limit, or a side has renamed a key."""
+
+
 def misread(versions: Versions, merged: bytes) -> str | None:
-    """Why a line merge that parses is still not what the two sides' data adds up to."""
-    if not formats.is_structured(versions.path) or merged in (versions.remote, versions.local):
-        return None
-    form = formats.of(versions.path)
-    files = (merged, versions.base or b"", versions.remote or b"", versions.local or b"")
+    """As `misplaced`, for any file. None where it cannot tell."""
     try:
-        formats.check_size(max(map(len, files)), form.LARGEST)
-        result, was, theirs, ours = (form.load(text.decode(each, versions.path)) for each in files)
-        if doubled := _doubled(result, theirs, ours):
-            return doubled
-        expected = values.merge(was, theirs, ours, values.Rule())
-    except (ValueError, BadInput, RecursionError):
-        return None  # lines know more than data here, as when one side renames a table and the other adds to it
+        return misplaced(versions, merged) if formats.is_structured(versions.path) else None
+    except Undecided:
+        return None
+
+
+def misplaced(versions: Versions, merged: bytes) -> str | None:
+    """Why a merged file is not what the two sides' data adds up to."""
+    was, theirs, ours = (_load(versions.path, each) for each in (versions.base, versions.remote, versions.local))
+    try:
+        result = _load(versions.path, merged, slack=2)
+    except Undecided as error:
+        return f"the result does not parse: {error}"
+    try:
+        expected = values.merge(was, theirs, ours, values.Rule(by_line=True))
+    except (ValueError, RecursionError) as error:
+        reason = _doubled(result, theirs, ours) or _stray(was, theirs, result) or _stray(was, ours, result)
+        if reason:
+            return reason
+        raise Undecided(error) from None
     if result == expected or _unordered(result) == _unordered(expected):
         return None
-    return "merged by line, a value would be repeated or land under another parent"
+    return _doubled(result, theirs, ours) or "a value would be repeated, come back or land under another parent"
+
+
+def _stray(base: Any, side: Any, result: Any) -> str | None:
+    """Names a key or an item that the side added and the result lacks, or that it deleted and the result has."""
+    before, after, now = (set(_leaves(each, ())) for each in (base, side, result))
+    old, new, merged = ({place for place, _ in leaves} for leaves in (before, after, now))
+    for place, _ in after - before - now:
+        if ... in place or not (place in old or place in merged):
+            return f"what a side added to {_spelled(place)} would land under another parent"
+    back = (old - new) & merged
+    return f"{min(map(_spelled, back))} would come back, though a side deleted it" if back else None
+
+
+def _load(path: str, data: bytes | None, slack: int = 1) -> Any:
+    """A merged file may be `slack` times as large as the limit on its versions."""
+    form = formats.of(path)
+    try:
+        formats.check_size(len(data or b""), slack * form.LARGEST)
+        source = texts.lenient(data)
+        return formats.load(form, source) if source.strip() else values.MISSING
+    except (ValueError, RecursionError) as error:
+        raise Undecided(error) from None
 
 
 def _unordered(value: Any) -> Hashable:

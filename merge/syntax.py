@@ -25,7 +25,10 @@ def problem(path: str, data: bytes) -> str | None:
     try:
         # JSON is parsed in C, so it can be checked at any size that can be merged by line.
         formats.check_size(len(data), lines.LARGEST if extension.startswith(".json") else formats.of(path).LARGEST)
-        (_json_lines if extension == ".jsonl" else formats.of(path).load)(text.decode(data, path))
+        if extension == ".jsonl":
+            _json_lines(text.decode(data, path))
+        else:
+            formats.load(formats.of(path), text.decode(data, path))
     except RecursionError:
         return tree.TOO_DEEP
     except BadInput as error:

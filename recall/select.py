@@ -1,12 +1,11 @@
 """Chooses the curated memories that a new session is shown, and says why each is in or out."""
 
-import gc
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import cache
 from typing import NamedTuple
 
-from core import clock, globs, ids
+from core import clock, collector, globs, ids
 from core.search import quoting, records, usage
 from core.search.document import Document
 from core.search.index import Index
@@ -37,14 +36,8 @@ class Choice(NamedTuple):
 
 def choose(library: Searcher, code: ProjectTree) -> list[Choice]:
     """The memories that may be listed, in the order in which they get room, and then the rest."""
-    # Ten thousand rows hold no cycle, and looking for one among them would take a third of the time.
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
+    with collector.paused():
         return _choose(library, code)
-    finally:
-        if collecting:
-            gc.enable()
 
 
 def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:

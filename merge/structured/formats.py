@@ -1,6 +1,7 @@
 """Which module reads which file. Each is imported on first use, so merging JSON never loads a YAML parser."""
 
 import posixpath
+from functools import lru_cache
 from typing import Any, Protocol
 
 from merge.structured.tree import Node
@@ -40,6 +41,11 @@ def of(path: str) -> Format:
     from merge.structured import yaml_format
 
     return yaml_format
+
+
+@lru_cache(maxsize=4)  # the checks read what a tier has read
+def load(form: Format, source: str) -> Any:
+    return form.load(source)
 
 
 def check_size(size: int, limit: int) -> None:

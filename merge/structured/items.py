@@ -80,7 +80,7 @@ def _id_fields(lists: Sequence[list[Any]]) -> list[str]:
     for version, items in enumerate(lists):
         for item in items:
             for key, value in item.items() if isinstance(item, dict) else ():
-                if isinstance(key, str) and isinstance(value, str | tuple):
+                if isinstance(key, str) and isinstance(value, (str, tuple)):
                     values[key].append((version, value))
     ids = sorted(filter(_ID.fullmatch, values), key=len)
     labels = [key for label in _LABELS for key in (label, label.title(), label.upper())]

@@ -5,17 +5,18 @@ It does not have to be right about every layout: what it writes is read back and
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from merge import lines
 from merge.structured import values
-from merge.structured.tree import Entry, Node
+from merge.structured.tree import Entry, LazyEntries, Node
 from merge.structured.values import MISSING, Rule, Slot, Where
 
 T = TypeVar("T")
 ABSENT = Node(MISSING, "\0")
+_SHORTEST_STRETCH = 4
 _LINE = re.compile(r"\r?\n[^\r\n]*")
 
 
@@ -37,6 +38,7 @@ class Splice:
         elif local.text in (base.text, remote.text):
             taken = remote
         if taken is None:
+            base, remote, local = base.unfolded(), remote.unfolded(), local.unfolded()
             if remote.style and local.style and (remote.entries or local.entries):
                 found = values.slots(base.data, remote.data, local.data, self.rule, where)
                 if found is not None:
@@ -62,14 +64,16 @@ class Splice:
         gap = changed(base.gap, gaps[0], gaps[-1])
         frame = [_indent(each or gap) for each in (*(node.gap for node in nodes), gap)]
         last_comma = changed(base.last_comma, remote.last_comma, local.last_comma)
-        rows = [
-            (slot, [None if at is None else node.entries[at] for node, at in zip(nodes, slot[1:], strict=True)])
-            for slot in found
-        ]
         # In TOML, a statement after a table's header would belong to that table.
-        rows.sort(key=lambda row: isinstance(row[0].key, tuple) and row[0].key[:1] == (None,))
+        found = sorted(found, key=lambda slot: isinstance(slot.key, tuple) and slot.key[:1] == (None,))
         pieces = [head]
-        for number, (slot, entries) in enumerate(rows, 1):
+        for index, untouched in _stretches(nodes, found, 0, len(found)):
+            if untouched:
+                pieces.append(untouched)
+                continue
+            number = index + 1
+            slot = found[index]
+            entries = [None if at is None else node.entries[at] for node, at in zip(nodes, slot[1:], strict=True)]
             was, theirs, ours = (entry and _moved(entry, frame[at], frame[3]) for at, entry in enumerate(entries))
             entry = self._entry(was, theirs, ours)
             side = 1 if theirs and entry.space == theirs.space else 2
@@ -84,7 +88,7 @@ class Splice:
                 value = self.text(was.value if was else ABSENT, theirs.value, ours.value, inner, frame)
             else:
                 value = _shifted(entry.value.text, frame[side], frame[3])
-            comma = entry.pad + "," if remote.style == "flow" and (last_comma or number < len(rows)) else ""
+            comma = entry.pad + "," if remote.style == "flow" and (last_comma or number < len(found)) else ""
             pieces += above, space, entry.label, value, comma, entry.trail
         return "".join(pieces) + tail
 
@@ -134,6 +138,30 @@ class Splice:
             if not line.strip().startswith("#") or self.room[line.strip()] >= 0:
                 kept.append(line)
         return "".join(kept) if "#" in "".join(kept) else ""
+
+
+def _stretches(nodes: Sequence[Node], found: Sequence[Slot], start: int, stop: int) -> Iterator[tuple[int, str]]:
+    """Each slot's index. Many slots that read the same in all three versions come as one, with their text."""
+    if stop - start < _SHORTEST_STRETCH or not all(isinstance(node.entries, LazyEntries) for node in nodes):
+        yield from ((index, "") for index in range(start, stop))
+    elif start > 0 and stop < len(found) and (text := _untouched(nodes, found[start:stop])):
+        yield start, text
+    else:
+        yield from _stretches(nodes, found, start, (start + stop) // 2)
+        yield from _stretches(nodes, found, (start + stop) // 2, stop)
+
+
+def _untouched(nodes: Sequence[Node], slots: Sequence[Slot]) -> str:
+    texts = set()
+    for version, node in enumerate(nodes, 1):
+        assert isinstance(node.entries, LazyEntries)
+        places = [slot[version] for slot in slots]
+        first = places[0]
+        # A first entry has its own space, and a last one no comma.
+        if not first or first + len(slots) >= len(node.entries) or places != list(range(first, first + len(slots))):
+            return ""
+        texts.add(node.entries.text(first, len(slots)))
+    return texts.pop() if len(texts) == 1 else ""
 
 
 def _in_one_style(nodes: list[Node], frame: Sequence[str]) -> tuple[list[Node], Sequence[str]]:

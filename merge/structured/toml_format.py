@@ -7,6 +7,7 @@ and so is each `[table]`. Only an array of tables nests, because its items own t
 import re
 import tomllib
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import Any
 
 from merge.structured import tree
@@ -24,6 +25,7 @@ _STRING = (
 _QUOTED = re.compile(rf"{_STRING}|#.*")
 _LONG_KEY = re.compile(rf"(?:\.[\w \t-]*+){{{tree.DEEPEST}}}")
 _NAME = re.compile(rf"(?:{_STRING}|[\w. \t-]+)++")
+_BARE = re.compile(r"[\w-]+ *")
 _EQUALS = re.compile(r"=[ \t]*")
 _SCALAR = re.compile(rf"{_STRING}|[^\s,\]}}#]+(?: \d[^\s,\]}}#]*)?")
 _BETWEEN = re.compile(r"(?:[\s,]+|#.*)*+")
@@ -53,11 +55,18 @@ def _typed(data: Any) -> Any:
 
 def _name(source: str, start: int) -> tuple[Path, int]:
     end = tree.skip(_NAME, source, start)
-    path, nested = [], tomllib.loads(source[start:end] + "=0")
+    return _path(source[start:end]), end
+
+
+@lru_cache(maxsize=4096)
+def _path(name: str) -> Path:
+    if _BARE.fullmatch(name):
+        return (name.strip(),)
+    path, nested = [], tomllib.loads(name + "=0")
     while nested:
         ((part, nested),) = nested.items()
         path.append(part)
-    return tuple(path), end
+    return tuple(path)
 
 
 def _header(source: str, start: int) -> tuple[Path, bool, int]:
@@ -72,12 +81,15 @@ def _statement(source: str, start: int) -> tuple[Hashable, Span]:
     return path if len(path) > 1 else path[0], _value(source, start, tree.skip(_EQUALS, source, at))
 
 
+@lru_cache(maxsize=4096)
+def _scalar(text: str) -> Node:
+    return Node(_typed(tomllib.loads("v=" + text, parse_float=tree.real)["v"]), text)
+
+
 def _value(source: str, labelled: int, start: int) -> Span:
     if source[start] not in "[{":
         text = source[start : tree.skip(_SCALAR, source, start)]
-        return Span(
-            labelled, Node(_typed(tomllib.loads("v=" + text, parse_float=tree.real)["v"]), text), start + len(text)
-        )
+        return Span(labelled, _scalar(text), start + len(text))
     keyed, at, found = source[start] == "{", start + 1, []
     while source[at := tree.skip(_BETWEEN, source, at)] not in "]}":
         found.append(_statement(source, at) if keyed else (None, _value(source, at, at)))

@@ -7,13 +7,15 @@ scalars, which keep 1, 1.0 and true apart and make NaN equal to itself.
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 DEEPEST = 100
 TOO_DEEP = f"it is nested more than {DEEPEST} levels deep"
 
+COLLECTIONS = (dict, list)  # made once, for the loops that test every value
 SPACE = re.compile(r"(?:[ \t\r\n]+|#[^\n]*)*+")
 _REST_OF_LINE = re.compile(r"(?:[ \t]*+(?:#[^\r\n]*+)?(?=\r?\n))?")
 _NOTE = re.compile(r"#[^\r\n]*|[!&]\S+")
@@ -37,6 +39,10 @@ class Node(NamedTuple):
     gap: str | None = None  # the white space that usually starts an entry, if there are enough entries to tell
     last_comma: bool = False
     when_empty: str = ""  # what a YAML block has to become when its last entry goes
+    unfold: "Callable[[], Node] | None" = None  # gives the node with its entries, where a reader has put that off
+
+    def unfolded(self) -> "Node":
+        return self.unfold() if self.unfold else self
 
 
 class Entry(NamedTuple):
@@ -76,15 +82,17 @@ def unique(pairs: Sequence[tuple[Any, Any]]) -> dict[Any, Any]:
 
 
 def frozen(data: Any) -> Hashable:
+    if not isinstance(data, COLLECTIONS):
+        return cast(Hashable, data)
     if isinstance(data, dict):
         return frozenset((key, frozen(value)) for key, value in data.items())
-    return (list, *map(frozen, data)) if isinstance(data, list) else data
+    return (list, *map(frozen, data))
 
 
 def check_depth(data: Any) -> None:
     level = [data]
     for _ in range(DEEPEST + 1):
-        level = [each for each in level if isinstance(each, dict | list)]
+        level = [each for each in level if isinstance(each, COLLECTIONS)]
         if not level:
             return
         level = [child for each in level for child in (each.values() if isinstance(each, dict) else each)]
@@ -107,21 +115,62 @@ def collection(
     at = min(at, spans[0].start) if spans else at
     head = source[start:at]
     for span in spans:
-        lead, at, pad = source[at : span.start], span.end, ""
-        cut = max(lead.rfind("\n"), 0)
-        cut -= cut > 0 and lead[cut - 1] == "\r"
-        if flow:
-            after = at if source[at] == "," else skip(SPACE, source, at)
-            if comma := source[after] == ",":
-                pad, at = source[at:after], after + 1
-        stop = skip(_REST_OF_LINE, source, at)
-        label = source[span.start : span.end - len(span.value.text)]
-        entries.append(Entry(lead[:cut], lead[cut:], label, span.value, pad, source[at:stop]))
-        at = stop
+        entry, at, comma = _entry(source, at, span, flow)
+        entries.append(entry)
     if flow and entries and (len(entries) > 1 or "\n" in entries[0].space):
         gap = entries[:2][-1].space
     end = at if end is None else end
     return Node(data, source[start:end], entries, "flow" if flow else "block", head, source[at:end], gap, comma)
+
+
+def _entry(source: str, at: int, span: Span, flow: bool) -> tuple[Entry, int, bool]:
+    """The entry whose text begins at `at`, where that text ends, and whether it has a comma."""
+    lead, at, pad, comma = source[at : span.start], span.end, "", False
+    cut = max(lead.rfind("\n"), 0)
+    cut -= cut > 0 and lead[cut - 1] == "\r"
+    if flow:
+        after = at if source[at] == "," else skip(SPACE, source, at)
+        comma = source[after] == ","
+        if comma:
+            pad, at = source[at:after], after + 1
+    stop = skip(_REST_OF_LINE, source, at)
+    label = source[span.start : span.end - len(span.value.text)]
+    return Entry(lead[:cut], lead[cut:], label, span.value, pad, source[at:stop]), stop, comma
+
+
+def large_collection(source: str, data: Any, start: int, end: int, span: Callable[[int], Span]) -> Node:
+    """One in brackets, whose entries are made only when they are asked for."""
+    count = len(data)
+    samples = [span(number) for number in sorted({0, 1, count - 1}) if 0 <= number < count]
+    node = collection(source, data, start, start + 1, samples, end)
+    return node if count <= 2 else node._replace(entries=LazyEntries(source, start + len(node.head), count, span))
+
+
+@dataclass(frozen=True)
+class LazyEntries(Sequence[Entry]):
+    source: str
+    opened: int
+    length: int
+    span: Callable[[int], Span]
+
+    def __len__(self) -> int:
+        return self.length
+
+    def __getitem__(self, number: Any) -> Any:
+        if isinstance(number, slice):
+            return [self[each] for each in range(self.length)[number]]
+        number = range(self.length)[number]
+        return _entry(self.source, self._start(number), self.span(number), flow=True)[0]
+
+    def _start(self, number: int) -> int:
+        if number == 0:
+            return self.opened
+        previous = self.span(number - 1)
+        return _entry(self.source, previous.start, previous, flow=True)[1]
+
+    def text(self, first: int, count: int) -> str:
+        """Of several entries, with their commas."""
+        return self.source[self._start(first) : self._start(first + count)]
 
 
 def notes(node: Node) -> Counter[str]:

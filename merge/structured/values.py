@@ -4,8 +4,10 @@ import heapq
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, NamedTuple
 
+from merge import lines
 from merge.structured import items
 from merge.structured.items import Names
 from merge.structured.tree import Documents
@@ -27,6 +29,14 @@ class Rule:
     keep_edits: bool = False  # an edit beats a deletion, whoever the winner is
     keep_both: bool = False  # two rewrites of a list item become two items
     lost: set[Side] = field(default_factory=set)
+    by_line: bool = False  # a string's lines, and a list's items that have no names, merge as lines of text do
+    # The data is merged first and then the text, and both need each collection's slots.
+    worked_out: "dict[Hashable, tuple[list[Slot] | None, object]]" = field(default_factory=dict, compare=False)
+
+    @property
+    def loser(self) -> Side | None:
+        """Where both lost something, one of them lost only a deletion, and the other's text is the one to keep."""
+        return min(self.lost, key=lambda side: side == self.winner, default=None)
 
     def settle(self, where: Where, what: str, winner: Side | None = None) -> Side:
         winner = winner or self.winner
@@ -65,15 +75,48 @@ def merge(base: Any, remote: Any, local: Any, rule: Rule, where: Where = ()) -> 
         return remote
     if remote is MISSING or remote == base:
         return local
+    if isinstance(base, dict) and isinstance(remote, dict) and isinstance(local, dict):
+        agreed = {key: value for key, value in remote.items() if local.get(key, MISSING) == value}
+        if agreed:
+            rest = [{key: each[key] for key in each if key not in agreed} for each in (base, remote, local)]
+            return agreed | _merge_parts(*rest, rule=rule, where=where)
+    return _merge_parts(base, remote, local, rule=rule, where=where)
+
+
+def _merge_parts(*three: Any, rule: Rule, where: Where) -> Any:
+    base, remote, local = three
     found = slots(base, remote, local, rule, where)
+    if found is None and rule.by_line and (joined := _by_line(base, remote, local)) is not None:
+        return joined
     if found is None:
         return remote if rule.settle(where, "both sides changed {}, differently") == "remote" else local
-    versions = [children(each) for each in (base, remote, local)]
+    old, theirs, ours = map(children, three)
     merged = []
-    for key, *positions in found:
-        was, theirs, ours = (MISSING if at is None else each[at] for each, at in zip(versions, positions, strict=True))
-        merged.append((key, merge(was, theirs, ours, rule, inside(where, remote, key))))
-    return dict(merged) if isinstance(remote, dict) else [value for _, value in merged]
+    for key, in_base, in_remote, in_local in found:
+        if in_remote is None or in_local is None:
+            value = theirs[in_remote] if in_remote is not None else ours[in_local or 0]
+        elif theirs[in_remote] == ours[in_local]:
+            value = theirs[in_remote]
+        else:
+            was = MISSING if in_base is None else old[in_base]
+            value = merge(was, theirs[in_remote], ours[in_local], rule, inside(where, remote, key))
+        merged.append(value)
+    return dict(zip((slot.key for slot in found), merged, strict=True)) if isinstance(remote, dict) else merged
+
+
+def _by_line(base: Any, remote: Any, local: Any) -> Any:
+    """None where the two sides changed the same line or item."""
+    if not (type(base) is type(remote) is type(local) and isinstance(base, str | list)):
+        return None
+    versions = [each.split("\n") if isinstance(each, str) else each for each in (base, remote, local)]
+    spelled = [[f"{item!r}\n".encode() for item in each] for each in versions]
+    item_of = dict(zip(chain(*spelled), chain(*versions), strict=True))
+    merged: list[Any] = []
+    for part in lines.compare(*spelled, like_git=False):
+        if isinstance(part, lines.Clash):
+            return None
+        merged += map(item_of.__getitem__, part)
+    return "\n".join(merged) if isinstance(base, str) else merged
 
 
 def inside(where: Where, data: Any, key: Any) -> Where:
@@ -82,6 +125,14 @@ def inside(where: Where, data: Any, key: Any) -> Where:
 
 def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[Slot] | None:
     """The entries that the merged mapping or list has, in order. None if the values have no parts in common."""
+    key = id(base), id(remote), id(local)
+    if key not in rule.worked_out:
+        # The values are kept too, so that no others can take their ids.
+        rule.worked_out[key] = _slots(base, remote, local, rule, where), (base, remote, local)
+    return rule.worked_out[key][0]
+
+
+def _slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[Slot] | None:
     keyed = isinstance(remote, dict)
     if type(remote) is not type(local) or not isinstance(remote, dict | list):
         return None
@@ -100,10 +151,12 @@ def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[
     was, theirs, ours = ({name: at for at, name in enumerate(each)} for each in names)
     old, *sides = map(children, versions)
     found = []
-    for name in _order(was, theirs, ours, None if keyed else rule, where):
-        slot = Slot(
-            name if keyed else theirs.get(name, ours.get(name)), was.get(name), theirs.get(name), ours.get(name)
-        )
+    for name in order(was, theirs, ours, None if keyed else rule, where):
+        in_base, in_remote, in_local = was.get(name), theirs.get(name), ours.get(name)
+        slot = Slot(name if keyed else in_local if in_remote is None else in_remote, in_base, in_remote, in_local)
+        if not (in_base is None or in_remote is None or in_local is None):
+            found.append(slot)
+            continue
         if not keyed and slot.base is None and None not in slot[2:] and items.is_unnamed(name):
             slot = slot._replace(key=_Draft(slot.key))
         if slot.base is not None and None in (slot.remote, slot.local):
@@ -117,8 +170,8 @@ def slots(base: Any, remote: Any, local: Any, rule: Rule, where: Where) -> list[
     return found
 
 
-def _order(
-    base: dict[Any, int], remote: dict[Any, int], local: dict[Any, int], rule: Rule | None, where: Where
+def order(
+    base: dict[Any, int], remote: dict[Any, int], local: dict[Any, int], rule: Rule | None = None, where: Where = ()
 ) -> list[Hashable]:
     """What both sides have, in the order of the side that moved it, and each side's own after what it followed."""
     common = [name for name in remote if name in local]
@@ -134,10 +187,10 @@ def _order(
     runs = [_own(base, remote, local), _own(base, local, remote)]
     ordered = []
     for anchor in (MISSING, *common):
-        ordered += [] if anchor is MISSING else [anchor]
+        ordered.append(anchor)
         if anchor in runs[0] or anchor in runs[1]:
             ordered += [name for _, name in heapq.merge(runs[0][anchor], runs[1][anchor], key=lambda each: each[0])]
-    return ordered
+    return ordered[1:]
 
 
 def _own(base: dict[Any, int], side: dict[Any, int], other: dict[Any, int]) -> dict[Any, list[tuple[float, Any]]]:

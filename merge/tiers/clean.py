@@ -1,7 +1,7 @@
 """Git's three-way line merge: it succeeds when the two sides changed different places."""
 
-from merge import lines, parentage
-from merge.versions import Merged, Refused, Verdict, Versions
+from merge import lines, meaning
+from merge.versions import Refused, Verdict, Versions
 
 
 def merge(versions: Versions) -> Verdict:
@@ -10,6 +10,4 @@ def merge(versions: Versions) -> Verdict:
             return Refused("both sides created the file, with different contents")
         return Refused(f"both sides {'changed the text' if clash.base else 'added text'} at line {clash.line}")
 
-    verdict = lines.merge(versions, refuse)
-    why = isinstance(verdict, Merged) and parentage.misread(versions, verdict.content or b"")
-    return Refused(why) if why else verdict
+    return meaning.checked(versions, lines.merge(versions, refuse))

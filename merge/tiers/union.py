@@ -4,16 +4,22 @@ Git's own `merge=union` will not do: it brings back lines that one side removed,
 two added blocks happen to share, which leaves neither block whole.
 """
 
+import re
 from collections import Counter
+from dataclasses import replace
 from difflib import SequenceMatcher
 from itertools import takewhile
 
-from merge import lines
+from merge import lines, meaning
 from merge.lines import Clash, Lines
 from merge.syntax import MARKDOWN
+from merge.tiers import markdown
 from merge.versions import Merged, Refused, Verdict, Versions
 
 _MOST_COMPARISONS = 5000
+_LINE_FILES = (".jsonl", ".ndjson", ".log", ".csv", ".tsv", "ignore", ".gitattributes")  # each line stands alone
+_CONTINUES = re.compile(rb"[\s)\]}]|---|===")
+_INTRODUCES = re.compile(rb"^(?:[#\[]|/\*|<!--)|[:{(\[]\s*$")
 
 
 def is_appended_log(versions: Versions) -> bool:
@@ -27,10 +33,16 @@ def is_appended_log(versions: Versions) -> bool:
 def merge(versions: Versions) -> Verdict:
     if refusal := lines.unfit(versions):
         return refusal
+    if not versions.path.lower().endswith(MARKDOWN):
+        return both(versions)
     # Two rewrites of one rule would leave agents with both, and they may contradict each other.
-    if versions.path.lower().endswith(MARKDOWN) and (line := _rewritten_twice(versions)):
+    if line := _rewritten_twice(versions):
         return Refused(f"both sides rewrote line {line}, and keeping both could give agents two rules")
-    return both(versions)
+    verdict = meaning.checked(versions, both(versions))
+    if isinstance(verdict, Refused) and isinstance(markdown.merge(versions), Refused):
+        # The last resort is the local lines first, so that it does not matter who syncs first.
+        return meaning.checked(versions, both(replace(versions, remote=versions.local, local=versions.remote)))
+    return verdict
 
 
 def both(versions: Versions) -> Verdict:
@@ -41,28 +53,64 @@ def both(versions: Versions) -> Verdict:
     if versions.base is None:
         # Two files begun from one template need its heading only once.
         base = [pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(remote, local, strict=False))]
+    moved = _moved_and_deleted(base, remote, local) | _moved_and_deleted(base, local, remote)
     result: Lines = []
     for part in lines.compare(base, remote, local, like_git=False):
-        result += _joined(part) if isinstance(part, Clash) else part
-    # A line that one side moved and the other removed looks newly added.
+        result += _joined(part, versions.path) if isinstance(part, Clash) else part
+    return Merged(saved([line for line in result if line not in moved]))
+
+
+def _moved_and_deleted(base: Lines, mover: Lines, deleter: Lines) -> set[bytes]:
+    """A line that one side moved and the other deleted looks newly added. Among new lines, it may well be."""
     before = Counter(base)
-    theirs = Counter(remote)
-    ours = Counter(local)
-    gone = {
-        line
-        for line, times in before.items()
-        if line.strip() and not (theirs[line] and ours[line]) and max(theirs[line], ours[line]) <= times
-    }
-    return Merged(saved([line for line in result if line not in gone]))
+    after = Counter(mover)
+    deleted = before.keys() - set(deleter)
+    moved = set()
+    written = set()
+    for edit in lines.edits(base, mover):
+        added = {line for line in edit.lines if line.strip()}
+        if all(after[line] <= before[line] for line in added):
+            moved |= added
+        else:
+            written |= added
+    return {line for line in (moved - written) & deleted if line.lower() != line.upper() or not line.isascii()}
 
 
-def _joined(clash: Clash) -> Lines:
+def _joined(clash: Clash, path: str) -> Lines:
     """Every line of a clash's base was removed by one side or the other, so only the added blocks remain."""
     remote, local = ([line for edit in edits for line in edit.lines] for edits in (clash.remote, clash.local))
     shorter, longer = sorted((remote, local), key=len)
     if shorter in (longer[: len(shorter)], longer[len(longer) - len(shorter) :]):
         return longer
-    return remote + local
+    if path.lower().endswith(MARKDOWN):
+        return remote + local  # if that doubles a block, the Markdown tier gets its turn
+    is_by_line = path.lower().endswith(_LINE_FILES)
+    theirs, ours = ([(line,) for line in each] if is_by_line else _blocks(each) for each in (remote, local))
+    unmatched = Counter(block for block in theirs if block[0].strip())
+    merged = list(remote)
+    may_continue = False  # a single line may be the end of the sentence above it
+    for block in ours:
+        if unmatched[block] and (is_by_line or len(block) > 1 or not may_continue):
+            unmatched[block] -= 1
+            may_continue = False
+        else:
+            merged += block
+            may_continue = bool(block[-1].strip())
+    return merged
+
+
+def _blocks(added: Lines) -> list[tuple[bytes, ...]]:
+    """Each line with those that belong to it: the indented ones, or all that it introduces."""
+    blocks: list[list[bytes]] = []
+    is_open = False
+    for line in added:
+        introduces = bool(_INTRODUCES.search(line))
+        if blocks and line.strip() and (_CONTINUES.match(line) or (is_open and not introduces)):
+            blocks[-1].append(line)
+        else:
+            blocks.append([line])
+            is_open = introduces
+    return list(map(tuple, blocks))
 
 
 def _rewritten_twice(versions: Versions) -> int | None:
