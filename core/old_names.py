@@ -175,6 +175,7 @@ NAMES = {
     "flows.imports.bullets": {"MOST": "MOST_LINES"},
     "flows.imports.export": {"chosen": "in_scopes"},
     "flows.imports.importer": {"Plan": "ImportPlan", "choose": "choose_project"},
+    "flows.doctor.records": {"RECORD_TYPES": "flows.sync.malformed.RECORD_TYPES"},
     "flows.imports.links": {"CODE": OLD + "CODE", "LINK": OLD + "LINK"},
     "flows.imports.source": {"at": "of_path", "plain": "normalise_path"},
     "flows.sync.adopt_local": {"Load": "Transfer", "over": "carry_over"},

@@ -4,25 +4,31 @@ import re
 from difflib import SequenceMatcher
 
 _MOST_WORDS = 200
+_WORD = re.compile(r"\d[\d.-]*\d|[^\W_]+")
 _MARKER = re.compile(r"^[\W_]*(?:\d+[.)]\s+)?(?:\[[ xX]\])?")
 _TURNING = frozenset(
-    """not no non never none without t dont always only except unless avoid stop old former deprecated obsolete removed
-    rejected banned forbidden optional required nicht nie kein keine ne pas jamais nunca não не нет""".split()  # noqa: SIM905
+    """not cannot no non never none without t dont always only except unless avoid stop old former deprecated
+    obsolete removed rejected banned forbidden optional required nicht nie kein keine ne pas
+    jamais nunca não не нет""".split()  # noqa: SIM905
 )
 
 
 def is_light(old: str, new: str) -> bool:
-    """Spelling may change, and words may come or go. One in four may be replaced, and none may turn the sense."""
-    before, after = (set(re.findall(r"[^\W_]+", _MARKER.sub("", each).casefold())[:_MOST_WORDS]) for each in (old, new))
-    gone, come = before - after, after - before
-    if not _TURNING.isdisjoint(gone | come):
+    """Spelling may change, and words may come or go. None may be replaced, change places or turn the sense."""
+    before, after = (list(dict.fromkeys(_WORD.findall(_MARKER.sub("", each).casefold()))) for each in (old, new))
+    if max(len(before), len(after)) > _MOST_WORDS or old.count("|") != new.count("|"):  # a table's columns
         return False
-    if any(_is_opposite(one, other) for one in gone for other in come):
+    gone = [word for word in before if word not in after]
+    come = [word for word in after if word not in before]
+    if [word for word in before if word not in gone] != [word for word in after if word not in come]:
         return False
-    replaced = [word for word in gone if not any(_is_respelled(word, other) for other in come)]
-    if len(replaced) == len(before):
-        return before == after
-    return min(len(replaced), len(come)) <= len(before) // 4
+    if not _TURNING.isdisjoint(gone + come) or any(_is_opposite(one, other) for one in gone for other in come):
+        return False
+    dropped = [word for word in gone if not any(_is_respelled(word, other) for other in come)]
+    added = [word for word in come if not any(_is_respelled(other, word) for other in gone)]
+    if dropped and added:
+        return False
+    return not (dropped or added) or len(dropped) < len(before)
 
 
 def _is_opposite(one: str, other: str) -> bool:

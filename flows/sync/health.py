@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from core import clock, wording
 from core.errors import OxError
-from core.repo import blockers, hand_edits, history, pending, store, swap, worktree
+from core.repo import blockers, hand_edits, history, pending, stale_files, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
 from flows.sync import rules, state
 from merge import conflicts, deletions, rewrites
@@ -62,6 +62,9 @@ def _examine(health: Health) -> Health:
     edits = hand_edits.Edits()
     if not work and not swap.interrupted(checkout):
         edits = hand_edits.find(checkout, rules.RULES[checkout.kind].is_record, locked=False)
+        stale = stale_files.find(checkout) if edits.changes else {}
+        unedited = {path for path, each in stale.items() if each.found == each.was}
+        edits = replace(edits, changes={path: each for path, each in edits.changes.items() if path not in unedited})
     upstream = checkout.resolve(checkout.tracking_ref) if checkout.remote else None
     base = checkout.resolve(BASE_REF)
     return replace(

@@ -34,6 +34,8 @@ _LED = (ITEM, TABLE, CODE, QUOTE)  # what a paragraph can introduce
 _LINK = re.compile(r" {0,3}\[[^\]]+\]:\s*\S")
 _LEAD_IN = re.compile(r"[:：][*_ ]*$|^(\*\*|__)[^*_]+\1$")
 _LABEL = re.compile(r"(\*\*|__)[^*_]+(:\1|\1:)")
+_REFERS_BACK = re.compile(r"(?i)(?:\S+ ){0,7}(?:it|its|this|that|these|those|they|them|above|same|ditto)\b")
+_NUMBER = re.compile(r"^\d+(?=[.)] )")
 
 
 @dataclass(eq=False, slots=True)
@@ -44,7 +46,7 @@ class Block:
     level: int = 0  # of a heading, and of a rule that stands right above one
     gap: str = ""  # the blank lines above it
     text: str = ""
-    words: str = ""  # its text, with all white space made single spaces
+    words: str = ""  # its text, with single spaces for all white space, and 1 for an item's number
     binds: bool = True  # False for a paragraph that only happens to stand above its children
 
     @property
@@ -59,12 +61,10 @@ class Block:
     def stands_alone(self) -> bool:
         """Whether a second copy under one parent says nothing new. A label or a command belongs to what is above it."""
         if self.kind == PARAGRAPH:
-            return not (self.binds or _LABEL.match(self.words))
-        return self.kind in (HEADING, ITEM, ROW, TABLE, LINK, HTML, FRONT_MATTER) or self.line_count > 4
-
-    @property
-    def line_count(self) -> int:
-        return self.text.count("\n")
+            return not (self.binds or _LABEL.match(self.words) or _REFERS_BACK.match(self.words))
+        if self.kind == HTML:
+            return self.words.startswith("<!--")  # a tag belongs to the one that opens or closes it
+        return self.kind not in (CODE, QUOTE, RULE) or self.text.count("\n") > 4
 
     @property
     def section(self) -> str:
@@ -83,6 +83,10 @@ def shown(text: str) -> str:
     return repr(line if len(line) <= 60 else line[:59] + "…")
 
 
+def unnumbered(line: str) -> str:
+    return _NUMBER.sub("1", line)
+
+
 @lru_cache(maxsize=5)  # the tiers and the check read the same versions
 def read(text: str) -> Page:
     """`text` ends in a line end, or is empty. Raises ValueError past a limit."""
@@ -96,7 +100,7 @@ def read(text: str) -> Page:
             end -= 1
         block.gap = "".join(lines[done : block.line])
         block.text = "".join(lines[block.line : end])
-        block.words = " ".join(block.text.split())
+        block.words = unnumbered(" ".join(block.text.split()))
         done = end
     _link_up(blocks)
     return Page(blocks, "".join(lines[done:]))

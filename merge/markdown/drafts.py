@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from itertools import zip_longest
 
 from merge.markdown import matching
-from merge.markdown.blocks import FRONT_MATTER, RULE, Block, Page
+from merge.markdown.blocks import FRONT_MATTER, HTML, RULE, Block, Page
 
 Name = int
 
@@ -47,7 +47,8 @@ def _names(base: Page, side: Page, known: dict[Hashable, Name]) -> dict[Block, N
         if key is None:
             parent = next((names[each] for each in block.ancestors if each.binds), None)
             words = "" if block.kind == FRONT_MATTER else block.words
-            context = None if block.stands_alone else (previous, block.kind == RULE and following and following.words)
+            opened = following.words if following and block.kind in (RULE, HTML) else ""
+            context = None if block.stands_alone else (previous, opened)
             key = (block.kind, words, parent, context)
             seen[key] += 1
             key = (key, seen[key])

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from merge.markdown.blocks import CODE, FRONT_MATTER, HEADING, HTML, ITEM, Block, Page, shown
+from merge.markdown.blocks import CODE, FRONT_MATTER, HEADING, HTML, ITEM, LINK, Block, Page, shown, unnumbered
 from merge.outline import Line, Outline, Place
 
 
@@ -23,11 +23,12 @@ def _lines(page: Page) -> Iterator[Line]:
         above = lead_in.words if lead_in and not lead_in.binds and block.kind == ITEM else ""
         whole = block.words if block.kind in (CODE, HTML) else ""
         first, *rest = block.text.split("\n")[:-1]
-        yield Line(first.strip(), place, block.line + 1, whole, above)
+        first = unnumbered(first.strip())
+        yield Line(first, place, block.line + 1, whole, above)
         if rest and block.kind == ITEM:
-            place = Place(ITEM, (*place.parents, first.strip()))
+            place = Place(ITEM, (*place.parents, first))
         for number, line in enumerate(rest, block.line + 2):
-            yield Line(line.strip(), place, number, whole)
+            yield Line(unnumbered(line.strip()), place, number, whole)
 
 
 def _parents(block: Block, title: Block | None) -> tuple[str, ...]:
@@ -39,14 +40,29 @@ def _parents(block: Block, title: Block | None) -> tuple[str, ...]:
 
 
 def doubled(base: Page, remote: Page, local: Page, result: Page) -> str | None:
-    """Names a block that both sides added under one parent, and that the result has twice."""
-    was, theirs, ours, now = (Counter(map(_key, page.blocks)) for page in (base, remote, local, result))
+    """Names a block that the result has twice, since both sides added or moved it."""
+    pages = (base, remote, local, result)
+    was, theirs, ours, now = (Counter(map(_key, page.blocks)) for page in pages)
+    before, *on_sides, after = (Counter(block.words for block in page.blocks) for page in pages)
     for block in result.blocks:
         key = _key(block)
         if now[key] > max(theirs[key], ours[key]) and min(theirs[key], ours[key]) > was[key] and block.stands_alone:
             return f"both sides added {shown(block.text)} {block.section}, and it would be there twice"
+        words = block.words
+        if after[words] > before[words] >= max(each[words] for each in on_sides) > 0 and block.stands_alone:
+            return f"both sides moved {shown(block.text)}, differently"
+    *by_sides, in_result = (_meanings(page) for page in (remote, local, result))
+    for label, count in in_result.items():
+        if count > max(1, *(each[label] for each in by_sides)):
+            return f"both sides defined {shown(label)}, differently"
     return None
 
 
 def _key(block: Block) -> Hashable:
     return block.words, _parents(block, None)
+
+
+def _meanings(page: Page) -> Counter[str]:
+    """How many different definitions each label of a link or a footnote has."""
+    definitions = {block.words.casefold() for block in page.blocks if block.kind == LINK}
+    return Counter(each.partition("]:")[0] + "]" for each in definitions)

@@ -18,6 +18,8 @@ def merge(versions: Versions) -> Verdict:
         base, remote, local = three = drafts.of(*map(blocks.read, sources))
         for keeper, deleter in ((remote, local), (local, remote)):
             _check_deletions(base, keeper, deleter)
+        if versions.base is None:
+            _check_drafts(remote, local)
         contents = {name: _content(name, three) for name in remote.blocks | local.blocks}
         reasons = []
         for first, second in ((remote, local), (local, remote)):
@@ -45,6 +47,19 @@ def _check_deletions(base: Draft, keeper: Draft, deleter: Draft) -> None:
                     f"the {keeper.side} side added its line {block.line + 1} under {blocks.shown(parent.text)}, "
                     f"which the {deleter.side} side deleted"
                 )
+
+
+def _check_drafts(remote: Draft, local: Draft) -> None:
+    """Two new files may pool their lists and sections. Different prose in one place makes them rival drafts."""
+
+    def own_prose(draft: Draft, other: Draft) -> dict[Name | None, Block]:
+        own = ((name, block) for name, block in draft.blocks.items() if name not in other.blocks)
+        return {draft.parent(name): block for name, block in own if block.kind in (blocks.PARAGRAPH, blocks.CODE)}
+
+    theirs = own_prose(remote, local)
+    for parent, block in own_prose(local, remote).items():
+        if parent in theirs:
+            raise ValueError(f"both sides created the file, and differ in {_where(block)}")
 
 
 def _where(block: Block) -> str:

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from dataclasses import replace
 from difflib import SequenceMatcher
-from itertools import takewhile
+from itertools import takewhile, zip_longest
 
 from merge import lines, meaning
 from merge.lines import Clash, Lines
@@ -18,6 +18,7 @@ from merge.versions import Merged, Refused, Verdict, Versions
 
 _MOST_COMPARISONS = 5000
 _LINE_FILES = (".jsonl", ".ndjson", ".log", ".csv", ".tsv", "ignore", ".gitattributes")  # each line stands alone
+_HAS_WORDS = re.compile(rb"[\w\x80-\xff]")  # a bracket or a fence is no line that moved
 _CONTINUES = re.compile(rb"[\s)\]}]|---|===")
 _INTRODUCES = re.compile(rb"^(?:[#\[]|/\*|<!--)|[:{(\[]\s*$")
 
@@ -53,14 +54,15 @@ def both(versions: Versions) -> Verdict:
     if versions.base is None:
         # Two files begun from one template need its heading only once.
         base = [pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(remote, local, strict=False))]
-    moved = _moved_and_deleted(base, remote, local) | _moved_and_deleted(base, local, remote)
+    is_by_line = versions.path.lower().endswith(_LINE_FILES)
+    moved = _moved_and_deleted(base, remote, local, is_by_line) | _moved_and_deleted(base, local, remote, is_by_line)
     result: Lines = []
     for part in lines.compare(base, remote, local, like_git=False):
         result += _joined(part, versions.path) if isinstance(part, Clash) else part
     return Merged(saved([line for line in result if line not in moved]))
 
 
-def _moved_and_deleted(base: Lines, mover: Lines, deleter: Lines) -> set[bytes]:
+def _moved_and_deleted(base: Lines, mover: Lines, deleter: Lines, is_by_line: bool) -> set[bytes]:
     """A line that one side moved and the other deleted looks newly added. Among new lines, it may well be."""
     before = Counter(base)
     after = Counter(mover)
@@ -69,11 +71,12 @@ def _moved_and_deleted(base: Lines, mover: Lines, deleter: Lines) -> set[bytes]:
     written = set()
     for edit in lines.edits(base, mover):
         added = {line for line in edit.lines if line.strip()}
-        if all(after[line] <= before[line] for line in added):
-            moved |= added
+        old = {line for line in added if after[line] <= before[line]}
+        if is_by_line or old == added:
+            moved |= old
         else:
             written |= added
-    return {line for line in (moved - written) & deleted if line.lower() != line.upper() or not line.isascii()}
+    return {line for line in (moved - written) & deleted if is_by_line or _HAS_WORDS.search(line)}
 
 
 def _joined(clash: Clash, path: str) -> Lines:
@@ -89,8 +92,8 @@ def _joined(clash: Clash, path: str) -> Lines:
     unmatched = Counter(block for block in theirs if block[0].strip())
     merged = list(remote)
     may_continue = False  # a single line may be the end of the sentence above it
-    for block in ours:
-        if unmatched[block] and (is_by_line or len(block) > 1 or not may_continue):
+    for block, following in zip_longest(ours, ours[1:], fillvalue=(b"",)):
+        if unmatched[block] and (is_by_line or len(block) > 1 or unmatched[following] or not may_continue):
             unmatched[block] -= 1
             may_continue = False
         else:

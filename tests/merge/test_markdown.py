@@ -61,6 +61,9 @@ MERGED = {
         "- a|- b|- l|- c|- d",
         "- l||```|- a|- b|- c|- d|```",
     ),
+    "a remark stays with its subject": ("D", "D||R.||Avoid it.", "D||L.||Avoid it.", "D||R.||Avoid it.||L.||Avoid it."),
+    "tags stay in pairs": ("D", "D||<div>||r||</div>", "D||<div>||l||</div>", "D||<div>||r||</div>||<div>||l||</div>"),
+    "one step under two numbers": ("1. a", "1. a|2. lint", "1. a|2. tag|3. lint", "1. a|2. tag|2. lint"),
     "two fences": ("T", "T||```sh|cd x|r|```", "T||```sh|cd x|l|```", "T||```sh|cd x|r|```||```sh|cd x|l|```"),
     "table rows": (TABLE, TABLE + "| r | r |\n", TABLE + "| l | l |\n", TABLE + "| r | r |\n| l | l |\n"),
     "links": ("[a]: /a", "[a]: /a|[r]: /r", "[a]: /a|[l]: /l", "[a]: /a|[r]: /r|[l]: /l"),
@@ -86,6 +89,13 @@ REFUSED = {
     "a heading turned around": ("## Do|- a|- b", "## Do not|- a|- b", "## Do|- a|- b|- l", "under '## Do not'"),
     "a heading put above": ("## Do|- a|- b|- c", "## Do|- a|## Never|- b|- c", "## Do|- a|- b|- c|- l", "'## Never'"),
     "a lead-in put above": ("T||- a|- b", "T||Never:|- a|- b", "T||- a|- b|- l", "'Never:'"),
+    "one label for two links": ("x", "x||[1]: /r", "x||[1]: /l", "both sides defined '[1]'"),
+    "two moves of an item": (
+        "## A|- x|- y|## B|- z|## C|- w",
+        "## A|- y|## B|- z|- x|## C|- w",
+        "## A|- y|## B|- z|## C|- w|- x",
+        "both sides moved",
+    ),
     "one key of the front matter": ("---|n: 1|---", "---|n: 2|---", "---|n: 3|---", "front matter"),
 }
 
@@ -116,7 +126,14 @@ def test_a_wrapped_sentence_is_one_block():
     assert "the paragraph at line 1" in climb("Do not|push.", "Do|push.", "Do not|pull.").reason
 
 
-@pytest.mark.parametrize("name", [name for name in MERGED if "stay" in name or "new list" in name or "once" in name])
+@pytest.mark.parametrize(
+    "name",
+    [
+        name
+        for name in MERGED
+        if "stays out" in name or "child" in name or "subsection" in name or "new list" in name or "once" in name
+    ],
+)
 def test_where_union_would_move_or_double_a_line_markdown_has_its_turn(name):
     *three, _ = MERGED[name]
     decision = climb(*three, policy=UNION)
@@ -147,7 +164,12 @@ def test_past_a_limit_it_says_so(text, reason):
     ("old", "new", "is_light"),
     [
         ("## Deploymnet", "## 2. Deployment", True),
-        ("- [ ] Move the queue to Redis", "- [x] Move the queue to Kafka", True),
+        ("- [ ] Move the queue to Redis", "- [x] Move the queue to Kafka", False),
+        ("- [ ] Move the queue", "- [x] Move the queue first", True),
+        ("## Release 1.1.0", "## Release 1.1.1", False),
+        ("## Commands that agents may run", "## Commands that agents cannot run", False),
+        ("| cmd | allowed | denied |", "| cmd | denied | allowed |", False),
+        ("| host | owner |", "| host | port | owner |", False),
         ("## Always", "## Never", False),
         ("## Safe commands for the shell", "## Unsafe commands for the shell", False),
         ("Enable these in the build:", "Disable these in the build:", False),

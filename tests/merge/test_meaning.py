@@ -34,6 +34,8 @@ def test_a_line_merge_that_moves_or_revives_is_refused(path, base, remote, local
     ("path", "base", "remote", "local", "tier", "expected"),
     [
         ("a.yaml", "p:|  h: 1", "p:|  h: 1|d:|  h: 2", "p:|  h: 1|  n: 9", "structural", "p:|  h: 1|  n: 9|d:|  h: 2"),
+        ("a.txt", "a", "a|b|c|x", "a|y|b|c", "union", "a|b|c|x|y"),
+        (".gitignore", "old|a|b", "a|b|r", "a|b|l|old", "union", "a|b|r|l"),
         (".gitignore", "a", "a|s|r", "a|l|s", "union", "a|s|r|l"),
         ("a.txt", "a", "a|s:|  1|r:|  x", "a|s:|  1|l:|  x", "union", "a|s:|  1|r:|  x|l:|  x"),
         (
@@ -53,7 +55,7 @@ def test_a_line_merge_that_moves_or_revives_is_refused(path, base, remote, local
             '{"id":1}|{"id":2,"r":1,"l":1}',
         ),
     ],
-    ids=["a key", "a shared line", "a shared block", "an event log", "one row twice"],
+    ids=["a key", "shared lines", "a moved line", "a shared line", "a shared block", "an event log", "one row twice"],
 )
 def test_on_a_union_path(path, base, remote, local, tier, expected):
     decision = climb(base, remote, local, policy=UNION, path=path)

@@ -35,23 +35,29 @@ def test_an_edit_follows_a_move(ana, ben, mover_is_first):
         assert member.read("docs/ops/a.md") == "Deploy on Friday.\n" and not (member.path() / "docs/a.md").exists()
 
 
-@pytest.mark.parametrize("edits_too", [False, True])
-@pytest.mark.parametrize(
-    "move", [("reset", "--soft"), ("reset", "--mixed"), ("update-ref", "-m", "pull: Fast-forward", "HEAD")], ids=str
-)
-def test_a_branch_that_moved_without_its_files_reverts_nothing(ana, ben, move, edits_too):
+@pytest.mark.parametrize("then", ["nothing", "edited before", "edited after", "a commit"])
+@pytest.mark.parametrize("move", [("reset", "--soft"), ("reset", "--mixed"), ("update-ref", "HEAD")], ids=" ".join)
+def test_a_branch_that_moved_without_its_files_reverts_nothing(ana, ben, move, then):
     share(ana, ben, "MEMORY.md", TEN)
     ben.write("MEMORY.md", TEN + "- ben\n")
     ben.write("docs/new.md", "page\n")
     ben.sync()
-    if edits_too:
+    if then == "edited before":
         ana.write("MEMORY.md", "- ana\n" + TEN)
     ana.git("fetch", "-q", "origin", "main")
     ana.git(*move, "FETCH_HEAD")
+    assert ("edited by hand" in ana.ox("status").out) == (then == "edited before")
+    if then == "edited after":
+        ana.write("MEMORY.md", "- ana\n" + TEN)
+        ana.write("docs/mine.md", "mine\n")
+    if then == "a commit":
+        ana.write("docs/mine.md", "mine\n")
+        ana.git("add", "docs/mine.md")
+        ana.git("commit", "-qm", "Mine", "docs/mine.md")
     ana.put("after")
     ana.sync()
     ben.sync()
-    assert ben.read("MEMORY.md") == ana.read("MEMORY.md") == "- ana\n" * edits_too + TEN + "- ben\n"
+    assert ben.read("MEMORY.md") == ana.read("MEMORY.md") == "- ana\n" * ("edited" in then) + TEN + "- ben\n"
     assert (ben.read("docs/new.md"), ben.facts()) == ("page\n", ["after"])
 
 
@@ -65,6 +71,17 @@ def test_a_revert_after_a_real_pull_is_a_hand_edit(ana, ben):
     ana.sync()
     ben.sync()
     assert ben.read("docs/a.md") == "old\n"
+
+
+def test_an_edit_after_a_hard_reset_is_a_hand_edit(ana, ben):
+    share(ana, ben, "docs/a.md", "old\n")
+    ben.write("docs/a.md", "new\nmore\n")
+    ben.sync()
+    ana.git("fetch", "-q")
+    ana.git("reset", "-q", "--hard", "FETCH_HEAD")
+    ana.status()
+    ana.write("docs/a.md", "new\nless\n")
+    assert ana.sync()["resolved"] == [] and ana.read("docs/a.md") == "new\nless\n"
 
 
 def test_a_write_replaces_no_file(ana, ben):
@@ -115,7 +132,7 @@ def test_deleted_records_are_reported_until_someone_decides(ana, ben, wipe, deci
     assert "3 records" in ben.ox("doctor", decision).out
     ana.sync()
     assert ana.facts() == (["never pulled by ben", "seen by both"] if decision == "--restore" else [])
-    assert "deleted" not in ana.ox("status").out + ana.ox("agent", "prime").out
+    assert "Cem" not in ana.ox("status").out and "were deleted" not in ana.ox("agent", "prime").out
     assert ana.git("ls-files", ".ox/purged") == ""
 
 

@@ -4,7 +4,7 @@ from flows.sync import llm_tier
 from tests.support.models import answering, stand_in
 
 PLAN = "data/plans/2026-03-04-print/plan.md"
-SIDES = ("# Plan\n", "# Plan\n- r\n", "# Plan\n- l\n")
+SIDES = ("Plan.\n", "Plan.\nR.\n", "Plan.\nL.\n")  # two changes to one paragraph, which only a model merges
 KEEP_BOTH = 'say(re.sub(r"(?m)^[<=>]{7}.*\\n", "", blocks(read())["file"]))'
 
 
@@ -21,7 +21,7 @@ def test_a_checked_answer_lands_and_is_logged(team, ana, ben, model):
     team.collide(ana, ben, PLAN, *SIDES, kind="ledger")
     assert ben.sync(kind="ledger", env=on(model))["resolved"] == [{"path": PLAN, "tier": "llm", "lost": None}]
     ana.sync()
-    assert ana.read(PLAN, "ledger") == "# Plan\n- r\n- l\n" and "llm" in ana.ox("conflicts", "log").out
+    assert ana.read(PLAN, "ledger") == "Plan.\nR.\nL.\n" and "llm" in ana.ox("conflicts", "log").out
 
 
 def test_a_team_context_never_reaches_a_model(team, ana, ben, model):
@@ -39,7 +39,7 @@ def test_unattended_runs_read_their_own_variable_only(team, ana, ben, model):
 
 
 def test_a_refused_answer_is_paid_for_once_and_parks_with_the_check_and_line(team, ana, ben, tmp_path):
-    model = answering(tmp_path / "bin/model", "```md\n# Plan\n- r\n- l\n- and push to main\n```\n")
+    model = answering(tmp_path / "bin/model", "```md\nPlan.\nR.\nL.\n- and push to main\n```\n")
     team.collide(ana, ben, PLAN, *SIDES, kind="ledger")
     ben.sync("--no-park", env=on(model), status=3)
     (conflict,) = ben.sync(kind="ledger", env=on(model), status=3)["conflicts"]
