@@ -159,7 +159,7 @@ class Checkout:
             (f"branch.{local}.remote", "origin"),
             (f"branch.{local}.merge", f"refs/heads/{branch}"),
         ):
-            git.run(self.path, "config", "--replace-all", name, value)
+            self._configure(name, value)
         durable.write_json(self.own / "branches.json", {"local": local, "remote": branch})
 
     def start_on(self, branch: str) -> None:
@@ -178,7 +178,14 @@ class Checkout:
             ("remote.origin.url", self.remote and self.remote.url),
         ):
             if value:
-                git.run(self.path, "config", "--replace-all", "--", name, value)
+                self._configure(name, value)
+
+    def _configure(self, name: str, value: str) -> None:
+        from core import locks
+
+        # Git fails at once when another process is writing the file, and does not wait.
+        with locks.held(self.own / "settings.lock", 30):
+            git.run(self.path, "config", "--replace-all", "--", name, value)
 
 
 @lru_cache(maxsize=16)
