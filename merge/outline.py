@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from merge import lines, rewording
-from merge.markdown.blocks import shown
 
 _WORDS = re.compile(r"[^\W_]+")
 _MOST_PLACES = 50  # that one text is compared with, where its parents were reworded
@@ -34,6 +33,12 @@ class Outline:
         self.counts = Counter(line.text for line in self.lines)
         self.placed = {(line.text, line.place) for line in self.lines}
         self.parents = {parent for place in {line.place for line in self.lines} for parent in place.parents}
+
+
+def shown(text: str) -> str:
+    """Its first line, quoted for a reason."""
+    line = text.strip().partition("\n")[0].strip()
+    return repr(line if len(line) <= 60 else line[:59] + "…")
 
 
 def by_line(text: str) -> Outline:
@@ -128,6 +133,7 @@ def _under_a_new_paragraph(added: set[Line], base: Outline, side: Outline, resul
 
 
 def _is_elsewhere(line: Line, side: Outline, result: Outline) -> bool:
+    """Whether this copy of the line is the other side's own."""
     return result.counts[line.text] > side.counts[line.text]
 
 

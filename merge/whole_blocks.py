@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from merge import lines
 from merge.interleaving import Line
 from merge.lines import Clash, Edit
-from merge.markdown.blocks import shown
+from merge.outline import shown
 from merge.versions import Side, Versions
 
 _MOST_COMPARISONS = 50  # for each removed line

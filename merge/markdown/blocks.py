@@ -8,6 +8,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, NamedTuple
 
 from core.markdown import split_front_matter
+from merge.outline import shown
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -76,11 +77,6 @@ class Block:
 class Page(NamedTuple):
     blocks: list[Block]
     end: str  # the blank lines after the last block
-
-
-def shown(text: str) -> str:
-    line = text.strip().partition("\n")[0].strip()
-    return repr(line if len(line) <= 60 else line[:59] + "…")
 
 
 def unnumbered(line: str) -> str:

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator
 
-from merge.markdown.blocks import CODE, FRONT_MATTER, HEADING, HTML, ITEM, LINK, Block, Page, shown, unnumbered
-from merge.outline import Line, Outline, Place
+from merge.markdown.blocks import CODE, FRONT_MATTER, HEADING, HTML, ITEM, LINK, Block, Page, unnumbered
+from merge.outline import Line, Outline, Place, shown
 
 
 def of(page: Page) -> Outline:

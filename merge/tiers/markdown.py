@@ -7,6 +7,7 @@ from merge import meaning, texts
 from merge.markdown import blocks, drafts, order, spacing
 from merge.markdown.blocks import Block
 from merge.markdown.drafts import Draft, Name
+from merge.outline import shown
 from merge.structured.splice import changed
 from merge.tiers import structural
 from merge.versions import Merged, Refused, Verdict, Versions
@@ -44,7 +45,7 @@ def _check_deletions(base: Draft, keeper: Draft, deleter: Draft) -> None:
             parent = next((each for each in block.ancestors if each.binds), None)
             if parent and keeper.names[parent] in deleted:
                 raise ValueError(
-                    f"the {keeper.side} side added its line {block.line + 1} under {blocks.shown(parent.text)}, "
+                    f"the {keeper.side} side added its line {block.line + 1} under {shown(parent.text)}, "
                     f"which the {deleter.side} side deleted"
                 )
 
@@ -63,7 +64,7 @@ def _check_drafts(remote: Draft, local: Draft) -> None:
 
 
 def _where(block: Block) -> str:
-    return f"the {block.kind} at line {block.line + 1}, {blocks.shown(block.text)}, {block.section}"
+    return f"the {block.kind} at line {block.line + 1}, {shown(block.text)}, {block.section}"
 
 
 def _content(name: Name, three: Sequence[Draft]) -> str:
