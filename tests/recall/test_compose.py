@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import time
 
 from flows.sync import first_fetch
@@ -118,8 +119,10 @@ def test_a_throwaway_machine_starts_out_knowing(team, ana, solo, monkeypatch):
     assert "Kilns cool" in said and "Tell your user" not in said
 
 
-def test_a_remote_that_hangs_does_not_hold_up_the_first_session(solo, monkeypatch):
-    monkeypatch.setattr(first_fetch, "SECONDS", 1)
+def test_a_remote_that_hangs_does_not_hold_up_the_first_session(solo, monkeypatch, request):
+    monkeypatch.setattr(first_fetch, "SECONDS", 3)
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)  # as in a shell's background job
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, handler))
     started = time.monotonic()
     text = prime(solo, env={"OX_TEAM_URL": "git@example.com:acme/memory.git", "GIT_SSH_COMMAND": "sleep 100 #"})
     assert "has not been fetched yet" in text and time.monotonic() - started < 25
