@@ -50,7 +50,7 @@ def _load(name: str) -> ModuleType:
         case "config":
             from cli.commands import config as module
         case "conflicts":
-            from cli.commands import conflicts as module
+            from cli.commands.conflicts import group as module
         case "conversation":
             from cli.commands.conversation import group as module
         case "doctor":

@@ -9,28 +9,35 @@ _CONTEXT = 2
 _MOST_LINES = 200
 
 
-def _block(prefix: str, block: Lines, style: str) -> None:
-    for line in block[:_MOST_LINES]:
+def _block(prefix: str, text: Lines, style: str) -> None:
+    for line in text[:_MOST_LINES]:
         output.result(prefix + line.decode(errors="replace").rstrip("\r\n"), style)
-    if len(block) > _MOST_LINES:
-        output.result(f"{prefix}… {len(block) - _MOST_LINES:,} more lines", "dim")
+    if len(text) > _MOST_LINES:
+        output.result(f"{prefix}… {len(text) - _MOST_LINES:,} more lines", "dim")
+
+
+def block(prefix: str, text: bytes, style: str) -> None:
+    _block(prefix, lines.split(text), style)
 
 
 def _describe(name: str, data: bytes | None) -> str:
     return f"{name}: " + ("not there" if data is None else f"{len(data):,} bytes")
 
 
-def change(old: bytes | None, new: bytes | None) -> None:
-    """The lines that go, and those that come."""
+def change(old: bytes | None, new: bytes | None, indent: str = "", most: int | None = None) -> None:
+    """The lines that go, and those that come, in at `most` so many places."""
     if b"\0" in (old or b"") + (new or b""):
-        output.result(f"  {_describe('before', old)}; {_describe('after', new)}")
+        output.result(f"{indent}  {_describe('before', old)}; {_describe('after', new)}")
         return
     before = lines.split(old or b"")
-    for edit in lines.edits(before, lines.split(new or b"")):
-        output.result(f"@@ line {edit.start + 1}", "cyan")
-        _block("  ", before[max(0, edit.start - _CONTEXT) : edit.start], "dim")
-        _block("- ", before[edit.start : edit.end], "red")
-        _block("+ ", edit.lines, "green")
+    edits = lines.edits(before, lines.split(new or b""))
+    for edit in edits[:most]:
+        output.result(f"{indent}@@ line {edit.start + 1}", "cyan")
+        _block(f"{indent}  ", before[max(0, edit.start - _CONTEXT) : edit.start], "dim")
+        _block(f"{indent}- ", before[edit.start : edit.end], "red")
+        _block(f"{indent}+ ", edit.lines, "green")
+    if most is not None and len(edits) > most:
+        output.result(f"{indent}… and in {len(edits) - most:,} more places", "dim")
 
 
 def clashes(versions: Versions) -> None:

@@ -17,6 +17,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 
+def one_line(text: str) -> str:
+    """For a row of a list, which a line end in a name or a path must not split."""
+    return text.replace("\n", " ")
+
+
 def _write(stream: TextIO, text: str, style: str) -> None:
     text = printable(text)
     if stream.isatty():
@@ -70,10 +75,16 @@ def has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 
 
+def ask(question: str) -> str | None:
+    """The line that the person types. None with no terminal, or once its input has ended."""
+    if not has_terminal():
+        return None
+    sys.stderr.write(f"\r\x1b[K{printable(question)} ")
+    sys.stderr.flush()
+    line = sys.stdin.readline()
+    return line.strip() if line else None
+
+
 def confirm(question: str) -> bool:
     """Asks the person at the terminal. With no terminal the answer is no."""
-    if not has_terminal():
-        return False
-    sys.stderr.write(f"\r\x1b[K{printable(question)} [y/N] ")
-    sys.stderr.flush()
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return (ask(f"{question} [y/N]") or "").lower() in ("y", "yes")

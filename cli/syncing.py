@@ -23,6 +23,8 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
     result = report.result
     if not result.error:
         warn(report)
+    if result.conflicts:
+        output.message("  Nothing is lost. To decide, run `ox conflicts list`.")
     if result.aborted:
         return "A conflict aborted the sync: see `ox conflicts list`."
     return result.error.message if result.error else None
@@ -36,9 +38,7 @@ def warn(report: Report) -> None:
     for path, why in list(result.held.items())[:_MOST_LINES]:
         output.message(f"  Held back {path}: {why}.", "yellow")
     for conflict in result.conflicts[:_MOST_LINES]:
-        output.message(f"  Conflict in {conflict.path}: {conflict.reason}.", "yellow")
-    if result.conflicts and not report.dry_run:
-        output.message("  Nothing is lost. To decide, run `ox conflicts list`.")
+        output.message(f"  Conflict in {conflict.path}: {conflict.why}.", "yellow")
     for warning in report.warnings[:_MOST_LINES]:
         output.message(f"  {warning}", "yellow")
     if result.error:

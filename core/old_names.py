@@ -8,6 +8,7 @@ MODULES = {
     "cli.actions.query": "cli.fast.query",
     "cli.actions.sync": "cli.fast.sync",
     "cli.agents.fields": "cli.agents.agent",
+    "cli.commands.conflicts": "cli.commands.conflicts.group",
     "cli.commands.conversation": "cli.commands.conversation.group",
     "cli.commands.conversation_envelope": "cli.commands.conversation.envelope",
     "cli.commands.conversation_writing": "cli.commands.conversation.writing",
@@ -127,6 +128,7 @@ MODULES = {
 }
 
 OLD = "cli.old_functions."  # the home of released functions that ox itself no longer calls
+OLD_CONFLICTS = "cli.old_conflicts."  # and of those that took a decision as a whole file
 
 # today's module: {a name that it no longer has: what took its place, with its module if that is another}
 NAMES = {
@@ -139,6 +141,7 @@ NAMES = {
         "remember_command": "cli.agents.entries.remember_command",
         "remember_prompt": "cli.agents.entries.remember_prompt",
     },
+    "cli.commands.conflicts.group": {"Id": "cli.commands.conflicts.options.Id", "Take": OLD_CONFLICTS + "Take"},
     "cli.commands.conversation.group": {"conversation": OLD + "group_callback"},
     "cli.commands.memory.options": {
         "done": "finish",
@@ -151,6 +154,7 @@ NAMES = {
     "cli.commands.plan.common": {"line": "one_line"},
     "cli.commands.session": {"session": OLD + "group_callback"},
     "cli.fast.sync": {"mode": "cli.syncing.mode", "publish": "cli.syncing.publish"},
+    "cli.ui.hunks": {"clashes": OLD_CONFLICTS + "hunks_of"},
     "core.search.indexer": {"catch_up": OLD + "catch_up"},
     "core.search.loose_objects": {"units": OLD + "loose_units"},
     "core.search.refresh": {"forget": OLD + "forget_caches", "now": OLD + "index_now"},
@@ -179,6 +183,7 @@ NAMES = {
     "flows.imports.links": {"CODE": OLD + "CODE", "LINK": OLD + "LINK"},
     "flows.imports.source": {"at": "of_path", "plain": "normalise_path"},
     "flows.sync.adopt_local": {"Load": "Transfer", "over": "carry_over"},
+    "flows.sync.conflicts": {"find": OLD_CONFLICTS + "find"},
     "flows.sync.distill": {"by_timer": "flows.timer.chores.distill_daily"},
     "flows.sync.merge_file": {"inside": "repository_path"},
     "flows.timer.control": {"Plan": "Timer"},
@@ -204,7 +209,20 @@ NAMES = {
     "ledger.plans.feedback": {"applying": "round_writes", "resolving": "resolution_writes"},
     "ledger.plans.times": {"shown": "stamp", "time": "read"},
     "ledger.sessions.reading": {"every": OLD + "every_session"},
+    "merge.choices": {"by_clash": OLD_CONFLICTS + "by_clash"},
     "merge.plan": {"Plan": "ReplayPlan"},
+    "merge.resolve": {
+        "as_it_stands": OLD_CONFLICTS + "as_it_stands",
+        "by_content": OLD_CONFLICTS + "by_content",
+        "by_earlier": OLD_CONFLICTS + "by_earlier",
+        "by_side": OLD_CONFLICTS + "by_side",
+        "check": OLD_CONFLICTS + "check",
+        "current": OLD_CONFLICTS + "current",
+        "draft": OLD_CONFLICTS + "draft",
+        "is_taken": "merge.deciding.today.is_taken",
+        "peek": OLD_CONFLICTS + "peek",
+        "settled": OLD_CONFLICTS + "settled",
+    },
     "recall.compose": {"GUIDE_LINES": "recall.pages.GUIDE_LINES"},
     "recall.hook": {"forget_old_sessions": "recall.session.forget_old_sessions"},
     "recall.murmurs": {

@@ -11,6 +11,7 @@ from core.repo.history import blob_id
 
 _TRAILER = "Ox-Resolved: "
 LOST_FOLDER = ".ox/lost/"
+NO_BASE = "0" * 40  # both sides made the file
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Resolved:
     commit: str = ""
     author: str = ""
     time: str = ""
+    base_blob: str | None = None  # the version that both sides started from; the first release did not record it
 
     @property
     def id(self) -> str:
@@ -58,10 +60,10 @@ def log(checkout: Checkout) -> list[Resolved]:
 def _parse(line: str) -> Resolved | None:
     try:
         fields = json.loads(line.removeprefix(_TRAILER)) if line.startswith(_TRAILER) else {}
-        lost, result = (str(fields.get(name)) for name in ("lost_blob", "result_blob"))
-        blobs = (each if re.fullmatch("[0-9a-f]{40}", each) else None for each in (lost, result))
+        named = (str(fields.get(name)) for name in ("lost_blob", "result_blob", "base_blob"))
+        lost, result, base = (each if re.fullmatch("[0-9a-f]{40}", each) else None for each in named)
         side = fields.get("lost") if fields.get("lost") in ("remote", "local") else None
         path = os.fsdecode(os.fsencode(str(fields["path"])))  # refuses what no file can be called
-        return Resolved(path, str(fields["tier"]), side, next(blobs), next(blobs))
+        return Resolved(path, str(fields["tier"]), side, lost, result, base_blob=base)
     except (ValueError, KeyError, AttributeError, RecursionError):
         return None

@@ -1,22 +1,33 @@
 """A person's choice as a version of the file, and how that is carried onto the file as it is now."""
 
 import codecs
-import itertools
 from collections import Counter
-from collections.abc import Mapping
 
 from core import text
-from merge import checks, lines
+from merge import checks, lines, rows
 from merge.lines import Clash, Lines
+from merge.structured import formats
+from merge.tiers import rows as rows_tier
 from merge.tiers import structural, union
 from merge.versions import Merged, Refused, Side, Verdict, Versions
 
 
+def has_values(path: str) -> bool:
+    return formats.is_structured(path) or rows.is_rows(path)
+
+
+def by_value(versions: Versions, winner: Side | None = None) -> Verdict:
+    """The merge of a file that has keys or rows."""
+    if rows.is_rows(versions.path):
+        return checks.checked(versions, rows_tier.merge(versions, winner, keep_edits=False))
+    return checks.checked(versions, structural.merge(versions, winner))
+
+
 def take(versions: Versions, side: Side) -> Verdict:
     """That side wins the clashing parts only. A file with no parts goes to it whole."""
-    by_value = checks.checked(versions, structural.merge(versions, side))
-    if isinstance(by_value, Merged):
-        return Merged(by_value.content)
+    verdict = by_value(versions, side)
+    if isinstance(verdict, Merged):
+        return Merged(verdict.content)
     if lines.unfit(versions):
         return Merged(versions.side(side))
     return checks.checked(versions, lines.merge(versions, lambda clash: clash.side(side)))
@@ -25,9 +36,9 @@ def take(versions: Versions, side: Side) -> Verdict:
 def take_both(versions: Versions) -> Verdict:
     if versions.remote is None or versions.local is None:
         return Merged(versions.local if versions.remote is None else versions.remote)
-    by_value = checks.checked(versions, structural.merge(versions, keep_edits=True, both=True))
-    if isinstance(by_value, Merged):
-        return Merged(by_value.content)
+    verdict = checks.checked(versions, structural.merge(versions, keep_edits=True, both=True))
+    if isinstance(verdict, Merged):
+        return Merged(verdict.content)
     return checks.checked(versions, union.both(versions))
 
 
@@ -35,32 +46,6 @@ def clashes(versions: Versions) -> list[Clash]:
     if lines.unfit(versions):
         return []
     return [part for part in lines.compare(*lines.plain(versions)[:3]) if isinstance(part, Clash)]
-
-
-def by_clash(versions: Versions, picks: Mapping[int, str | bytes]) -> bytes | None:
-    """Each clash, by its number from 1, goes to "remote", "local" or "both", or becomes the bytes given.
-
-    One without a pick stays between conflict markers, which the checks refuse.
-    """
-    numbers = itertools.count(1)
-
-    def settle(clash: Clash) -> Lines:
-        pick = picks.get(next(numbers), "")
-        remote = clash.side("remote")
-        local = clash.side("local")
-        if isinstance(pick, bytes):
-            # Lines come with their CR only in a file that mixes the two line ends.
-            end = b"\r\n" if (remote or local)[0].endswith(b"\r\n") else b"\n"
-            return [line.removesuffix(b"\n") + end for line in lines.split(pick)]
-        if pick in ("remote", "local"):
-            return remote if pick == "remote" else local
-        base = None if versions.base is None else b"".join(clash.base)
-        part = Versions(versions.path, base, b"".join(remote), b"".join(local))
-        both = union.both(part)
-        return lines.split((both.content if pick == "both" and isinstance(both, Merged) else lines.marked(part)) or b"")
-
-    verdict = lines.merge(versions, settle)
-    return verdict.content if isinstance(verdict, Merged) else None
 
 
 def is_text(data: bytes) -> bool:
@@ -88,9 +73,9 @@ def carry(path: str, was: bytes | None, now: bytes | None, chosen: bytes | None)
     if now == was:
         return Merged(chosen)
     versions = Versions(path, was, now, chosen)
-    by_value = checks.checked(versions, structural.merge(versions))
-    if isinstance(by_value, Merged):
-        return by_value
+    verdict = by_value(versions)
+    if isinstance(verdict, Merged):
+        return verdict
     return checks.checked(versions, lines.merge(versions, _keep_later_edits, like_git=False))
 
 

@@ -3,30 +3,38 @@
     conflict.json                 the path, who wrote each side, and why each tier refused
     base, remote, local           the three versions; a missing file means that it was not there
     resolution-<id>.json          a person's decision, naming the resolutions that it replaces
-    resolution-<id>.version       the version that they chose
+    resolution-<id>.version       the parked remote version with their text for each clash
+    resolution-<id>.before        the file that it went onto, where that was not the parked remote version
+
+Taking a decision back is a resolution that replaces itself too. None stands then, so every release sees it as open.
 
 A parked conflict is committed under `.ox/conflicts/`. One from an aborted sync has the same files under
-`.git/ox/aborted/`, on this machine only.
+`.git/ox/aborted/`, on this machine only, and under `.git/ox/applied/` once a sync has applied its decision.
 """
 
 import json
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import asdict, dataclass, field, replace
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from core import durable, formats, json_values
+from core import clock, durable, formats, json_values
+from core.repo import git, history, worktree
 from core.repo.checkout import Checkout
 from core.repo.snapshot import Snapshot
+from merge.policy import OWN_FOLDER
 from merge.versions import Versions
 
 FOLDER = ".ox/conflicts"
 _SCHEMA_VERSION = 1
 _RESOLUTION = re.compile(r"resolution-(.+)\.json")
+_MODES = (history.FILE, history.EXECUTABLE, history.SYMLINK, history.SUBMODULE)
 _MALFORMED = "it has no readable conflict.json"
+_NOT_STORED = ("parked", "resolutions", "undos", "applied")
 _PARSE_ERRORS = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
 
 
@@ -46,6 +54,17 @@ class Resolution:
     onto: str | None  # blob id of the file that it was merged onto
     result: str | None
     replaces: list[str]
+    why: str = ""
+    texts: list[str] | None = None  # for each slot; None where the file was decided whole, and in the first release
+    # The first lines of the local side's other changes: those that it brought in, or that stay in if it is an undo.
+    brought: list[int] | None = None
+    moved_to: str = ""  # the file's path by then, if that was another
+    mode_before: str = ""  # if it changed the file's mode
+    copy: str = ""  # the path under which it kept the local version
+
+    @property
+    def is_undo(self) -> bool:
+        return self.id in self.replaces
 
 
 @dataclass(frozen=True)
@@ -60,6 +79,32 @@ class Conflict:
     plain_files: bool = True  # False for a link, a submodule or a clash of names
     parked: bool = True
     resolutions: list[Resolution] = field(default_factory=list)  # those that nothing replaces
+    undos: list[Resolution] = field(default_factory=list)
+    modes: dict[str, str] = field(default_factory=dict)  # git's, by version; empty for ordinary files
+    clashes: int = 0  # 0 where the record does not say
+    applied: bool = False  # it aborted a sync, and a later sync applied its decision
+
+    def side_name(self, side: str) -> str:
+        """A side by its author, as in "Ana's". The side is named too where that would not tell them apart."""
+        name = (self.remote if side == "remote" else self.local).name
+        if name and self.remote.name != self.local.name:
+            return f"{name}'s"
+        return f"{name}'s {side}" if name else f"the {side}"
+
+    def described(self, how: str) -> str:
+        """A resolution's `how` in words."""
+        if how in ("remote", "local"):
+            name = (self.remote if how == "remote" else self.local).name
+            return f"took {name}'s side ({how})" if name else f"took the {how} side"
+        return {"both": "kept both", "today": "kept today's text"}.get(how, how)
+
+    def mode(self, version: str) -> str:
+        return self.modes.get(version, history.FILE)
+
+    @property
+    def stops_the_sync(self) -> bool:
+        """True while its remote version has not been pulled."""
+        return not (self.parked or self.applied)
 
     @property
     def is_open(self) -> bool:
@@ -76,6 +121,19 @@ class Conflict:
         if self.resolutions and self.is_open:
             return f"resolved in different ways by {' and '.join(each.by for each in self.resolutions)}"
         return self.reason
+
+
+def last_writer(checkout: Checkout, tip: str | None, path: str, since: str | None = None) -> Writer:
+    """Who last changed the path, up to the commit `tip`."""
+    if tip is None:
+        return Writer()
+    limit = [f"^{since}"] if since else []
+    found = git.attempt(checkout.path, "rev-list", "-1", "--format=%an%n%at", tip, *limit, "--", path).stdout
+    try:
+        _, name, seconds = found.decode(errors="replace").split("\n")[:3]
+        return Writer(name, clock.stamp(datetime.fromtimestamp(int(seconds), UTC)))
+    except (ValueError, OverflowError, OSError):
+        return Writer()
 
 
 def _encode(fields: dict[str, Any]) -> bytes:
@@ -95,14 +153,14 @@ def _is_newer(data: bytes | None) -> bool:
 
 
 def files(conflict: Conflict, versions: Versions) -> dict[str, bytes]:
-    fields = {name: value for name, value in asdict(conflict).items() if name not in ("parked", "resolutions")}
+    fields = {name: value for name, value in asdict(conflict).items() if name not in _NOT_STORED}
     sides = {"base": versions.base, "remote": versions.remote, "local": versions.local}
     return {"conflict.json": _encode(fields)} | {name: data for name, data in sides.items() if data is not None}
 
 
-def resolution_files(resolution: Resolution, chosen: bytes | None) -> dict[str, bytes]:
-    version = {} if chosen is None else {f"resolution-{resolution.id}.version": chosen}
-    return version | {f"resolution-{resolution.id}.json": _encode(asdict(resolution))}
+def resolution_files(resolution: Resolution, chosen: bytes | None, before: bytes | None = None) -> dict[str, bytes]:
+    contents = {"version": chosen, "before": before, "json": _encode(asdict(resolution))}
+    return {f"resolution-{resolution.id}.{ending}": data for ending, data in contents.items() if data is not None}
 
 
 @dataclass(frozen=True)
@@ -118,6 +176,11 @@ class Folder:
     def chosen(self, resolution: Resolution) -> bytes | None:
         return self.read(f"resolution-{resolution.id}.version")
 
+    def before(self, resolution: Resolution) -> bytes | None:
+        """The file that a resolution went onto. The first release did not keep it, so the parked one stands in."""
+        kept = self.read(f"resolution-{resolution.id}.before")
+        return self.read("remote") if kept is None and resolution.onto else kept
+
 
 def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
     """None when the record is malformed or has a newer format."""
@@ -128,9 +191,25 @@ def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
     try:
         by, at, how = (str(fields[key]) for key in ("by", "at", "how"))
         chosen, onto, result = (str(fields[key]) if fields[key] else None for key in ("chosen", "onto", "result"))
-        return Resolution(found[1], by, at, how, chosen, onto, result, [str(each) for each in fields["replaces"]])
+        replaces = [str(each) for each in fields["replaces"]]
     except _PARSE_ERRORS:
         return None
+    why, moved_to, mode, copy = (json_values.string(fields, key) for key in ("why", "moved_to", "mode_before", "copy"))
+    texts, brought = _list_of(str, fields.get("texts")), _list_of(int, fields.get("brought"))
+    moved_to, copy = (path if _is_usable(path) else "" for path in (moved_to, copy))
+    mode = mode if mode in _MODES else ""
+    return Resolution(found[1], by, at, how, chosen, onto, result, replaces, why, texts, brought, moved_to, mode, copy)
+
+
+def _list_of(kind: type, value: object) -> list[Any] | None:
+    return value if isinstance(value, list) and all(isinstance(each, kind) for each in value) else None
+
+
+def _is_usable(path: str) -> bool:
+    try:
+        return worktree.is_safe(path) and not path.startswith(OWN_FOLDER)
+    except UnicodeError:
+        return False
 
 
 def _parse(name: str, files: Iterable[str], read: Callable[[str], bytes | None], parked: bool) -> Conflict:
@@ -154,19 +233,27 @@ def _parse(name: str, files: Iterable[str], read: Callable[[str], bytes | None],
     except _PARSE_ERRORS:
         return unreadable
     plain_files = bool(fields.get("plain_files", True))
-    return Conflict(name, path, reason, since, refusals, remote, local, plain_files, parked, standing)
+    modes, clashes = fields.get("modes"), fields.get("clashes")
+    return Conflict(
+        *(name, path, reason, since, refusals, remote, local, plain_files, parked, standing),
+        undos=[each for each in resolutions if each.is_undo],
+        modes={side: mode for side, mode in modes.items() if mode in _MODES} if isinstance(modes, dict) else {},
+        clashes=clashes if isinstance(clashes, int) else 0,
+    )
 
 
-def _load_parked(snapshot: Snapshot, name: str) -> Folder:
+def _load_parked(snapshot: Snapshot, name: str, joined_with: Snapshot | None = None) -> Folder:
     def read(file: str) -> bytes | None:
-        return snapshot.read(f"{FOLDER}/{name}/{file}")
+        data = snapshot.read(f"{FOLDER}/{name}/{file}")
+        return joined_with.read(f"{FOLDER}/{name}/{file}") if data is None and joined_with else data
 
-    return Folder(_parse(name, snapshot.names(f"{FOLDER}/{name}"), read, parked=True), read)
+    names = {file for each in (snapshot, joined_with) if each for file in each.names(f"{FOLDER}/{name}")}
+    return Folder(_parse(name, names, read, parked=True), read)
 
 
-def parked(snapshot: Snapshot, name: str) -> Folder | None:
-    """None when the record is malformed."""
-    folder = _load_parked(snapshot, name)
+def parked(snapshot: Snapshot, name: str, joined_with: Snapshot | None = None) -> Folder | None:
+    """None when the record is malformed. `joined_with` is a second commit, whose resolutions count too."""
+    folder = _load_parked(snapshot, name, joined_with)
     return None if folder.conflict.reason == _MALFORMED else folder
 
 
@@ -191,12 +278,18 @@ def _aborted_root(checkout: Checkout) -> Path:
 
 def aborted(checkout: Checkout, name: str) -> Folder | None:
     """None when there is no such conflict, or its record is malformed."""
-    root = _aborted_root(checkout) / name
+    return _load_local(_aborted_root(checkout) / name)
 
+
+def _applied_root(checkout: Checkout) -> Path:
+    return checkout.own / "applied"
+
+
+def _load_local(root: Path) -> Folder | None:
     def read(file: str) -> bytes | None:
         return (root / file).read_bytes() if (root / file).is_file() else None
 
-    conflict = _parse(name, (path.name for path in root.glob("*")), read, parked=False)
+    conflict = _parse(root.name, (path.name for path in root.glob("*")), read, parked=False)
     return None if conflict.reason == _MALFORMED else Folder(conflict, read)
 
 
@@ -219,6 +312,28 @@ def drop_aborted(checkout: Checkout, keep: Iterable[str] = ()) -> None:
             shutil.rmtree(folder)
 
 
+def keep_applied(checkout: Checkout, paths: Collection[str]) -> None:
+    """Keeps the decisions that a sync has applied at these paths, so that they can still be taken back."""
+    for folder in all_aborted(checkout) if paths else ():
+        if folder.conflict.path in paths and not folder.conflict.is_open:
+            drop_applied(checkout, folder.conflict.id)
+            _applied_root(checkout).mkdir(exist_ok=True)
+            (_aborted_root(checkout) / folder.conflict.id).rename(_applied_root(checkout) / folder.conflict.id)
+
+
+def applied_files(checkout: Checkout, name: str) -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in (_applied_root(checkout) / name).glob("[!.]*")}
+
+
+def drop_applied(checkout: Checkout, name: str) -> None:
+    shutil.rmtree(_applied_root(checkout) / name, ignore_errors=True)
+
+
+def _all_applied(checkout: Checkout) -> list[Folder]:
+    folders = filter(None, map(_load_local, sorted(_applied_root(checkout).glob("*"))))
+    return [replace(each, conflict=replace(each.conflict, applied=True)) for each in folders]
+
+
 def every(checkout: Checkout, id_part: str = "") -> list[Folder]:
     """The open and the resolved conflicts, oldest first.
 
@@ -227,7 +342,9 @@ def every(checkout: Checkout, id_part: str = "") -> list[Folder]:
     snapshot = Snapshot.of(checkout)
     names = snapshot.names(FOLDER) if (checkout.path / FOLDER).exists() else []
     folders = [_load_parked(snapshot, name) for name in names if id_part in name.lower()]
-    return [folder for folder in folders if id_part or folder.conflict.reason != _MALFORMED] + all_aborted(checkout)
+    found = [folder for folder in folders if id_part or folder.conflict.reason != _MALFORMED] + all_aborted(checkout)
+    known = {folder.conflict.id for folder in found}
+    return found + [folder for folder in _all_applied(checkout) if folder.conflict.id not in known]
 
 
 def still_open(checkout: Checkout) -> list[Conflict]:

@@ -88,7 +88,7 @@ def preview(copy: Checkout, edits: hand_edits.Edits, rules: Rules, options: Opti
 class _Rebased:
     tip: str | None
     plan: ReplayPlan = field(default_factory=ReplayPlan)
-    parked: list[Conflict] = field(default_factory=list)
+    parked: list[Conflict] = field(default_factory=list)  # or reopened
 
 
 @dataclass
@@ -180,6 +180,7 @@ class _Sync:
                     continue
                 self.result.pulled += history.count(checkout, tip, [span.local])
             rewrites.forget_tips(checkout)
+            conflicts.keep_applied(checkout, {each.path for each in rebased.plan.resolved if each.tier == "person"})
             conflicts.drop_aborted(checkout)
             # What was written during the replay is not signed yet, and goes with the next sync.
             return rebased.tip if up_to_date or self.options.sign else checkout.head()
@@ -258,7 +259,7 @@ class _Sync:
 
 def _park_and_replay(span: Span, planned: ReplayPlan) -> _Rebased:
     parked = parking.park(span, planned)
-    return _Rebased(replay(span, planned), planned, parked)
+    return _Rebased(replay(span, planned), planned, parked + planned.reopened)
 
 
 def push_attempts() -> Iterator[int]:

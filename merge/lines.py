@@ -66,11 +66,14 @@ def edits(base: Lines, side: Lines) -> list[Edit]:
     return found
 
 
-def compare(base: Lines, remote: Lines, local: Lines, *, like_git: bool = True) -> Iterator[Lines | Clash]:
-    """Git also calls it a clash when two edits merely touch. Without `like_git` they must overlap."""
+def changes(base: Lines, remote: Lines, local: Lines, *, like_git: bool = True) -> Iterator[Clash]:
+    """Each stretch that one side or both changed.
+
+    Git also makes one stretch of two edits that merely touch. Without `like_git` they must overlap.
+    """
     tagged = [(edit, side) for side, lines in enumerate((remote, local)) for edit in edits(base, lines)]
     tagged.sort(key=lambda each: (each[0].start, each[0].end, each[1]))
-    at = index = 0
+    index = 0
     while index < len(tagged):
         start, end = tagged[index][0][:2]
         sides: tuple[list[Edit], list[Edit]] = ([], [])
@@ -81,12 +84,19 @@ def compare(base: Lines, remote: Lines, local: Lines, *, like_git: bool = True) 
                 break
             sides[side].append(Edit(edit.start - start, edit.end - start, edit.lines))
             end, index = max(end, edit.end), index + 1
-        yield base[at:start]
-        clash, at = Clash(start + 1, base[start:end], *sides), end
-        if all(sides) and clash.side("remote") != clash.side("local"):
-            yield clash
+        yield Clash(start + 1, base[start:end], *sides)
+
+
+def compare(base: Lines, remote: Lines, local: Lines, *, like_git: bool = True) -> Iterator[Lines | Clash]:
+    """The merged lines, and between them the stretches that the two sides changed differently."""
+    at = 0
+    for change in changes(base, remote, local, like_git=like_git):
+        yield base[at : change.line - 1]
+        at = change.line - 1 + len(change.base)
+        if change.remote and change.local and change.side("remote") != change.side("local"):
+            yield change
         else:
-            yield clash.side("remote" if clash.remote else "local")
+            yield change.side("remote" if change.remote else "local")
     yield base[at:]
 
 

@@ -1,12 +1,10 @@
 """Turns what no tier settled into conflicts: parked in the replay, or kept here when the sync is aborted."""
 
-from datetime import UTC, datetime
-
 from core import clock, ids
-from core.repo import git
 from core.repo.snapshot import Snapshot
 from merge import conflicts
-from merge.conflicts import Conflict, Writer
+from merge.conflicts import Conflict
+from merge.deciding import clashes
 from merge.plan import ReplayPlan, Span, Unsettled
 from merge.versions import Versions
 
@@ -69,20 +67,10 @@ def _describe(span: Span, unsettled: Unsettled, name: str, parked: bool) -> Conf
         reason=unsettled.decision.reason,
         since=clock.stamp(),
         refusals=unsettled.decision.refusals,
-        remote=_last_writer(span, span.upstream, path),
-        local=_last_writer(span, span.local, path),
+        remote=conflicts.last_writer(span.checkout, span.upstream, path, span.fork),
+        local=conflicts.last_writer(span.checkout, span.local, path, span.fork),
         plain_files=unsettled.plain_files,
         parked=parked,
+        modes=unsettled.modes,
+        clashes=clashes.count(unsettled.versions, unsettled.plain_files),
     )
-
-
-def _last_writer(span: Span, tip: str | None, path: str) -> Writer:
-    if tip is None:
-        return Writer()
-    since = [f"^{span.fork}"] if span.fork else []
-    found = git.run(span.checkout.path, "rev-list", "-1", "--format=%an%n%at", tip, *since, "--", path)
-    try:
-        _, name, seconds = found.decode(errors="replace").split("\n")[:3]
-        return Writer(name, clock.stamp(datetime.fromtimestamp(int(seconds), UTC)))
-    except (ValueError, OverflowError, OSError):
-        return Writer()

@@ -19,6 +19,8 @@ from core.repo.history import Blobs, Change, Commit, Entry
 from core.repo.snapshot import Snapshot
 from merge import audit, choices, conflicts, ladder
 from merge.audit import Resolved
+from merge.conflicts import Conflict
+from merge.deciding import rivals
 from merge.ladder import Decision, Step
 from merge.policy import OWN_FOLDER, Policy
 from merge.versions import Merged, Side, Versions
@@ -59,6 +61,7 @@ class Unsettled:
     decision: Decision
     plain_files: bool
     key: str  # a hash of the path, the base and the local version
+    modes: dict[str, str] = field(default_factory=dict)  # by version; empty for ordinary files
 
 
 @dataclass
@@ -71,6 +74,7 @@ class ReplayPlan:
     held: dict[str, Entry] = field(default_factory=dict)  # must stay on this machine
     final_only: bool = False  # only final versions were checked, so earlier ones must not be published
     blobs: Blobs = field(default_factory=Blobs)
+    reopened: list[Conflict] = field(default_factory=list)  # the two sides decided them differently
 
 
 class _Entries(NamedTuple):
@@ -88,10 +92,13 @@ def make(
     """With no policy no tier runs, and whatever collides is left unsettled."""
     plan = ReplayPlan(final_only=bool(barred or span.pushed))
     remote_names = _RemoteNames(span.remote_changes)
-    followed = _follow_moves(span, plan, barred) if policy and not span.pushed else set()
+    settled = set()
+    if policy and not span.pushed:
+        settled = _follow_moves(span, plan, barred)
+        settled |= _merge_rival_decisions(span, plan, policy, barred, remote_names, settled)
     for path, (base, local) in span.local_changes.items():
         remote_change = span.remote_changes.get(path)
-        if path in followed or (remote_change and remote_change.new == local):
+        if path in settled or (remote_change and remote_change.new == local):
             continue
         if local and ((barred and barred(path, local)) or not worktree.is_safe(path)):
             plan.held[path] = local
@@ -99,8 +106,9 @@ def make(
         name_clash = remote_names.clash(path) if local else None
         if name_clash or remote_change:
             progress(f"merging {path}")
-            remote = remote_change.new if remote_change else base
-            _merge_path(span, plan, path, _Entries(base, remote, local), name_clash, policy)
+            entries = _Entries(base, remote_change.new if remote_change else base, local)
+            versions = Versions(path, *(snapshot.content(span.checkout, entry) for entry in entries))
+            _merge_path(span, plan, versions, entries, name_clash, policy)
         else:
             plan.files[path] = local
     return plan
@@ -142,20 +150,55 @@ def _moves(mover: Mapping[str, Change], editor: Mapping[str, Change]) -> Iterato
                 yield old, new
 
 
+def _merge_rival_decisions(
+    span: Span,
+    plan: ReplayPlan,
+    policy: Callable[[], Policy],
+    barred: Barrier | None,
+    remote_names: "_RemoteNames",
+    moved: set[str],
+) -> set[str]:
+    """Merges the files of the conflicts that both sides decided. Returns their paths."""
+    fork, remote, local = three = [Snapshot(span.checkout, each) for each in (span.fork, span.upstream, span.local)]
+    found = rivals.find(fork, remote, local, span.remote_changes, span.local_changes)
+    plan.reopened += found.reopened
+    for path, data in found.records.items():
+        plan.files[path] = plan.blobs.add(data)
+    settled = set()
+    for path, versions in found.versions.items():
+        entries = _Entries(*(each.entry(path) for each in three))
+        if path in moved or not worktree.is_safe(path) or (barred and entries.local and barred(path, entries.local)):
+            continue
+        settled.add(path)
+        if versions.local in (versions.base, versions.remote):
+            continue
+        name_clash = remote_names.clash(path) if entries.local else None
+        if versions.remote == versions.base and not name_clash:
+            plan.files[path] = _result_entry(plan, versions, entries, versions.local)
+            plan.merged.add(path)
+        else:
+            _merge_path(span, plan, versions, entries, name_clash, policy)
+    return settled
+
+
 def _merge_path(
-    span: Span, plan: ReplayPlan, path: str, entries: _Entries, clash: str | None, policy: Callable[[], Policy] | None
+    span: Span,
+    plan: ReplayPlan,
+    versions: Versions,
+    entries: _Entries,
+    name_clash: str | None,
+    policy: Callable[[], Policy] | None,
 ) -> None:
-    """Adds to the plan what becomes of a path that both sides changed. `clash` says why no tier can merge it."""
+    """Adds to the plan what becomes of a path that both sides changed."""
+    path = versions.path
     base, remote, local = entries
-    versions = Versions(path, *(snapshot.content(span.checkout, entry) for entry in entries))
+    clash = name_clash  # why no tier can merge it
     if not all(entry.is_file for entry in (remote, local) if entry):
         clash = clash or "it is a link or a submodule"
     key = history.blob_id(os.fsencode(f"{path}\0{base}\0{local}"))[:12]
-    stored = None
-    if policy and not span.pushed:
-        if _resolved_on_both_sides(span, path, base, local):
-            return  # the conflict reopens by itself if the two differ, so a second one would only be noise
-        stored = _stored_decision(span.checkout, key, versions)
+    stored = _stored_decision(span.checkout, key, versions) if policy and not span.pushed else None
+    if name_clash and stored and stored.merged and stored.merged.content is not None:
+        stored = None  # something else has taken the file's place since the person decided
 
     if policy is None:
         decision = ladder.refusal("clean", "no tier was tried")
@@ -170,26 +213,38 @@ def _merge_path(
         decision = ladder.climb(versions, policy())
 
     if decision.merged:
-        _add_result(plan, path, entries, decision.tier, decision.merged, key)
+        _add_result(plan, versions, entries, decision.tier, decision.merged, key)
     elif not span.pushed:
-        plan.unsettled.append(Unsettled(versions, decision, plain_files=not clash, key=key))
+        modes = {name: entry.mode for name, entry in entries._asdict().items() if entry}
+        is_ordinary = not clash and set(modes.values()) == {history.FILE}
+        plan.unsettled.append(Unsettled(versions, decision, not clash, key, {} if is_ordinary else modes))
     elif local:
         plan.held[path] = local
 
 
-def _add_result(plan: ReplayPlan, path: str, entries: _Entries, tier: str, merged: Merged, key: str) -> None:
-    _, remote, local = entries
-    result = None if merged.content is None else plan.blobs.add(merged.content, _merged_mode(entries))
-    if remote and result and not remote.is_file:
-        result = remote
+def _add_result(plan: ReplayPlan, versions: Versions, entries: _Entries, tier: str, merged: Merged, key: str) -> None:
+    path = versions.path
+    base, remote, local = entries
+    result = _result_entry(plan, versions, entries, merged.content)
     if result != remote:
         plan.files[path] = result
         plan.merged.add(path)
     loser = {"remote": remote, "local": local, None: None}[merged.lost]
-    plan.resolved.append(Resolved(path, tier, merged.lost, loser.id if loser else None, result.id if result else None))
+    lost_blob, result_blob = (entry.id if entry else None for entry in (loser, result))
+    base_blob = base.id if base else audit.NO_BASE
+    plan.resolved.append(Resolved(path, tier, merged.lost, lost_blob, result_blob, base_blob=base_blob))
     if merged.lost == "local" and local and local.mode != history.SUBMODULE:
         # No pushed commit would hold it, and what lost must stay readable on every clone.
         plan.beside[path] = {f"{audit.LOST_FOLDER}{key}/version": Entry(history.FILE, local.id)}
+
+
+def _result_entry(plan: ReplayPlan, versions: Versions, entries: _Entries, content: bytes | None) -> Entry | None:
+    if content is None:
+        return None
+    for entry, data in ((entries.remote, versions.remote), (entries.local, versions.local)):
+        if entry and not entry.is_file and content == data:
+            return entry
+    return plan.blobs.add(content, _merged_mode(entries))
 
 
 def _merged_mode(entries: _Entries) -> str:
@@ -210,24 +265,6 @@ def _stored_decision(checkout: Checkout, key: str, versions: Versions) -> Decisi
         return None
     lost = _LOSER_BY_CHOICE.get(resolution.how, "local")
     return Decision((Step("person", Merged(verdict.content, lost)),))
-
-
-def _resolved_on_both_sides(span: Span, path: str, base: Entry | None, local: Entry | None) -> bool:
-    """Whether the local change is nothing but a resolution of a conflict that the remote side resolved too."""
-    ours = Snapshot(span.checkout, span.local)
-    change = (base.id if base else None, local.id if local else None)
-    for file in span.local_changes:
-        folder, _, name = file.rpartition("/")
-        if not (folder.startswith(conflicts.FOLDER) and name.startswith("resolution-")):
-            continue
-        resolution = conflicts.parse_resolution(name, ours.read(file))
-        if not resolution or (resolution.onto, resolution.result) != change:
-            continue
-        record = conflicts.parked(ours, folder.rpartition("/")[2])
-        resolved_on_remote = any(other.startswith(f"{folder}/resolution-") for other in span.remote_changes)
-        if record and record.conflict.path == path and resolved_on_remote:
-            return True
-    return False
 
 
 class _RemoteNames:

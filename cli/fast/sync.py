@@ -1,8 +1,9 @@
 """`ox sync`."""
 
 from cli import output, syncing
+from core import wording
 from core.workspace import workspace
-from flows.sync import runner
+from flows.sync import health, runner
 from flows.sync.runner import Report
 
 
@@ -30,6 +31,8 @@ def run(
         output.document({"repos": [_as_json(report) for report in reports]} | ({"dry_run": True} if dry_run else {}))
     elif not reports:
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
+    if not (dry_run or unattended):
+        _mention_open_conflicts(reports, everything)
     if not dry_run:
         runner.prepare_hooks(project for _, users in repositories for project in users)
     if unattended and not dry_run:
@@ -39,6 +42,15 @@ def run(
     if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0
+
+
+def _mention_open_conflicts(reports: list[Report], everything: bool) -> None:
+    waiting = [conflict for report in reports for conflict in health.open_conflicts(report.checkout)]
+    if waiting:
+        number = wording.count(len(waiting), "conflict waits", "conflicts wait")
+        paths = wording.some(sorted({each.path for each in waiting}), 2)
+        command = "ox conflicts list --all" if everything else "ox conflicts list"
+        output.message(f"{number} for a person ({paths}). Nothing is lost. To decide, run `{command}`.", "yellow")
 
 
 def _as_json(report: Report) -> dict[str, object]:
@@ -54,7 +66,7 @@ def _as_json(report: Report) -> dict[str, object]:
         "carried_over": report.carried,
         "resolved": [{"path": each.path, "tier": each.tier, "lost": each.lost} for each in result.resolved],
         "conflicts": [
-            {"id": None if report.dry_run else each.id, "path": each.path, "reason": each.reason}
+            {"id": None if report.dry_run else each.id, "path": each.path, "reason": each.why}
             for each in result.conflicts
         ],
         "held_back": [{"path": path, "reason": why} for path, why in result.held.items()],

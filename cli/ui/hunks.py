@@ -1,4 +1,4 @@
-"""Versions of a file as the pieces that a page shows: the clashes of three, or the changes between two."""
+"""Versions of a file as the pieces that a page shows: the changes between two."""
 
 from dataclasses import dataclass, field
 
@@ -31,12 +31,12 @@ class Diff:
     remark: str = ""
 
 
-def _text(block: Lines) -> str:
+def text_of(block: Lines) -> str:
     return b"".join(block).decode(errors="replace").replace("\r\n", "\n")
 
 
-def _around(base: Lines, start: int, end: int) -> tuple[int, str, str]:
-    return start + 1, _text(base[max(0, start - _CONTEXT) : start])[-500:], _text(base[end : end + _CONTEXT])[:500]
+def around(base: Lines, start: int, end: int) -> tuple[int, str, str]:
+    return start + 1, text_of(base[max(0, start - _CONTEXT) : start])[-500:], text_of(base[end : end + _CONTEXT])[:500]
 
 
 def _all(versions: Versions) -> list[bytes]:
@@ -49,18 +49,6 @@ def can_edit(versions: Versions) -> bool:
         len(each) <= LARGEST and choices.is_text(each) and each.count(b"\r") == each.count(b"\r\n")
         for each in _all(versions)
     )
-
-
-def clashes(versions: Versions) -> list[Hunk]:
-    """None at all where there are too many to choose one by one."""
-    found = choices.clashes(versions) if max(map(len, _all(versions))) <= LARGEST else []
-    base = lines.plain(versions)[0] if found else []
-    hunks = []
-    for clash in found if len(found) <= MOST else ():
-        was, remote, local = map(_text, (clash.base, clash.side("remote"), clash.side("local")))
-        place = _around(base, clash.line - 1, clash.line - 1 + len(clash.base))
-        hunks.append(Hunk(*place, worddiff.three(was, remote, local), remote or local))
-    return hunks
 
 
 def size(data: bytes | None) -> str:
@@ -81,10 +69,10 @@ def change(old: bytes | None, new: bytes | None, most: int = MOST) -> Diff:
     hunks = []
     cut = len(edits) > most
     for edit in edits[:most]:
-        went = _text(before[edit.start : edit.end])
-        came = _text(edit.lines)
+        went = text_of(before[edit.start : edit.end])
+        came = text_of(edit.lines)
         cut |= max(len(went), len(came)) > _LONGEST
-        hunks.append(Hunk(*_around(before, edit.start, edit.end), (worddiff.inline(went[:_LONGEST], came[:_LONGEST]),)))
+        hunks.append(Hunk(*around(before, edit.start, edit.end), (worddiff.inline(went[:_LONGEST], came[:_LONGEST]),)))
     remarks = {
         "The file is deleted.": new is None,
         "The file is new.": old is None,

@@ -81,6 +81,20 @@ def text(folder: Path | None, *arguments: str, stdin: bytes = b"", variables: di
     return os.fsdecode(run(folder, *arguments, stdin=stdin, variables=variables)).strip()
 
 
+def own_setting(name: str) -> str:
+    """From the user's and the system's settings, and never from the repository that ox was started in."""
+    done = attempt(None, "-C", os.sep, "config", "--get", name, variables={"GIT_DIR": os.devnull})
+    return os.fsdecode(done.stdout).strip()
+
+
+def at_the_terminal(folder: Path, *arguments: str) -> int:
+    """Runs a command that talks to the person, and returns its exit status. All that it prints goes to stderr."""
+    locale = ("LC_ALL", "LANGUAGE")  # the program that it starts speaks the person's language
+    environment = {name: value for name, value in _environment().items() if name not in locale}
+    environment |= {name: os.environ[name] for name in locale if name in os.environ}
+    return subprocess.run(_command(folder, arguments), env=environment, stdout=2).returncode
+
+
 def without_index(folder: Path) -> dict[str, str]:
     """Variables for a command that would load a large index for nothing: they name one that is not there."""
     return {"GIT_INDEX_FILE": str(folder / ".git/ox/no-index")}

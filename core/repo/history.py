@@ -58,6 +58,8 @@ class Blobs(dict[str, bytes]):
     """New file contents by id, to be stored with the commits that name them."""
 
     def add(self, data: bytes, mode: str = FILE) -> Entry:
+        if mode == SUBMODULE:  # its content is a commit's id, and no blob
+            return Entry(mode, data.decode().strip())
         entry = Entry(mode, blob_id(data))
         self[entry.id] = data
         return entry

@@ -21,6 +21,7 @@ class Write:
     data: bytes | None  # None deletes
     append: bool = False  # add these lines to whatever the file holds by then
     replaces: bytes | None = None  # the version that was edited; if the file has moved on, the tiers decide
+    mode: str | None = None  # git's; by default the file keeps its own
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def read(checkout: Checkout, name: str) -> Batch | None:
     try:
         stored = json.loads(raw(checkout, name))
         writes = [
-            Write(each["path"], _decoded(each["data"]), each["append"], _decoded(each["replaces"]))
+            Write(each["path"], _decoded(each["data"]), each["append"], _decoded(each["replaces"]), each.get("mode"))
             for each in stored["writes"]
         ]
         return Batch(writes, stored["message"], Author(**stored["author"]), stored["date"])

@@ -143,12 +143,12 @@ def _commit_pending(checkout: Checkout) -> None:
         for write in batch.writes:
             before = files.get(write.path)
             after = _appended(before, write.data) if write.append else write.data
-            if after == before:
+            if after == before and not write.mode:
                 continue
-            if write.append or before == write.replaces:
+            if write.append or before in (write.replaces, after):
                 files[write.path] = after
-                mode = modes.get(write.path, history.FILE)
-                commit.files[write.path] = None if after is None else blobs.add(after, mode)
+                modes[write.path] = write.mode or modes.get(write.path, history.FILE)
+                commit.files[write.path] = None if after is None else blobs.add(after, modes[write.path])
             else:
                 outdated.append(write)
         if commit.files:
@@ -166,5 +166,8 @@ def _appended(before: bytes | None, lines: bytes | None) -> bytes:
 def _on_its_own_base(checkout: Checkout, commit: Commit, writes: list[Write]) -> str | None:
     blobs = Blobs()
     base = {write.path: None if write.replaces is None else blobs.add(write.replaces) for write in writes}
-    edit = {write.path: None if write.data is None else blobs.add(write.data) for write in writes}
+    edit = {
+        write.path: None if write.data is None else blobs.add(write.data, write.mode or history.FILE)
+        for write in writes
+    }
     return history.write(checkout, None, [replace(commit, files=base), replace(commit, files=edit)], blobs)

@@ -1,14 +1,12 @@
 """Conflicts and automatic resolutions, across a project's repositories."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from core import clock, ids
 from core.errors import BadInput
 from core.repo.checkout import Checkout
 from core.repo.identity import Author
-from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from flows.sync.rules import RULES
 from merge import audit, conflicts, losses, resolve
@@ -48,15 +46,6 @@ def still_open(repositories: Repositories) -> list[Found]:
     return [each for each in every(repositories) if each.folder.conflict.is_open]
 
 
-def find(typed: str) -> Found:
-    """Finds a conflict by its id in any project, or by its path where this project has one open conflict there."""
-    if len(typed) >= 8:  # as long as a listed id; looking for a path would read every conflict
-        with suppress(BadInput):
-            return by_id(workspace.repositories(True), typed)
-    at_path = [each for each in still_open(workspace.repositories(False)) if each.folder.conflict.path == typed]
-    return at_path[0] if len(at_path) == 1 else by_id(workspace.repositories(True), typed)
-
-
 def by_id(repositories: Repositories, typed: str) -> Found:
     found = every(repositories, id_part=typed.strip().lower())
     return ids.pick(found, typed, lambda each: each.folder.conflict.id, "conflict", "ox conflicts list")
@@ -67,7 +56,7 @@ def require_open(found: Found) -> None:
     resolve.require_readable(conflict)
     if not conflict.is_open:
         first = conflict.resolutions[0]
-        hint = f"To change the result, edit {found.checkout.path / conflict.path}."
+        hint = f"To take that back, run `ox conflicts reopen {ids.short(conflict.id)}`."
         raise BadInput(f"{first.by} resolved this conflict {clock.ago(first.at)} ({first.how}).", hint)
 
 

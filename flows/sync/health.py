@@ -99,6 +99,14 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
     yield from manifest_faults(checkout)
 
 
+def open_conflicts(checkout: Checkout) -> list[Conflict]:
+    """Empty for a checkout that cannot be read, which `of` reports."""
+    try:
+        return conflicts.still_open(checkout) if checkout.exists else []
+    except Exception:  # libgit2 meets damage with errors of many types
+        return []
+
+
 def manifest_faults(checkout: Checkout) -> Iterator[Problem]:
     if checkout.kind == "team" and (checkout.path / manifest.PATH).exists():
         data = history.contents(checkout, checkout.head(), [manifest.PATH]).get(manifest.PATH)

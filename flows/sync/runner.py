@@ -20,7 +20,14 @@ from merge import engine
 from recall.record_types import SOURCES
 
 _PROMPT_TIMEOUT = 180  # seconds; long enough to find and type a password
-_PAST = {"carry over": "carried over", "pull": "pulled", "push": "pushed", "merge": "merged", "park": "parked"}
+_PAST = {
+    "carry over": "carried over",
+    "pull": "pulled",
+    "push": "pushed",
+    "merge": "merged",
+    "park": "parked",
+    "reopen": "reopened",
+}
 
 
 @dataclass(frozen=True)
@@ -82,8 +89,11 @@ class Report:
         for tier in dict.fromkeys(each.tier for each in result.resolved):
             paths = [each.path for each in result.resolved if each.tier == tier]
             yield "merge", f"{wording.some(paths, 2)} ({tier})"
-        if result.conflicts:
-            yield "park", wording.count(len(result.conflicts), "conflict")
+        reopened = sum(bool(each.resolutions) for each in result.conflicts)
+        if len(result.conflicts) > reopened:
+            yield "park", wording.count(len(result.conflicts) - reopened, "conflict")
+        if reopened:
+            yield "reopen", wording.count(reopened, "conflict")
 
 
 def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:

@@ -87,7 +87,9 @@ def _documents(source: str, reuse_anchors: bool = True) -> Iterator[tuple[Any, _
                 sizes: dict[str, int] = {}
                 yield opening, parsed(next(stream), 1)
     except (YAMLError, AssertionError, OverflowError) as error:  # it asserts on a %YAML version that it does not know
-        raise ValueError(getattr(error, "problem", None) or str(error).partition("\n")[0]) from None
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        mark = getattr(error, "problem_mark", None)
+        raise ValueError(f"{problem} (line {mark.line + 1})" if mark else problem) from None
 
 
 def _scalar(event: Any) -> Any:

@@ -11,9 +11,9 @@ from merge.tiers import structural
 from merge.versions import Merged, Refused, Side, Verdict, Versions
 
 
-def merge(versions: Versions, winner: Side | None = None) -> Verdict:
-    """A clash is refused, or goes to `winner`, in which case an edit beats a deletion."""
-    rule = Rule(winner, keep_edits=bool(winner))
+def merge(versions: Versions, winner: Side | None = None, *, keep_edits: bool = True) -> Verdict:
+    """A clash is refused, or goes to `winner`, in which case an edit beats a deletion if `keep_edits`."""
+    rule = Rule(winner, keep_edits=keep_edits and bool(winner))
     try:
         sources, saved = texts.decoded(versions, rows.LARGEST)
         base, remote, local = map(rows.read, sources)
@@ -36,8 +36,8 @@ def _row(name: Hashable, base: Rows, remote: Rows, local: Rows, rule: Rule) -> s
         if json_format.load(theirs or ours) == json_format.load(was):
             return ""
         what = f"the {keeper} side edited the row {name} and the other side deleted it"
-        rule.settle((), what.replace("{", "{{").replace("}", "}}"), keeper if rule.keep_edits else None)
-        return theirs or ours
+        winner = rule.settle((), what.replace("{", "{{").replace("}", "}}"), keeper if rule.keep_edits else None)
+        return theirs if winner == "remote" else ours
     row = Versions("row.json", *(each.lstrip("\r\n").encode() for each in (was, theirs, ours)))
     verdict = structural.merge(row, rule.winner, keep_edits=rule.keep_edits)
     if isinstance(verdict, Refused):

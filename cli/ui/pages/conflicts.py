@@ -1,24 +1,34 @@
-"""Conflicts that wait for a person: the list, and deciding one by clash, by side or in an editor.
+"""One conflict: deciding it by clash, by side or in an editor.
 
-A form carries the version of the file that it was made from, so that edits made while it was open are kept.
+Every form carries the fingerprint of what it showed, and all that the person has typed so far.
 """
 
 import base64
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import quote
 
 from starlette.responses import Response
 
-from cli.ui import hunks, paged
+from cli.ui import clash_cards, hunks
+from cli.ui.pages import conflicts_list
+from cli.ui.pages.conflicts_list import listing
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import text
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import history
+from flows.lead import decisions
+from flows.lead.decisions import Round
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
 from merge import choices, lines, resolve
-from merge.versions import Versions
+from merge.deciding import answers, drafts
+from merge.deciding.answers import Pick
+from merge.deciding.case import Case
+from merge.versions import Merged, Versions
 
-_TAKES: dict[str, resolve.Take] = {"remote": "remote", "local": "local", "both": "both"}
 _TYPED = "Your text"
 
 
@@ -26,87 +36,74 @@ def version_id(data: bytes | None) -> str:
     return "none" if data is None else history.blob_id(data)
 
 
-def listing(visit: Visit) -> Response:
-    waiting = visit.get("show") != "resolved"
-    found = [each for each in flow.every(flow.of_project(visit.here)) if each.folder.conflict.is_open == waiting]
-    return visit.page("conflicts/list.html", page=paged.of(visit, found if waiting else found[::-1]), waiting=waiting)
-
-
 def _found(visit: Visit) -> Found:
     return flow.by_id(flow.of_project(visit.here), visit.get("id"))
 
 
-def _now(found: Found) -> bytes | None:
-    return resolve.current(found.checkout, found.folder, resolve.peek)
+def _packed(data: bytes | None) -> str:
+    return "-" if data is None else base64.urlsafe_b64encode(data).decode()
 
 
-def _standing(found: Found) -> Versions:
-    """Against today's file, unless that holds a resolution already, which would hide a side."""
-    folder = found.folder
-    as_parked = folder.conflict.resolutions or not folder.conflict.plain_files
-    return folder.versions() if as_parked else resolve.as_it_stands(folder, _now(found))
-
-
-def _seen(visit: Visit, found: Found) -> Versions:
+def _unpacked(field: str) -> bytes | None:
     try:
-        seen = None if visit.get("seen") == "-" else base64.urlsafe_b64decode(visit.get("seen"))
+        return None if field == "-" else base64.urlsafe_b64decode(field)
     except ValueError:
         raise BadInput("That form is damaged.", "Go back, copy your text and reload.") from None
-    return resolve.as_it_stands(found.folder, seen)
 
 
 def _known(found: Found) -> str:
     return " ".join(each.id for each in found.folder.conflict.resolutions)
 
 
-def _page(
-    visit: Visit,
-    found: Found,
-    versions: Versions,
-    typed: str | None = None,
-    error: OxError | None = None,
-    preview: object = None,
-    today: object = None,
-) -> Response:
-    """`typed` is the text for the editor. Without it the page offers the choices."""
-    folder, conflict = found.folder, found.folder.conflict
-    editable = conflict.plain_files and hunks.can_edit(versions)
-    clashes = hunks.clashes(versions) if conflict.plain_files and typed is None else []
-    carried = versions.remote if clashes or typed is not None else None
+def _can_edit(case: Case) -> bool:
+    return case.conflict.plain_files and hunks.can_edit(replace(case.versions, remote=case.today.data))
+
+
+def _page(visit: Visit, found: Found, template: str, error: OxError | None = None, **values: Any) -> Response:
+    case = decisions.look(found)
+    defaults: dict[str, Any] = {"preview": None, "since": None, "seen": _packed(case.today.data)}
     return visit.page(
-        "conflicts/one.html" if typed is None else "conflicts/editor.html",
+        f"conflicts/{template}.html",
         refusal(error, "Nothing was saved.") if error else None,
         found=found,
-        conflict=conflict,
-        versions=versions,
-        clashes=clashes,
-        editable=editable,
-        typed=typed,
-        parked_remote=folder.read("remote"),
-        seen="-" if carried is None else base64.urlsafe_b64encode(carried).decode(),
-        seen_id=version_id(versions.remote),
+        conflict=case.conflict,
+        case=case,
+        cards=clash_cards.of(case),
+        editable=_can_edit(case),
         known=_known(found),
+        # A choice was made for the text that was shown then. Typed text is kept all the same.
+        keeps_picks=visit.get("seen_id", case.fingerprint) == case.fingerprint,
         change=hunks.change,
-        preview=preview,
-        today=today,
+        **(defaults | values),
     )
 
 
 def show(visit: Visit) -> Response:
-    found = _found(visit)
-    return _page(visit, found, _standing(found))
+    return _page(visit, _found(visit), "one")
 
 
 def editor(visit: Visit) -> Response:
     found = _found(visit)
-    versions = resolve.as_it_stands(found.folder, _now(found))
-    conflict = found.folder.conflict
-    if not (conflict.is_open and conflict.plain_files and hunks.can_edit(versions)):
+    case = decisions.look(found)
+    if not (case.conflict.is_open and _can_edit(case)):
         return show(visit)
-    return _page(visit, found, versions, text.leniently(resolve.draft(versions)))
+    return _editor(visit, found, case, drafts.marked(case))
 
 
-def _require_as_shown(visit: Visit, found: Found) -> None:
+def _editor(visit: Visit, found: Found, case: Case, draft: bytes, **values: object) -> Response:
+    """Opens the editor on a draft. What the person typed there on an earlier visit is carried onto it."""
+    typed = text.leniently(draft)
+    earlier = visit.get("text")
+    seen = _packed(case.today.data)
+    if earlier and visit.get("draft"):
+        verdict = choices.carry("", _unpacked(visit.get("draft")), typed.encode(), earlier.encode())
+        fits = isinstance(verdict, Merged)
+        new = text.leniently(verdict.content or b"") if isinstance(verdict, Merged) else earlier
+        values |= {"typed": new, "seen": seen if fits else visit.get("seen"), "preview": None}
+    return _page(visit, found, "editor", None, **({"typed": typed, "draft": _packed(typed.encode())} | values))
+
+
+def _require_open_as_shown(visit: Visit, found: Found) -> None:
     if not found.folder.conflict.is_open or visit.get("known") != _known(found):
         try:
             flow.require_open(found)
@@ -115,95 +112,135 @@ def _require_as_shown(visit: Visit, found: Found) -> None:
         raise NeedsPerson(f"Since you opened this conflict, it was {found.folder.conflict.why}.")
 
 
-def _done(visit: Visit, found: Found) -> Response:
-    conflict = found.folder.conflict
-    after = "The next sync sends it to the team." if conflict.parked else "The next sync applies it."
-    return visit.wrote(visit.url("conflicts"), Note(f"Resolved {conflict.path}. {after}"))
-
-
-def _save(visit: Visit, found: Found, versions: Versions, typed: str, content: Callable[[], bytes]) -> Response:
-    """Saves a whole text, or only checks it. Whatever goes wrong, the text comes back in the editor."""
-    try:
-        _require_as_shown(visit, found)
-        if visit.get("do") != "save":
-            resolve.check(found.folder, content(), versions.remote)
-            return _page(visit, found, versions, typed, preview=hunks.change(versions.remote, content()))
-        resolve.by_content(found.checkout, found.folder, content(), found.author, versions.remote)
-    except NeedsPerson as error:
-        now = _now(found)
-        since = hunks.change(versions.remote, now) if now != versions.remote else None
-        if since and found.folder.conflict.is_open:
-            # The next try starts from today's file, so the text must hold what changed meanwhile.
-            marked = lines.marked(Versions(versions.path, versions.remote, now, typed.encode()))
-            typed = text.leniently(marked) if marked else typed
-        return _page(visit, found, resolve.as_it_stands(found.folder, now), typed, error, today=since)
-    except OxError as error:
-        return _page(visit, found, versions, typed, error)
-    return _done(visit, found)
+def _require_as_shown(visit: Visit, found: Found, case: Case) -> None:
+    _require_open_as_shown(visit, found)
+    if visit.get("seen_id") != case.fingerprint:
+        raise NeedsPerson(f"{case.today.path} has changed since you opened the page. Here it is as it stands.")
 
 
 def edited(visit: Visit) -> Response:
+    """Saves a whole text, or only checks it. Whatever goes wrong, the text comes back in the editor."""
     found, typed = _found(visit), visit.get("text")
-    versions = _seen(visit, found)
-    return _save(visit, found, versions, typed, lambda: choices.like(typed.encode(), resolve.draft(versions), _TYPED))
+    if visit.get("do") == "back":
+        return _page(visit, found, "one")
+    seen = _unpacked(visit.get("seen"))
+    round_ = Round([found], commit_edits=visit.get("do") == "save")
+    case = round_.case(found)
+    form = {"typed": typed, "seen": _packed(seen), "draft": visit.get("draft")}
+    try:
+        _require_open_as_shown(visit, found)
+        decision = resolve.by_file(case, choices.like(typed.encode(), seen or case.versions.local, _TYPED), seen)
+        if visit.get("do") != "save":
+            preview = hunks.change(case.today.data, decision.outcome.result)
+            return _page(visit, found, "editor", None, preview=preview, **form)
+        round_.add(found, decision)
+        return conflicts_list.saved(visit, round_)
+    except NeedsPerson as error:
+        now = case.today.data
+        if now != seen and case.conflict.is_open:
+            # The next try starts from today's file, so the text must hold what changed meanwhile.
+            marked = lines.marked(Versions(case.today.path, seen, now, typed.encode()))
+            form |= {"typed": text.leniently(marked) if marked else typed, "seen": _packed(now)}
+        return _page(visit, found, "editor", error, since=hunks.change(seen, now) if now != seen else None, **form)
+    except OxError as error:
+        return _page(visit, found, "editor", error, **form)
+
+
+def _picks(visit: Visit, case: Case) -> dict[int, Pick]:
+    """By the clash's number from 1."""
+    picks = {}
+    for number, clash in enumerate(case.clashes, 1):
+        choice = visit.get(f"pick-{number}")
+        if choice == "own":
+            picks[number] = answers.typed(case, visit.get(f"own-{number}").encode())
+        elif choice:
+            picks[number] = answers.pick(case, clash, choice)
+    return picks
+
+
+def _by_clash(visit: Visit, case: Case, picks: dict[int, Pick]) -> resolve.Decision:
+    numbers: Sequence[int] = range(1, len(case.clashes) + 1)
+    for number in numbers:
+        if number not in picks:
+            raise BadInput(f"Clash {number} needs a choice.")
+    chosen = [visit.get(f"pick-{number}") for number in numbers]
+    how = decisions.how(case, ["edited" if each == "own" else each for each in chosen])
+    return resolve.by_picks(case, list(picks.values()), how)
 
 
 def chosen(visit: Visit) -> Response:
-    found = _found(visit)
-    versions = _seen(visit, found)
-    numbers = range(1, len(choices.clashes(versions)) + 1)
-    picks = {
-        number: visit.get(f"own-{number}").encode() if pick == "own" else pick
-        for number in numbers
-        if (pick := visit.get(f"pick-{number}")) in (*_TAKES, "own")
-    }
-    content = choices.by_clash(versions, picks) or b""
-    typed = text.normalise(content.decode(errors="replace"))
-    if missing := [number for number in numbers if number not in picks]:
-        if visit.get("do") == "save" or not hunks.can_edit(versions):
-            return _page(visit, found, versions, error=BadInput(f"Clash {missing[0]} needs a choice."))
-        return _page(visit, found, versions, typed)
-    if hunks.can_edit(versions):
-        return _save(visit, found, versions, typed, lambda: content)
-    return _decide(
-        visit, found, lambda: resolve.by_content(found.checkout, found.folder, content, found.author, versions.remote)
-    )
+    """`do` is "save", "preview", or "check", which goes on to the editor. A `take` button decides every clash."""
+    if visit.get("take"):
+        return taken(visit)
 
+    def act(found: Found, round_: Round, case: Case) -> Response | None:
+        picks = _picks(visit, case)
+        if visit.get("do") == "save":
+            round_.add(found, _by_clash(visit, case, picks))
+            return None
+        if visit.get("do") == "preview" or not _can_edit(case):
+            result = _by_clash(visit, case, picks).outcome.result
+            return _page(visit, found, "one", preview=hunks.change(case.today.data, result))
+        try:
+            result = _by_clash(visit, case, picks).outcome.result or b""
+        except OxError:
+            texts = {case.clashes[number - 1].index: pick.written for number, pick in picks.items()}
+            return _editor(visit, found, case, drafts.marked(case, texts))
+        return _editor(visit, found, case, result, preview=hunks.change(case.today.data, result))
 
-def _decide(visit: Visit, found: Found, act: Callable[[], None]) -> Response:
-    try:
-        _require_as_shown(visit, found)
-        act()
-    except OxError as error:
-        return _page(visit, found, _standing(found), error=error)
-    return _done(visit, found)
+    return _decide(visit, act, commit_edits=visit.get("do") == "save")
 
 
 def taken(visit: Visit) -> Response:
-    found, take = _found(visit), visit.get("take")
-    checkout = found.checkout
-    folder = found.folder
-    author = found.author
-
-    def act() -> None:
-        versions = _standing(found)
+    def act(found: Found, round_: Round, case: Case) -> None:
+        take = visit.get("take")
         to = visit.get("to").strip() if take == "beside" else None
-        if earlier := [each for each in folder.conflict.resolutions if each.id == take]:
-            return resolve.by_earlier(checkout, folder, earlier[0], author)
-        if not (to or take in _TAKES):
+        if not take or to == "":
             raise BadInput("Choose a side, or give a path for the local version.")
-        if not to and visit.get("seen_id") != version_id(versions.remote):
-            raise NeedsPerson(f"{versions.path} has changed since you opened the page. Here it is as it stands.")
-        return resolve.by_side(checkout, folder, _TAKES.get(take, "local"), author, to, versions)
+        round_.take(found, "local" if to else take, to, seen=case.fingerprint)
 
-    return _decide(visit, found, act)
+    return _decide(visit, act, commit_edits=True)
+
+
+def _decide(visit: Visit, act: Callable[[Found, Round, Case], Response | None], commit_edits: bool) -> Response:
+    """`act` adds a decision to the round, or answers with a page."""
+    found = _found(visit)
+    round_ = Round([found], commit_edits=commit_edits)
+    try:
+        case = round_.case(found)
+        _require_as_shown(visit, found, case)
+        return act(found, round_, case) or conflicts_list.saved(visit, round_)
+    except OxError as error:
+        return _page(visit, found, "one", error)
+
+
+def download(visit: Visit) -> Response:
+    found, side = _found(visit), visit.get("side")
+    data = found.folder.read(side) if side in ("base", "remote", "local") else None
+    data = decisions.look(found).today.data if side == "today" else data
+    if data is None:
+        raise BadInput("That side has no such file.")
+    name = quote(f"{side}-{PurePosixPath(found.folder.conflict.path).name}", safe="", errors="replace")
+    disposition = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(data, media_type="application/octet-stream", headers=disposition)
+
+
+def reopened(visit: Visit) -> Response:
+    found = _found(visit)
+    if found.folder.conflict.is_open or visit.get("known") != _known(found):
+        return _page(visit, found, "one", NeedsPerson("This conflict has changed since you opened the page."))
+    said = conflicts_list.reopen([found], visit.get("why"))
+    return visit.wrote(visit.url("conflicts", found.folder.conflict.id), Note(said))
 
 
 ROUTES: Routes = (
     ("GET", "conflicts", listing),
+    ("POST", "conflicts", conflicts_list.take_many),
     ("GET", "conflicts/{id}", show),
     ("GET", "conflicts/{id}/edit", editor),
+    ("GET", "conflicts/{id}/download/{side}", download),
     ("POST", "conflicts/{id}/edit", edited),
     ("POST", "conflicts/{id}/choose", chosen),
     ("POST", "conflicts/{id}/take", taken),
+    ("POST", "conflicts/{id}/reopen", reopened),
 )

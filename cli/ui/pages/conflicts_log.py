@@ -9,7 +9,8 @@ from cli.ui.pages.conflicts import version_id
 from cli.ui.request import Note, Routes, Visit, refusal
 from core.errors import BadInput, NeedsPerson
 from flows.sync import conflicts as flow
-from merge import losses, resolve
+from merge import losses
+from merge.deciding import today
 
 
 def listing(visit: Visit) -> Response:
@@ -26,12 +27,12 @@ def _loss(visit: Visit) -> losses.Loss:
 
 def show(visit: Visit, note: Note | None = None) -> Response:
     loss = _loss(visit)
-    now = None if loss.obstacle else resolve.peek(loss.checkout, loss.resolved.path)
+    now = None if loss.obstacle else today.Files(loss.checkout).read(loss.resolved.path)
     after, obstacle, misfit = now, "", ""
     try:
         after = losses.restored(loss, now)
     except NeedsPerson as error:
-        after, misfit = loss.lost, error.message
+        after, misfit = loss.wanted, error.message
     except BadInput as error:
         obstacle = error.message
     values: dict[str, Any] = {"loss": loss, "now": now, "after": after, "obstacle": obstacle, "misfit": misfit}
@@ -42,7 +43,7 @@ def restore(visit: Visit) -> Response:
     loss, overwrite = _loss(visit), bool(visit.get("overwrite"))
     path = loss.resolved.path
     try:
-        if overwrite and visit.get("overwrite") != version_id(resolve.peek(loss.checkout, path)):
+        if overwrite and visit.get("overwrite") != version_id(today.Files(loss.checkout).read(path)):
             raise NeedsPerson(f"{path} has changed since you opened the page.")
         losses.restore(loss, visit.here.author, overwrite)
     except (BadInput, NeedsPerson) as error:

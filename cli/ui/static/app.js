@@ -32,5 +32,5 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     search.focus();
   }
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) typing?.form?.querySelector("button.primary")?.click();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.closest("form")?.querySelector("button.primary")?.click();
 });

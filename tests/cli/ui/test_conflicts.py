@@ -146,7 +146,7 @@ def test_a_stopped_sync_and_a_reopened_conflict(ana, ben):
         ben.sync(status=None)
         page = served.post(at + "/take", 409, take="remote", **carried(stale))
         assert "Reopened" in page
-        served.post(at + "/take", take=re.search(r'value="([^"]+)">Keep Ben', page)[1], **carried(page))
+        served.post(at + "/take", take=re.search(r'value="([^"]+)" formnovalidate>Keep Ben', page)[1], **carried(page))
     assert (ben.read("b.md"), ben.conflicts()) == ("remote\nlocal\n", [])
 
 
@@ -163,7 +163,8 @@ def test_what_lost_comes_back(ana, ben):
     ben.git("commit", "-m", "purge")
     with ui.serving(ben) as served:
         page = served.get("conflicts/log", lost=1)
-        assert page.count("<del>remote</del><ins>local</ins>") == 2 and "purged from history" in page
+        lost = re.findall(r"<h3>What lost</h3>(.*?)<details", page, re.DOTALL)
+        assert sum("<del>remote</del><ins>local</ins>" in each for each in lost) == 2 and "purged from history" in page
         served.post(at["purged"], 400)
         served.post(at["kept"])
         assert ben.read("data/kept.txt") == text("remote data/kept.txt", "later")

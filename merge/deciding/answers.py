@@ -1,0 +1,180 @@
+"""What a person's answers make of a conflicted file.
+
+A decision is a text for each clash. Applying it changes those places, brings in the local side's other changes once,
+and keeps every other line of today's file. Nothing here reads or writes a repository.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from core.errors import BadInput
+from merge import choices, lines
+from merge.deciding import located
+from merge.deciding.case import Case, Clash
+from merge.deciding.clashes import Text
+from merge.versions import Merged, Refused, Versions
+
+
+class Pick(NamedTuple):
+    decided: Text  # what two people's decisions are compared by
+    written: Text  # differs where a later edit stays
+    is_typed: bool = False
+
+
+@dataclass(frozen=True)
+class Outcome:
+    texts: list[Text]  # for each slot, as decided
+    result: bytes | None
+    mode: str
+    brought: list[int]  # the first lines of the other changes that it brings in
+
+
+def pick(case: Case, clash: Clash, choice: str) -> Pick:
+    """`choice` is "remote", "local", "both", "today", or the id of a resolution that stands."""
+    options = {"remote": clash.remote, "local": clash.local} | {each.id: text for each, text in clash.decided}
+    if choice in options:
+        return Pick(options[choice], options[choice])
+    if choice == "today":
+        # A later edit is an ordinary edit of the text that was in place, so this agrees with taking that side.
+        is_edit_of_remote = clash.is_edited and not clash.decided
+        return Pick(clash.remote if is_edit_of_remote else clash.today, clash.today)
+    if choice != "both":
+        raise BadInput(f"{choice!r} is no choice for this clash.", "Choose a side, or write your own text.")
+    decided = _with_local(case, clash, clash.remote)
+    return Pick(decided, _with_local(case, clash, clash.today) if clash.is_edited else decided)
+
+
+def typed(case: Case, text: bytes) -> Pick:
+    """A person's own text for a clash."""
+    if not case.is_whole:
+        text = b"".join(line.rstrip(b"\r\n") + b"\n" for line in lines.split(text))
+    return Pick(text, text, is_typed=True)
+
+
+def _with_local(case: Case, clash: Clash, first: Text) -> Text:
+    if not case.conflict.plain_files:
+        why = case.conflict.reason
+    elif first is not None and clash.local is not None and b"\0" in first + clash.local:
+        why = "the file is binary, or UTF-16"
+    else:
+        base = None if case.versions.base is None else clash.base
+        return located.both(case.versions.path, base, first, clash.local)
+    raise BadInput(
+        f"Taking both does not work for {case.today.path}: {why}.",
+        "Nothing was changed. `--take local --to PATH` keeps the local version under another name.",
+    )
+
+
+def pick_all(case: Case, choice: str) -> list[Pick]:
+    """The same choice for every clash. Taking the side that is in place keeps the edits made to it since."""
+    is_edited = any(clash.is_edited for clash in case.clashes)
+    if choice == "both" and choices.has_values(case.versions.path) and not (case.is_whole or is_edited):
+        by_value = choices.take_both(case.versions)
+        if isinstance(by_value, Merged):
+            texts = case.locate(by_value.content).texts
+            return [Pick(texts[clash.index], texts[clash.index]) for clash in case.clashes]
+    return [
+        Pick(clash.remote, clash.today) if choice == "remote" and clash.is_edited else pick(case, clash, choice)
+        for clash in case.clashes
+    ]
+
+
+def need_a_look(case: Case, picks: Sequence[Pick]) -> bool:
+    """Whether the picks would change what was written after the parking, or drop one of the other changes."""
+    edited = ((clash, each) for clash, each in zip(case.clashes, picks, strict=True) if clash.is_edited)
+    return any(each.written != clash.today or not clash.is_parked for clash, each in edited)
+
+
+def by_picks(case: Case, picks: Sequence[Pick]) -> Outcome:
+    pairs = list(zip(case.clashes, picks, strict=True))
+    result = case.filled({clash.index: each.written for clash, each in pairs})
+    if any(clash.is_edited and each.written == clash.today for clash, each in pairs):
+        result = _with_other_values(case, result)
+    why = case.failure(result)
+    if why:
+        raise BadInput(
+            f"That choice does not work for {case.today.path}: {why}.",
+            f"Nothing was changed. Write the result yourself: ox conflicts resolve {case.conflict.id} --edit",
+        )
+    return _outcome(case, {clash.index: each.decided for clash, each in pairs}, result)
+
+
+def _with_other_values(case: Case, result: bytes | None) -> bytes | None:
+    """A line that stays as it is today may hold other values too, which the local side alone changed."""
+    path = case.versions.path
+    if case.is_whole or case.conflict.resolutions or not choices.has_values(path):
+        return result
+    wanted = case.frame.render(case.frame.side("remote"))
+    verdict = choices.by_value(Versions(path, case.versions.remote, result, wanted), "remote")
+    return verdict.content if isinstance(verdict, Merged) else result
+
+
+def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes: bool = False) -> Outcome:
+    """A whole file, written from the version `seen`. What it changes besides the clashes is an ordinary edit."""
+    if case.decided and seen == case.versions.remote != case.today.data:
+        # Today's file descends from whichever decision reached it, and that brought the other changes in.
+        seen = _nearest_version(case)
+        add_other_changes = True
+    written = case.locate(content)
+    edited = _completed(case, written, seen) if add_other_changes and not case.is_whole else content
+    verdict = choices.carry(case.versions.path, seen, case.today.data, edited)
+    if isinstance(verdict, Refused):
+        raise case.misfit(verdict)
+    return _outcome(case, dict(enumerate(written.texts)), verdict.content)
+
+
+def _completed(case: Case, written: located.Located, seen: bytes | None) -> bytes | None:
+    """A person's file with the other changes that it lacks, unless those would break it."""
+    slots = case.frame.slots
+    in_already = {} if seen == case.today.data else {number: slots[number].local for number in case.settled}
+    wanted = in_already | case.waiting
+    missing = {number: text for number, text in wanted.items() if written.texts[number] == slots[number].was}
+    completed = written.changed(missing)
+    return written.data if case.failure(completed) else completed
+
+
+def _nearest_version(case: Case) -> bytes | None:
+    if not case.is_whole:
+        return case.frame.render(case.by_line.nearest)
+    versions = [case.versions.remote, *(texts[0] for texts in case.decided)]
+    return min(versions, key=lambda each: choices.distance(each, case.today.data))
+
+
+def _outcome(case: Case, decided: dict[int, Text], result: bytes | None) -> Outcome:
+    today = case.today
+    if today.obstacle and result not in (None, today.data):
+        raise BadInput(
+            f"The local version cannot go to {today.path}: {today.obstacle}.",
+            "Add `--to PATH` to `--take local` to keep it under another name, or use `--take remote`.",
+        )
+    texts = [slot.local if n in case.others else decided[n] for n, slot in enumerate(case.frame.slots)]
+    return Outcome(texts, result, _mode(case, texts, result), sorted(case.brought | _brought(case, texts, result)))
+
+
+def _brought(case: Case, texts: list[Text], result: bytes | None) -> set[int]:
+    """The first lines of the other changes that the result has, and today's file has not."""
+    new = case.others - case.settled
+    if not new or result is None:
+        return set()
+    slots = case.frame.slots
+    before, after = case.found.texts, case.locate(result, [texts]).texts
+    is_by_value = case.found is not case.by_line
+    absent = (number for number in new if before[number] != slots[number].local)
+    return {slots[number].at.start for number in absent if is_by_value or after[number] == slots[number].local}
+
+
+def _mode(case: Case, texts: list[Text], result: bytes | None) -> str:
+    """A mode that only the local side changed is one of its other changes. A link's goes with its side."""
+    conflict, versions, today = case.conflict, case.versions, case.today
+    base, remote, local = (conflict.mode(side) for side in ("base", "remote", "local"))
+    is_local = texts == case.frame.side("local")
+    if not (conflict.plain_files and today.is_file):
+        if result == today.data and not (is_local and result == versions.local):
+            return today.mode
+        return local if is_local or versions.remote is None else remote
+    if versions.local is None or not conflict.modes:
+        return today.mode
+    if versions.base is None:
+        return local if is_local and local != remote else today.mode
+    return local if local != base and not conflict.resolutions else today.mode
