@@ -5,6 +5,7 @@
     resolution-<id>.json          a person's decision, naming the resolutions that it replaces
     resolution-<id>.version       the parked remote version with their text for each clash
     resolution-<id>.before        the file that it went onto, where that was not the parked remote version
+    resolution-<id>.after         that file with the decision alone applied, where this is not the `.version`
 
 Taking a decision back is a resolution that replaces itself too. None stands then, so every release sees it as open.
 
@@ -158,8 +159,10 @@ def files(conflict: Conflict, versions: Versions) -> dict[str, bytes]:
     return {"conflict.json": _encode(fields)} | {name: data for name, data in sides.items() if data is not None}
 
 
-def resolution_files(resolution: Resolution, chosen: bytes | None, before: bytes | None = None) -> dict[str, bytes]:
-    contents = {"version": chosen, "before": before, "json": _encode(asdict(resolution))}
+def resolution_files(
+    resolution: Resolution, chosen: bytes | None, before: bytes | None = None, after: bytes | None = None
+) -> dict[str, bytes]:
+    contents = {"version": chosen, "before": before, "after": after, "json": _encode(asdict(resolution))}
     return {f"resolution-{resolution.id}.{ending}": data for ending, data in contents.items() if data is not None}
 
 
@@ -180,6 +183,9 @@ class Folder:
         """The file that a resolution went onto. The first release did not keep it, so the parked one stands in."""
         kept = self.read(f"resolution-{resolution.id}.before")
         return self.read("remote") if kept is None and resolution.onto else kept
+
+    def after(self, resolution: Resolution) -> bytes | None:
+        return self.read(f"resolution-{resolution.id}.after")
 
 
 def parse_resolution(name: str, data: bytes | None) -> Resolution | None:

@@ -123,7 +123,9 @@ class Batch:
             raise BadInput(f"{to!r} is not a path inside the checkout.", "Choose another path.")
         if today.is_taken(self._files.head, to):
             raise BadInput(f"{to} is already taken.", "Choose another path.")
-        as_it_is = Outcome([slot.was for slot in case.frame.slots], case.today.data, case.today.mode, [])
+        as_it_is = Outcome(
+            [slot.was for slot in case.frame.slots], case.today.data, case.today.mode, [], case.today.data
+        )
         return Decision(case, as_it_is, f"local saved as {to}", to)
 
     def add(self, decision: Decision) -> None:
@@ -200,7 +202,8 @@ def _record(decision: Decision, author: Author, why: str) -> dict[str, bytes]:
         copy=decision.copy,
     )
     before = now.data if now.data != case.versions.remote else None
-    return conflicts.resolution_files(resolution, chosen, before)
+    after = outcome.after if outcome.after != chosen and not case.is_whole else None
+    return conflicts.resolution_files(resolution, chosen, before, after)
 
 
 def _record_writes(name: str, files: dict[str, bytes]) -> list[Write]:

@@ -5,7 +5,7 @@ and keeps every other line of today's file. Nothing here reads or writes a repos
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from core.errors import BadInput
@@ -28,6 +28,7 @@ class Outcome:
     result: bytes | None
     mode: str
     brought: list[int]  # the first lines of the other changes that it brings in
+    after: bytes | None  # the result without the person's ordinary edits, which an undo leaves alone
 
 
 def pick(case: Case, clash: Clash, choice: str) -> Pick:
@@ -121,7 +122,14 @@ def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes
     verdict = choices.carry(case.versions.path, seen, case.today.data, edited)
     if isinstance(verdict, Refused):
         raise case.misfit(verdict)
-    return _outcome(case, dict(enumerate(written.texts)), verdict.content)
+    outcome = _outcome(case, dict(enumerate(written.texts)), verdict.content)
+    return outcome if case.is_whole else replace(outcome, after=_without_ordinary_edits(case, outcome))
+
+
+def _without_ordinary_edits(case: Case, outcome: Outcome) -> bytes | None:
+    in_result = case.locate(outcome.result, [outcome.texts]).texts
+    after = case.by_line.with_texts(in_result)
+    return outcome.result if case.failure(after) else after
 
 
 def _completed(case: Case, written: located.Located, seen: bytes | None) -> bytes | None:
@@ -149,7 +157,8 @@ def _outcome(case: Case, decided: dict[int, Text], result: bytes | None) -> Outc
             "Add `--to PATH` to `--take local` to keep it under another name, or use `--take remote`.",
         )
     texts = [slot.local if n in case.others else decided[n] for n, slot in enumerate(case.frame.slots)]
-    return Outcome(texts, result, _mode(case, texts, result), sorted(case.brought | _brought(case, texts, result)))
+    brought = sorted(case.brought | _brought(case, texts, result))
+    return Outcome(texts, result, _mode(case, texts, result), brought, after=result)
 
 
 def _brought(case: Case, texts: list[Text], result: bytes | None) -> set[int]:

@@ -115,7 +115,10 @@ class Case:
         is_edited = any(self._is_edited(now, number) for number in range(len(now.texts)))
         if not (is_edited or any(self.failure(now.with_texts(texts)) for texts in sides)):
             return now
-        known = self.locate(self.frame.render(now.nearest))
+        texts = list(now.nearest)
+        for number in self.others - self.settled:  # likeness is no proof that one of them has come in
+            texts[number] = self.frame.slots[number].was
+        known = self.locate(self.frame.render(texts))
         fits = all(isinstance(self._by_value(known.data, self.frame.render(texts)), Merged) for texts in sides)
         return known if fits else now
 

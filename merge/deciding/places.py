@@ -79,11 +79,24 @@ def find(reference: Lines, today: Lines, sought: Sequence[Sought]) -> list[Range
             gone += [] if search.resembles(each, found[number]) else [number]
         floor = found[number].end
     for number in gone:
-        moved = search.elsewhere(sought[number])
+        elsewhere = moved(search.mapping, _cut(reference, sought[number].at), today)
         others = [each for other, each in found.items() if other != number]
-        if moved and not any(each.start < moved.end and moved.start < each.end for each in others):
-            found[number] = moved
+        if elsewhere and not any(each.start < elsewhere.end and elsewhere.start < each.end for each in others):
+            found[number] = elsewhere
     return [found[number] for number in range(len(sought))]
+
+
+def moved(mapping: Mapping, text: Lines, today: Lines) -> Range | None:
+    """The one place among today's new lines that holds this text."""
+    if not any(map(has_words, text)):
+        return None
+    runs = [run for added in mapping.after for run in _runs(text, today, added)]
+    return runs[0] if len(runs) == 1 else None
+
+
+def _runs(text: Lines, today: Lines, within: Range) -> list[Range]:
+    starts = (at for at in range(within.start, within.end - len(text) + 1) if today[at] == text[0])
+    return [Range(at, at + len(text)) for at in starts if today[at : at + len(text)] == text]
 
 
 class _Search:
@@ -99,17 +112,13 @@ class _Search:
         wide = self.mapping.around(sought.at, touching=True)[1]
         wide = Range(max(wide.start, floor), max(wide.end, floor))
         for known in sorted(filter(None, (text, *sought.known)), key=len, reverse=True):
-            for run in self._runs(known, wide):
+            for run in _runs(known, self.today, wide):
                 if is_intact and not (run.start <= exact.start and exact.end <= run.end):
                     continue
                 is_telling = is_intact or run == wide or any(map(has_words, known))
                 if is_telling and not self._goes_on(run, wide, sought):
                     return run
         return None
-
-    def _runs(self, text: Lines, within: Range) -> list[Range]:
-        starts = (at for at in range(within.start, within.end - len(text) + 1) if self.today[at] == text[0])
-        return [Range(at, at + len(text)) for at in starts if self.today[at : at + len(text)] == text]
 
     def _goes_on(self, run: Range, wide: Range, sought: Sought) -> bool:
         """Whether the run is only what is left unchanged of a longer side, whose other lines were reworded."""
@@ -150,14 +159,6 @@ class _Search:
 
     def resembles(self, sought: Sought, found: Range) -> bool:
         return any(_likenesses(_cut(self.today, found), self._lines_of(sought)))
-
-    def elsewhere(self, sought: Sought) -> Range | None:
-        """Where the place's text was moved to."""
-        text = _cut(self.reference, sought.at)
-        if not any(map(has_words, text)):
-            return None
-        runs = [run for added in self.mapping.after for run in self._runs(text, added)]
-        return runs[0] if len(runs) == 1 else None
 
 
 def _cut(text: Lines, at: Range) -> Lines:

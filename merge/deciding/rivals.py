@@ -101,5 +101,6 @@ def _agreement(folder: Folder) -> dict[str, bytes]:
         return {}
     last = conflict.resolutions[-1]
     joint = replace(last, id=ids.new(), replaces=[each.id for each in conflict.resolutions])
-    files = conflicts.resolution_files(joint, folder.chosen(last), folder.read(f"resolution-{last.id}.before"))
+    before = folder.read(f"resolution-{last.id}.before")
+    files = conflicts.resolution_files(joint, folder.chosen(last), before, folder.after(last))
     return {f"{conflicts.FOLDER}/{conflict.id}/{name}": data for name, data in files.items()}
