@@ -62,6 +62,7 @@ class Resolution:
     moved_to: str = ""  # the file's path by then, if that was another
     mode_before: str = ""  # if it changed the file's mode
     copy: str = ""  # the path under which it kept the local version
+    written: list[str] | None = None  # what it left in each slot, where a later edit makes that differ from `texts`
 
     @property
     def is_undo(self) -> bool:
@@ -201,10 +202,17 @@ def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
     except _PARSE_ERRORS:
         return None
     why, moved_to, mode, copy = (json_values.string(fields, key) for key in ("why", "moved_to", "mode_before", "copy"))
-    texts, brought = _list_of(str, fields.get("texts")), _list_of(int, fields.get("brought"))
     moved_to, copy = (path if _is_usable(path) else "" for path in (moved_to, copy))
-    mode = mode if mode in _MODES else ""
-    return Resolution(found[1], by, at, how, chosen, onto, result, replaces, why, texts, brought, moved_to, mode, copy)
+    return Resolution(
+        *(found[1], by, at, how, chosen, onto, result, replaces),
+        why=why,
+        texts=_list_of(str, fields.get("texts")),
+        brought=_list_of(int, fields.get("brought")),
+        moved_to=moved_to,
+        mode_before=mode if mode in _MODES else "",
+        copy=copy,
+        written=_list_of(str, fields.get("written")),
+    )
 
 
 def _list_of(kind: type, value: object) -> list[Any] | None:

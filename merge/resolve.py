@@ -195,15 +195,20 @@ def _record(decision: Decision, author: Author, why: str) -> dict[str, bytes]:
         result=_id(outcome.result),
         replaces=[each.id for each in case.conflict.resolutions],
         why=why,
-        texts=None if case.is_whole else [(text or b"").decode(errors="replace") for text in outcome.texts],
+        texts=None if case.is_whole else _decoded(outcome.texts),
         brought=outcome.brought,
         moved_to=now.path if now.path != case.conflict.path else "",
         mode_before=now.mode if now.mode != outcome.mode else "",
         copy=decision.copy,
+        written=None if case.is_whole or outcome.written is None else _decoded(outcome.written),
     )
     before = now.data if now.data != case.versions.remote else None
     after = outcome.after if outcome.after != chosen and not case.is_whole else None
     return conflicts.resolution_files(resolution, chosen, before, after)
+
+
+def _decoded(texts: Sequence[bytes | None]) -> list[str]:
+    return [(text or b"").decode(errors="replace") for text in texts]
 
 
 def _record_writes(name: str, files: dict[str, bytes]) -> list[Write]:

@@ -75,6 +75,8 @@ def examine(
         old, mode = head.entry(path), tree.mode(path)
         if path in unmerged:
             edits.held[path] = "a git command left it unmerged"
+        elif old and old.mode == history.SUBMODULE and stat.S_ISDIR(mode):
+            continue  # a folder is what a submodule looks like
         elif old and (not mode or stat.S_ISDIR(mode)):
             edits.changes[path] = Change(old, None)
         elif not mode:

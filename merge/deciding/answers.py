@@ -29,6 +29,7 @@ class Outcome:
     mode: str
     brought: list[int]  # the first lines of the other changes that it brings in
     after: bytes | None  # the result without the person's ordinary edits, which an undo leaves alone
+    written: list[Text] | None = None  # for each slot, where a later edit makes that differ from `texts`
 
 
 def pick(case: Case, clash: Clash, choice: str) -> Pick:
@@ -84,13 +85,19 @@ def pick_all(case: Case, choice: str) -> list[Pick]:
 def need_a_look(case: Case, picks: Sequence[Pick]) -> bool:
     """Whether the picks would change what was written after the parking, or drop one of the other changes."""
     edited = ((clash, each) for clash, each in zip(case.clashes, picks, strict=True) if clash.is_edited)
-    return any(each.written != clash.today or not clash.is_parked for clash, each in edited)
+    return not all(_keeps(each.written, clash.today) and clash.is_parked for clash, each in edited)
+
+
+def _keeps(written: Text, today: Text) -> bool:
+    return written == today or bool(today and written and written.startswith(today))
 
 
 def by_picks(case: Case, picks: Sequence[Pick]) -> Outcome:
     pairs = list(zip(case.clashes, picks, strict=True))
-    result = case.filled({clash.index: each.written for clash, each in pairs})
-    if any(clash.is_edited and each.written == clash.today for clash, each in pairs):
+    written = {clash.index: each.written for clash, each in pairs}
+    result = case.filled(written)
+    keeps_an_edit = any(clash.is_edited and each.written == clash.today for clash, each in pairs)
+    if keeps_an_edit or case.found is not case.by_line:
         result = _with_other_values(case, result)
     why = case.failure(result)
     if why:
@@ -98,7 +105,9 @@ def by_picks(case: Case, picks: Sequence[Pick]) -> Outcome:
             f"That choice does not work for {case.today.path}: {why}.",
             f"Nothing was changed. Write the result yourself: ox conflicts resolve {case.conflict.id} --edit",
         )
-    return _outcome(case, {clash.index: each.decided for clash, each in pairs}, result)
+    outcome = _outcome(case, {clash.index: each.decided for clash, each in pairs}, result)
+    in_slots = [written.get(number, text) for number, text in enumerate(outcome.texts)]
+    return outcome if in_slots == outcome.texts else replace(outcome, written=in_slots)
 
 
 def _with_other_values(case: Case, result: bytes | None) -> bytes | None:

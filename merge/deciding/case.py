@@ -85,8 +85,15 @@ class Case:
             return stored
         return self.locate(chosen or b"", ()).texts
 
+    @cached_property
+    def written(self) -> list[list[Text]]:
+        """What those resolutions left in the slots that had been edited since the parking."""
+        stored = (each.written for each in self.conflict.resolutions)
+        fitting = (texts for texts in stored if texts and len(texts) == len(self.frame.slots))
+        return [[text.encode(errors="replace") for text in texts] for texts in fitting]
+
     def locate(self, data: bytes | None, decided: Sequence[Sequence[Text]] | None = None) -> Located:
-        return located.locate(self.frame, data, self.decided if decided is None else decided)
+        return located.locate(self.frame, data, [*self.written, *self.decided] if decided is None else decided)
 
     @cached_property
     def others(self) -> set[int]:
@@ -116,8 +123,10 @@ class Case:
         if not (is_edited or any(self.failure(now.with_texts(texts)) for texts in sides)):
             return now
         texts = list(now.nearest)
-        for number in self.others - self.settled:  # likeness is no proof that one of them has come in
-            texts[number] = self.frame.slots[number].was
+        for number, slot in enumerate(self.frame.slots):
+            # Likeness is no proof that the local side's other values have come in.
+            if texts[number] == slot.remote and not (self.decided or number in self.settled):
+                texts[number] = slot.was
         known = self.locate(self.frame.render(texts))
         fits = all(isinstance(self._by_value(known.data, self.frame.render(texts)), Merged) for texts in sides)
         return known if fits else now

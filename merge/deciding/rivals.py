@@ -15,6 +15,7 @@ from core.repo import snapshot
 from core.repo.snapshot import Snapshot
 from merge import conflicts
 from merge.conflicts import Conflict, Folder
+from merge.deciding import located
 from merge.deciding.case import Case, Clash, Today
 from merge.deciding.clashes import Text
 from merge.versions import Versions
@@ -71,8 +72,17 @@ def _without_local_decision(versions: Versions, was: Folder, theirs: Folder, own
     aligned = replace(versions, base=base.rewritten(_other_changes(base, remote) | in_place))
     if not theirs.conflict.resolutions:
         return aligned  # the remote side took its decision back, so the local one applies
-    decided_here = {clash.index: in_place[clash.index] for clash in _parked_clashes(local) if not clash.is_edited}
+    at_fork = {clash.index: clash.today for clash in _parked_clashes(base)}
+    undoable = (clash for clash in _parked_clashes(local) if _is_only_decided(local, clash, at_fork[clash.index]))
+    decided_here = {clash.index: in_place[clash.index] for clash in undoable}
     return replace(aligned, local=local.rewritten(_other_changes(local, remote) | decided_here))
+
+
+def _is_only_decided(case: Case, clash: Clash, at_fork: Text) -> bool:
+    """Whether the place holds no edit that only this side has."""
+    if not clash.is_edited:
+        return True
+    return not case.is_whole and clash.today == located.both(case.versions.path, clash.base, at_fork, clash.local)
 
 
 def _parked_clashes(case: Case) -> list[Clash]:

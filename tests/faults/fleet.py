@@ -89,6 +89,7 @@ class Fleet(RuleBasedStateMachine):
         self.acknowledged = []
         self.written = {path: set() for path in PATHS}
         self.removed = set()  # marks that a person saw, and took out
+        self.up_for_decision = {}  # by path, the only marks that a decision may drop
 
     @initialize(skews=st.tuples(*[st.sampled_from([0, -90, 3600, -7 * 86400, 400 * 86400])] * len(NAMES)))
     def set_clocks(self, skews):
@@ -108,6 +109,9 @@ class Fleet(RuleBasedStateMachine):
         self.acknowledged.append(text)
 
     @rule(who=CLONES, path=st.sampled_from(PATHS), how=EDITS)
+    def edit_by_hand(self, who, path, how):
+        self.edit(who, path, how)
+
     def edit(self, who, path, how):
         clone, mark = self.clones[who], f"mark-{next(self.numbers)}"
         before = clone.read(path).splitlines() if (clone.path() / path).exists() else []
@@ -120,6 +124,7 @@ class Fleet(RuleBasedStateMachine):
         clone.write(path, "".join(f"{line}\n" for line in after))
         self.written[path].add(mark)
         self.removed |= set(before) - set(after)
+        return mark
 
     @rule(who=CLONES)
     def sync(self, who):
@@ -186,6 +191,36 @@ class Fleet(RuleBasedStateMachine):
             if taken == {"local", "remote"}:
                 assert conflict in [each["id"] for each in self.clones[pair[1]].conflicts()]
 
+    @precondition(lambda self: self.online)
+    @rule(pair=PAIRS, takes=st.tuples(TAKES, TAKES, TAKES), hows=st.tuples(EDITS, EDITS))
+    def decide_edit_reopen_and_decide_again(self, pair, takes, hows):
+        """Only the lines of the clash may go, since no other was up for a decision."""
+        first, second = pair
+        path = f"docs/page-{next(self.numbers)}.md"
+        self.written[path] = set()
+        self.clones[first].write(path, "first\nsecond\nthird\nfourth\nfifth\n")
+        for who in pair:
+            self.sync(who)
+        sides = {self.edit(who, path, "rewrite") for who in pair}
+        self.edit(second, path, "append")
+        (conflict,) = {
+            each["id"] for who in (*pair, first) for each in self.synced(who)["conflicts"] if each["path"] == path
+        }
+        self.edit(first, path, hows[0])
+        for who in pair:
+            self.sync(who)
+        for who, take in zip(pair, takes, strict=False):
+            self._take(who, conflict, take)
+        self.edit(second, path, hows[1])
+        for who in (*pair, first):
+            self.sync(who)
+        assert self.clones[first].ox("conflicts", "reopen", conflict, status=None).status in (0, 2)
+        self.sync(first)
+        self.sync(second)
+        assert conflict in [each["id"] for each in self.clones[second].conflicts()]
+        self._take(second, conflict, takes[2])
+        self.up_for_decision[path] = sides
+
     def teardown(self):
         if not self.online:
             self.outage_begins_or_ends(NAMES[0])
@@ -214,6 +249,15 @@ class Fleet(RuleBasedStateMachine):
                 assert len(marks(text)) == len(set(marks(text))), f"a line of {path} is there twice"
                 assert not self.removed & set(marks(text)), f"a removed line of {path} is back"
             assert not (path == LOG and folders), "a log that only grows needs no person"
+        for path, sides in self.up_for_decision.items():
+            there = marks(files[path])
+            folders = [name.removesuffix("conflict.json") for name in files if _is_conflict(files, name, path)]
+            waiting = {
+                mark for each in folders if each.split("/")[2] in still_open for mark in marks(files[each + "local"])
+            }
+            later = {mark for each in sorted(folders)[1:] for mark in _left_out(files, each, False)}
+            assert self.written[path] - self.removed - sides - waiting - later <= set(there), f"{path} lost a line"
+            assert len(there) == len(set(there)), f"a line of {path} is there twice"
 
 
 def _is_conflict(files, name, path):

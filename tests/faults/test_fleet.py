@@ -1,8 +1,10 @@
+import random
+
 import pytest
 from hypothesis import Phase, seed, settings
 from hypothesis.stateful import run_state_machine_as_test
 
-from tests.faults.fleet import PATHS, PROTECTED, THEIRS, UNION, Fleet, World
+from tests.faults.fleet import NAMES, PATHS, PROTECTED, THEIRS, UNION, Fleet, World
 from tests.support.crash import LONG
 
 
@@ -35,4 +37,16 @@ def test_one_run_through_every_rule(world):
     fleet.resolve("ben", "both")
     fleet.two_leads_resolve_one_conflict(("ana", "cyd"), ("local", "remote"))
     fleet.edit_the_same_files(("ben", "cyd"), PROTECTED, ("append", "append"))
+    fleet.decide_edit_reopen_and_decide_again(("ana", "ben"), ("local", "both", "remote"), ("prepend", "append"))
+    fleet.teardown()
+
+
+@pytest.mark.slow
+def test_deciding_twice_loses_and_doubles_no_line(world):
+    chance = random.Random(1)
+    fleet = Fleet(world)
+    for _ in range(60 if LONG else 8):
+        takes = chance.choices(["local", "remote", "both"], k=3)
+        hows = chance.choices(["rewrite", "append", "prepend", "remove"], k=2)
+        fleet.decide_edit_reopen_and_decide_again(chance.sample(NAMES, 2), takes, hows)
     fleet.teardown()

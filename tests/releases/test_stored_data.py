@@ -10,6 +10,7 @@ from core import clock
 from tests.releases.pin import Released
 from tests.releases.support import COMMITS, URLS, checked_out, route_urls, unpack_machine
 from tests.support import agents
+from tests.support.parking import page, park
 from tests.support.team import Member, git
 
 pytestmark = pytest.mark.parametrize("number", COMMITS)
@@ -137,3 +138,28 @@ def discussion_of(member):
 def sync_all(first, second):
     for member in (first, second, first):
         member.sync()
+
+
+@pytest.mark.slow
+def test_decisions_cross_between_a_release_and_today(number, team, ana, tmp_path):
+    cat = Released(tmp_path, "cat")
+    cat.command = [sys.executable, str(checked_out(number, tmp_path / "code") / "ox.py")]
+    cat.ox("init", "--team", team.remote, "--ledger", team.ledger)
+    park(ana, cat, {"a.md": [page("old", "x", "end"), page("ana", "x", "end"), page("cat", "x", "Cat's end")]})
+    ana.write("a.md", page("ana", "later", "end"))
+
+    def everyone_has(content, open_conflicts):
+        for member in (ana, cat, ana, cat):
+            member.sync(status=None)
+        for member in (ana, cat):
+            assert (member.read("a.md"), len(member.conflicts())) == (content, open_conflicts)
+
+    everyone_has(page("ana", "later", "end"), 1)
+    for decider in (ana, cat):
+        decider.ox("conflicts", "resolve", "a.md", "--take", "local")
+        everyone_has(page("cat", "later", "Cat's end"), 0)
+        ana.ox("conflicts", "reopen", "a.md")
+        everyone_has(page("ana", "later", "end"), 1)
+    for decider in (cat, ana):
+        decider.ox("conflicts", "resolve", "a.md", "--take", "both")
+    everyone_has(page("ana\ncat", "later", "Cat's end"), 0)

@@ -27,7 +27,7 @@ def clash(case: Case, number: int, editor: str = "") -> None:
     conflict = case.conflict
     place = f"line {one.line}" if one.line else "the whole file"
     output.result(f"@@ clash {number + 1} of {len(case.clashes)}, {place}", "cyan")
-    diffs.block("    ", one.above, "dim")
+    diffs.block("      ", one.above, "dim")
     if not case.is_whole:
         _text(case, one, "Before both", one.base, "red")
     _text(case, one, signed(conflict.remote, "remote"), one.remote, "green")
@@ -39,13 +39,13 @@ def clash(case: Case, number: int, editor: str = "") -> None:
         output.result(f"  Today: as {holder}.", "bold")
     else:
         _text(case, one, f"Today (the file was last changed by {editor})" if editor else "Today", one.today, "bold")
-    diffs.block("    ", one.below, "dim")
+    diffs.block("      ", one.below, "dim")
 
 
 def _text(case: Case, one: Clash, heading: str, text: Text, style: str) -> None:
     if not case.is_whole:
         output.result(f"  {heading}:", "bold")
-        diffs.block("    ", text or b"(nothing)", style)
+        diffs.block("    | " if text else "    ", text or b"(nothing)", style)
     elif text is None:
         output.result(f"  {heading}: no such file", "bold")
     else:

@@ -73,6 +73,7 @@ def _page(visit: Visit, found: Found, template: str, error: OxError | None = Non
         known=_known(found),
         # A choice was made for the text that was shown then. Typed text is kept all the same.
         keeps_picks=visit.get("seen_id", case.fingerprint) == case.fingerprint,
+        has_typed=_has_typed_in_editor(visit),
         change=hunks.change,
         **(defaults | values),
     )
@@ -92,15 +93,25 @@ def editor(visit: Visit) -> Response:
 
 def _editor(visit: Visit, found: Found, case: Case, draft: bytes, **values: object) -> Response:
     """Opens the editor on a draft. What the person typed there on an earlier visit is carried onto it."""
-    typed = text.leniently(draft)
-    earlier = visit.get("text")
-    seen = _packed(case.today.data)
-    if earlier and visit.get("draft"):
-        verdict = choices.carry("", _unpacked(visit.get("draft")), typed.encode(), earlier.encode())
-        fits = isinstance(verdict, Merged)
-        new = text.leniently(verdict.content or b"") if isinstance(verdict, Merged) else earlier
-        values |= {"typed": new, "seen": seen if fits else visit.get("seen"), "preview": None}
-    return _page(visit, found, "editor", None, **({"typed": typed, "draft": _packed(typed.encode())} | values))
+    start = text.leniently(draft)
+    values = {"typed": start, "draft": _packed(start.encode())} | values
+    if _has_typed_in_editor(visit):
+        carried = _with_editor_text(visit, start.encode())
+        values |= {"preview": None, "typed": text.leniently(carried or visit.get("text").encode())}
+        values |= {} if carried else {"seen": visit.get("seen")}
+    return _page(visit, found, "editor", None, **values)
+
+
+def _has_typed_in_editor(visit: Visit) -> bool:
+    return bool(visit.get("text") and visit.get("draft")) and visit.get("text").encode() != _unpacked(
+        visit.get("draft")
+    )
+
+
+def _with_editor_text(visit: Visit, content: bytes) -> bytes | None:
+    """The content with the changes that were typed in the whole file. None where the two collide."""
+    verdict = choices.carry("", _unpacked(visit.get("draft")), content, visit.get("text").encode())
+    return verdict.content if isinstance(verdict, Merged) else None
 
 
 def _require_open_as_shown(visit: Visit, found: Found) -> None:
@@ -168,6 +179,16 @@ def _by_clash(visit: Visit, case: Case, picks: dict[int, Pick]) -> resolve.Decis
     return resolve.by_picks(case, list(picks.values()), how)
 
 
+def _with_all_typed(visit: Visit, case: Case, picks: dict[int, Pick]) -> resolve.Decision:
+    decision = _by_clash(visit, case, picks)
+    if not _has_typed_in_editor(visit):
+        return decision
+    carried = _with_editor_text(visit, text.leniently(decision.outcome.result or b"").encode())
+    if carried is None:
+        raise NeedsPerson("Your choices collide with what you typed in the whole file.", "Finish it there.")
+    return resolve.by_file(case, choices.like(carried, case.today.data, _TYPED), case.today.data)
+
+
 def chosen(visit: Visit) -> Response:
     """`do` is "save", "preview", or "check", which goes on to the editor. A `take` button decides every clash."""
     if visit.get("take"):
@@ -176,10 +197,10 @@ def chosen(visit: Visit) -> Response:
     def act(found: Found, round_: Round, case: Case) -> Response | None:
         picks = _picks(visit, case)
         if visit.get("do") == "save":
-            round_.add(found, _by_clash(visit, case, picks))
+            round_.add(found, _with_all_typed(visit, case, picks))
             return None
         if visit.get("do") == "preview" or not _can_edit(case):
-            result = _by_clash(visit, case, picks).outcome.result
+            result = _with_all_typed(visit, case, picks).outcome.result
             return _page(visit, found, "one", preview=hunks.change(case.today.data, result))
         try:
             result = _by_clash(visit, case, picks).outcome.result or b""

@@ -58,7 +58,10 @@ def decided(case, outcome):
     chosen = case.frame.render(outcome.texts)
     chosen_id, onto, result = map(history.blob_id, (chosen, case.today.data, outcome.result))
     texts = [text.decode() for text in outcome.texts]
-    resolution = Resolution("r", "Ana", "", "", chosen_id, onto, result, [], texts=texts, brought=outcome.brought)
+    written = outcome.written and [text.decode() for text in outcome.written]
+    resolution = Resolution(
+        "r", "Ana", "", "", chosen_id, onto, result, [], "", texts, outcome.brought, written=written
+    )
     files = {
         "resolution-r.version": chosen,
         "resolution-r.before": case.today.data,

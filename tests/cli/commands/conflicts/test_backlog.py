@@ -39,7 +39,9 @@ def test_a_glob_takes_a_persons_side_in_one_commit(ana, backlog):
     rows = ana.ox(*command, "--yes", "--json").json["conflicts"]
     assert rows == [{"id": backlog[path], "path": path, "resolved": True} for path in PATHS[:2]]
     assert ana.git("rev-parse", "HEAD^") == head and ana.read("docs/b.md") == page("ben one", "ben two")
-    assert ana.ox("conflicts", "list", "--resolved").out.count("Ana, just now, took Ben's side (local): He ran the") == 2
+    assert (
+        ana.ox("conflicts", "list", "--resolved").out.count("Ana, just now, took Ben's side (local): He ran the") == 2
+    )
 
     ana.ox("conflicts", "reopen", "docs", "--yes")
     assert open_paths(ana) == [*PATHS] and ana.read("docs/b.md") == page("ana one", "ana two")

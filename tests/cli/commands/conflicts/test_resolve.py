@@ -30,7 +30,7 @@ def parked(collided, ana, ben):
 
 def test_show_names_the_authors_the_clash_and_the_reasons(ana, parked):
     shown = ana.ox("conflicts", "show", parked[-8:]).out
-    assert re.search(r"Before both:\s+old\s+Ana \(remote\), 20.*\s+remote\s+Ben \(local\), 20.*\s+local\n", shown)
+    assert re.search(r"both:\s+\| old\s+Ana \(remote\), 20.*\s+\| remote\s+Ben \(local\), 20.*\s+\| local\n", shown)
     assert "Today: as in Ana's version." in shown and "not a union path" in shown
     assert shown.index("Ben's other changes") < shown.index("+ B")
     assert "MEMORY.md, parked just now" in ana.ox("status", "--check", status=3).out
