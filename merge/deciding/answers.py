@@ -105,7 +105,7 @@ def by_picks(case: Case, picks: Sequence[Pick]) -> Outcome:
             f"That choice does not work for {case.today.path}: {why}.",
             f"Nothing was changed. Write the result yourself: ox conflicts resolve {case.conflict.id} --edit",
         )
-    outcome = _outcome(case, {clash.index: each.decided for clash, each in pairs}, result)
+    outcome = _outcome(case, {clash.index: each.decided for clash, each in pairs}, result, case.waiting | written)
     in_slots = [written.get(number, text) for number, text in enumerate(outcome.texts)]
     return outcome if in_slots == outcome.texts else replace(outcome, written=in_slots)
 
@@ -131,14 +131,13 @@ def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes
     verdict = choices.carry(case.versions.path, seen, case.today.data, edited)
     if isinstance(verdict, Refused):
         raise case.misfit(verdict)
-    outcome = _outcome(case, dict(enumerate(written.texts)), verdict.content)
-    return outcome if case.is_whole else replace(outcome, after=_without_ordinary_edits(case, outcome))
-
-
-def _without_ordinary_edits(case: Case, outcome: Outcome) -> bytes | None:
-    in_result = case.locate(outcome.result, [outcome.texts]).texts
-    after = case.by_line.with_texts(in_result)
-    return outcome.result if case.failure(after) else after
+    result = verdict.content
+    in_result = case.locate(result or b"", [written.texts]).texts
+    outcome = _outcome(case, dict(enumerate(written.texts)), result, dict(enumerate(in_result)))
+    if case.is_whole or result is None:
+        return outcome
+    without_ordinary_edits = case.by_line.with_texts(in_result)
+    return outcome if case.failure(without_ordinary_edits) else replace(outcome, after=without_ordinary_edits)
 
 
 def _completed(case: Case, written: located.Located, seen: bytes | None) -> bytes | None:
@@ -158,7 +157,8 @@ def _nearest_version(case: Case) -> bytes | None:
     return min(versions, key=lambda each: choices.distance(each, case.today.data))
 
 
-def _outcome(case: Case, decided: dict[int, Text], result: bytes | None) -> Outcome:
+def _outcome(case: Case, decided: dict[int, Text], result: bytes | None, in_result: dict[int, Text]) -> Outcome:
+    """`decided` and `in_result` hold texts by slot."""
     today = case.today
     if today.obstacle and result not in (None, today.data):
         raise BadInput(
@@ -166,20 +166,16 @@ def _outcome(case: Case, decided: dict[int, Text], result: bytes | None) -> Outc
             "Add `--to PATH` to `--take local` to keep it under another name, or use `--take remote`.",
         )
     texts = [slot.local if n in case.others else decided[n] for n, slot in enumerate(case.frame.slots)]
-    brought = sorted(case.brought | _brought(case, texts, result))
+    brought = sorted(case.brought | _brought(case, in_result))
     return Outcome(texts, result, _mode(case, texts, result), brought, after=result)
 
 
-def _brought(case: Case, texts: list[Text], result: bytes | None) -> set[int]:
+def _brought(case: Case, in_result: dict[int, Text]) -> set[int]:
     """The first lines of the other changes that the result has, and today's file has not."""
-    new = case.others - case.settled
-    if not new or result is None:
-        return set()
     slots = case.frame.slots
-    before, after = case.found.texts, case.locate(result, [texts]).texts
     is_by_value = case.found is not case.by_line
-    absent = (number for number in new if before[number] != slots[number].local)
-    return {slots[number].at.start for number in absent if is_by_value or after[number] == slots[number].local}
+    absent = (number for number in case.others - case.settled if case.found.texts[number] != slots[number].local)
+    return {slots[number].at.start for number in absent if is_by_value or in_result.get(number) == slots[number].local}
 
 
 def _mode(case: Case, texts: list[Text], result: bytes | None) -> str:

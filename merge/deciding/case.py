@@ -135,8 +135,9 @@ class Case:
         return choices.by_value(Versions(self.versions.path, was, self.today.data, chosen))
 
     def _is_edited(self, now: Located, number: int) -> bool:
-        known = located.known_texts(self.frame, number, self.decided)
-        return number not in self.settled and now.texts[number] not in known
+        if number in self.settled or now.texts[number] == self.frame.slots[number].was:
+            return False
+        return now.texts[number] not in located.known_texts(self.frame, number, self.decided)
 
     def failure(self, result: bytes | None) -> str | None:
         return checks.failure(replace(self.versions, remote=self.today.data), result)

@@ -58,4 +58,4 @@ def browsing(served, **options):
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.goto(served.address)
         yield page
-    assert not faults
+    assert not faults, faults
