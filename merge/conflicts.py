@@ -63,6 +63,7 @@ class Resolution:
     mode_before: str = ""  # if it changed the file's mode
     copy: str = ""  # the path under which it kept the local version
     written: list[str] | None = None  # what it left in each slot, where a later edit makes that differ from `texts`
+    kept_edit: bool = False  # an undo left a decided text in place, because someone had edited it
 
     @property
     def is_undo(self) -> bool:
@@ -212,6 +213,7 @@ def parse_resolution(name: str, data: bytes | None) -> Resolution | None:
         mode_before=mode if mode in _MODES else "",
         copy=copy,
         written=_list_of(str, fields.get("written")),
+        kept_edit=fields.get("kept_edit") is True,
     )
 
 

@@ -51,8 +51,22 @@ class Loss:
         if self.resolved.lost == "local" and self.has_base and not self.obstacle:
             found["local"] = (self.base, self.lost)
         elif self.result is not None or not self.resolved.result_blob:
-            found["local"] = (self.remote, self.result)
+            found["local"] = self._change_of_local()
         return found
+
+    def _change_of_local(self) -> tuple[bytes | None, bytes | None]:
+        """No pushed commit holds the local version, so it is the result less the remote side's change."""
+        path = self.resolved.path
+        if self.has_base and choices.has_values(path):
+            verdict = choices.by_value(Versions(path, self.remote, self.base, self.result), "local")
+        elif self.has_base and not self.resolved.lost:
+            verdict = choices.carry(path, self.remote, self.base, self.result)
+        else:
+            verdict = Refused("its base is not known")
+        if isinstance(verdict, Merged):
+            return self.base, verdict.content
+        won_whole = self.has_base and self.resolved.lost == "remote"
+        return self.base if won_whole else self.remote, self.result
 
     def name(self, side: str | None) -> str:
         return (self.remote_writer.name if side == "remote" else self.resolved.author) or f"the {side} side"

@@ -14,12 +14,13 @@ from core.repo.snapshot import Snapshot
 from merge import checks, conflicts
 from merge.conflicts import Conflict, Folder, Resolution
 from merge.deciding import answers, today, undo
-from merge.deciding.answers import Outcome, Pick
+from merge.deciding.answers import OtherChanges, Outcome, Pick
 from merge.deciding.case import Case, Today
 from merge.policy import OWN_FOLDER
 
 Take = Literal["local", "remote", "both"]
 LONGEST_WHY = 1000  # characters
+_TO_KEEP = "To get them, reopen it and add --from-current."
 _SYNC_WAITS = 180  # seconds
 
 
@@ -41,13 +42,20 @@ class Decision:
             is_kept = case.clashes[0].is_edited and result == case.today.data
             return [f"{path} has changed since it was parked, and stays as it is today."] if is_kept else []
         edited = [clash for clash in case.clashes if clash.is_edited and clash.today and clash.today in (result or b"")]
-        remarks = [f"{path}, line {clash.line}, was edited after the parking, and that edit stays." for clash in edited]
+        remarks = [
+            f"{path}, line {clash.line}, was edited after the parking, and that edit stays: {_quoted(clash.today)}"
+            for clash in edited
+        ]
         waiting = [case.frame.slots[number].at.start for number, text in case.waiting.items() if text]
         left_out = set(waiting) - set(self.outcome.brought)
         if left_out:
             number = wording.count(len(left_out), "other change")
-            remarks.append(f"{path} lacks {number} from {case.conflict.side_name('local')} version.")
+            remarks.append(f"{path} lacks {number} from {case.conflict.side_name('local')} version. {_TO_KEEP}")
         return remarks
+
+
+def _quoted(text: bytes | None) -> str:
+    return '"' + wording.shortened((text or b"").decode(errors="replace"), 120) + '"'
 
 
 def require_readable(conflict: Conflict) -> None:
@@ -63,7 +71,7 @@ def by_picks(case: Case, picks: Sequence[Pick], how: str) -> Decision:
     return Decision(case, outcome, how)
 
 
-def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes: bool = False) -> Decision:
+def by_file(case: Case, content: bytes, seen: bytes | None, others: OtherChanges = "as given") -> Decision:
     """A whole file, which the person wrote from the version `seen`."""
     versions = case.versions
     require_editable(case)
@@ -72,7 +80,7 @@ def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes
             f"Not saved: the text is empty, and would wipe {versions.path}.", "Give the whole resolved file."
         )
     _require_fit_to_commit(case, content, seen)
-    return Decision(case, answers.by_file(case, content, seen, add_other_changes=add_other_changes), "edited")
+    return Decision(case, answers.by_file(case, content, seen, others), "edited")
 
 
 def require_fit_text(case: Case, text: bytes) -> None:
@@ -121,7 +129,7 @@ class Batch:
             raise BadInput("The local side deleted the file, so there is no version to keep.", "Take a side instead.")
         if not worktree.is_safe(to) or to.startswith(OWN_FOLDER):
             raise BadInput(f"{to!r} is not a path inside the checkout.", "Choose another path.")
-        if today.is_taken(self._files.head, to):
+        if today.is_taken(self._files.head, to) or self._files.tree.mode(to):
             raise BadInput(f"{to} is already taken.", "Choose another path.")
         as_it_is = Outcome(
             [slot.was for slot in case.frame.slots], case.today.data, case.today.mode, [], case.today.data
@@ -304,6 +312,7 @@ def _undo_record(reopened: Reopened, author: Author, why: str) -> dict[str, byte
         replaces=[*(each.id for each in conflict.resolutions), name],
         why=why,
         brought=undone.stayed,
+        kept_edit=not undone.is_complete,
         moved_to=now.path if now.path != conflict.path else "",
     )
     return conflicts.resolution_files(resolution, None)

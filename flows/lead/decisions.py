@@ -1,5 +1,6 @@
 """Deciding conflicts by name, path or glob, one or many at a time, across a project's repositories."""
 
+import posixpath
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,8 +28,9 @@ class Unseen(NeedsPerson):
 
     def __init__(self, case: Case) -> None:
         name = ids.short(case.conflict.id)
+        what = "has been deleted" if case.today.data is None else "has changed, in a place that this choice decides,"
         super().__init__(
-            f"{case.today.path} has changed since it was parked, in a place that this choice decides.",
+            f"{case.today.path} {what} since it was parked or last shown.",
             f"Nothing was changed. After `ox conflicts show {name}`, repeat this for that one conflict with --yes, "
             "or use -i or --edit.",
         )
@@ -56,7 +58,10 @@ def _named(
     if len(name) >= 8 and "/" not in name:  # as long as a listed id; looking for a path would read every conflict
         with suppress(BadInput):
             return [flow.by_id(everywhere, name)]
-    at_path = [each for each in in_project() if each.folder.conflict.path == name.removeprefix("./")]
+    path = name.removeprefix("./")
+    at_path = [each for each in in_project() if each.folder.conflict.path == path]
+    if not at_path and not is_pattern(name) and "." in posixpath.basename(path):
+        at_path = [each for each in in_project() if _is_now_at(each, path)]
     covered = at_path or [each for each in in_project() if globs.covers(name, each.folder.conflict.path)]
     wanted = [each for each in covered if each.folder.conflict.is_open == is_open]
     if not at_path and (wanted or covered or any(sign in name for sign in "*?/")):
@@ -68,6 +73,17 @@ def _named(
         return [flow.by_id(everywhere, name)]
     candidates = wanted or at_path
     return candidates if candidates[0].folder.conflict.is_open else newest_decided_first(candidates)[:1]
+
+
+def is_pattern(name: str) -> bool:
+    return any(sign in name for sign in "*?")
+
+
+def _is_now_at(found: Found, path: str) -> bool:
+    """Whether the conflict's file has been moved there."""
+    checkout = found.checkout
+    was_moved = (checkout.path / path).is_file() and not (checkout.path / found.folder.conflict.path).is_file()
+    return was_moved and today.Files(checkout).of(found.folder).path == path
 
 
 def newest_decided_first(closed: Iterable[Found]) -> list[Found]:
@@ -176,7 +192,8 @@ class Round:
             return
         picks = answers.pick_all(case, choice)
         decision = resolve.by_picks(case, picks, recorded)
-        if answers.need_a_look(case, picks) and seen != case.fingerprint:
+        is_newer_than_shown = desk.last_shown(case.conflict) not in (None, case.fingerprint)
+        if (answers.need_a_look(case, picks) or is_newer_than_shown) and seen != case.fingerprint:
             raise Unseen(case)
         self.add(found, decision)
 

@@ -23,7 +23,7 @@ def _folder(conflict: Conflict) -> Path:
 
 
 def note_shown(case: Case) -> None:
-    if any(clash.is_edited for clash in case.clashes):
+    if case.conflict.is_open:
         with suppress(OSError):  # at worst it is shown again
             durable.write(_folder(case.conflict) / "shown", case.fingerprint.encode())
 

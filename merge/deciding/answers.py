@@ -6,7 +6,7 @@ and keeps every other line of today's file. Nothing here reads or writes a repos
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from core.errors import BadInput
 from merge import choices, lines
@@ -14,6 +14,9 @@ from merge.deciding import located
 from merge.deciding.case import Case, Clash
 from merge.deciding.clashes import Text
 from merge.versions import Merged, Refused, Versions
+
+# What a whole file has of the local side's other changes: "were in it" is for a draft that ox made.
+OtherChanges = Literal["as given", "to add", "were in it"]
 
 
 class Pick(NamedTuple):
@@ -39,7 +42,7 @@ def pick(case: Case, clash: Clash, choice: str) -> Pick:
         return Pick(options[choice], options[choice])
     if choice == "today":
         # A later edit is an ordinary edit of the text that was in place, so this agrees with taking that side.
-        is_edit_of_remote = clash.is_edited and not clash.decided
+        is_edit_of_remote = clash.is_edited and not clash.decided and case.edits_are_of_remote
         return Pick(clash.remote if is_edit_of_remote else clash.today, clash.today)
     if choice != "both":
         raise BadInput(f"{choice!r} is no choice for this clash.", "Choose a side, or write your own text.")
@@ -76,8 +79,9 @@ def pick_all(case: Case, choice: str) -> list[Pick]:
         if isinstance(by_value, Merged):
             texts = case.locate(by_value.content).texts
             return [Pick(texts[clash.index], texts[clash.index]) for clash in case.clashes]
+    keeps_edits = choice == "remote" and case.edits_are_of_remote
     return [
-        Pick(clash.remote, clash.today) if choice == "remote" and clash.is_edited else pick(case, clash, choice)
+        Pick(clash.remote, clash.today) if keeps_edits and clash.is_edited else pick(case, clash, choice)
         for clash in case.clashes
     ]
 
@@ -97,14 +101,11 @@ def by_picks(case: Case, picks: Sequence[Pick]) -> Outcome:
     written = {clash.index: each.written for clash, each in pairs}
     result = case.filled(written)
     keeps_an_edit = any(clash.is_edited and each.written == clash.today for clash, each in pairs)
-    if keeps_an_edit or case.found is not case.by_line:
+    if keeps_an_edit or case.is_by_value:
         result = _with_other_values(case, result)
     why = case.failure(result)
     if why:
-        raise BadInput(
-            f"That choice does not work for {case.today.path}: {why}.",
-            f"Nothing was changed. Write the result yourself: ox conflicts resolve {case.conflict.id} --edit",
-        )
+        raise case.unworkable(why)
     outcome = _outcome(case, {clash.index: each.decided for clash, each in pairs}, result, case.waiting | written)
     in_slots = [written.get(number, text) for number, text in enumerate(outcome.texts)]
     return outcome if in_slots == outcome.texts else replace(outcome, written=in_slots)
@@ -120,19 +121,21 @@ def _with_other_values(case: Case, result: bytes | None) -> bytes | None:
     return verdict.content if isinstance(verdict, Merged) else result
 
 
-def by_file(case: Case, content: bytes, seen: bytes | None, *, add_other_changes: bool = False) -> Outcome:
+def by_file(case: Case, content: bytes, seen: bytes | None, others: OtherChanges) -> Outcome:
     """A whole file, written from the version `seen`. What it changes besides the clashes is an ordinary edit."""
     if case.decided and seen == case.versions.remote != case.today.data:
         # Today's file descends from whichever decision reached it, and that brought the other changes in.
         seen = _nearest_version(case)
-        add_other_changes = True
+        others = "to add"
     written = case.locate(content)
-    edited = _completed(case, written, seen) if add_other_changes and not case.is_whole else content
+    edited = _completed(case, written, seen) if others == "to add" and not case.is_whole else content
     verdict = choices.carry(case.versions.path, seen, case.today.data, edited)
     if isinstance(verdict, Refused):
         raise case.misfit(verdict)
     result = verdict.content
     in_result = case.locate(result or b"", [written.texts]).texts
+    if others == "were in it":  # so rewording one of them, or deleting it, is an ordinary edit
+        in_result = [case.waiting.get(number, text) for number, text in enumerate(in_result)]
     outcome = _outcome(case, dict(enumerate(written.texts)), result, dict(enumerate(in_result)))
     if case.is_whole or result is None:
         return outcome
@@ -173,9 +176,10 @@ def _outcome(case: Case, decided: dict[int, Text], result: bytes | None, in_resu
 def _brought(case: Case, in_result: dict[int, Text]) -> set[int]:
     """The first lines of the other changes that the result has, and today's file has not."""
     slots = case.frame.slots
-    is_by_value = case.found is not case.by_line
     absent = (number for number in case.others - case.settled if case.found.texts[number] != slots[number].local)
-    return {slots[number].at.start for number in absent if is_by_value or in_result.get(number) == slots[number].local}
+    return {
+        slots[number].at.start for number in absent if case.is_by_value or in_result.get(number) == slots[number].local
+    }
 
 
 def _mode(case: Case, texts: list[Text], result: bytes | None) -> str:

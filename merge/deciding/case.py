@@ -4,16 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from core.errors import NeedsPerson
+from core.errors import BadInput, NeedsPerson
 from core.repo import history
 from merge import checks, choices, lines, meaning
 from merge.conflicts import Folder, Resolution
 from merge.deciding import clashes, located, places
-from merge.deciding.clashes import Frame, Slot, Text
+from merge.deciding.clashes import Document, Frame, Slot, Text
 from merge.deciding.located import Located
 from merge.lines import Lines
 from merge.syntax import MARKDOWN
-from merge.versions import Merged, Refused, Versions
+from merge.versions import Merged, Refused, Side, Versions
 
 _MOST_CHECKED_SINGLY = 10
 _CONTEXT = 2
@@ -70,6 +70,11 @@ class Case:
         """Whether a person can edit it, or keep both sides."""
         versions = (self.versions.remote, self.versions.local, self.today.data)
         return self.conflict.plain_files and not any(b"\0" in (data or b"") for data in versions)
+
+    @property
+    def edits_are_of_remote(self) -> bool:
+        """Whether a later edit of a clash was made to the remote side's text, and not to one that was taken back."""
+        return not any(undo.kept_edit for undo in self.conflict.undos)
 
     @cached_property
     def decided(self) -> list[list[Text]]:
@@ -128,11 +133,32 @@ class Case:
             if texts[number] == slot.remote and not (self.decided or number in self.settled):
                 texts[number] = slot.was
         known = self.locate(self.frame.render(texts))
-        fits = all(isinstance(self._by_value(known.data, self.frame.render(texts)), Merged) for texts in sides)
+        of_clashes = ({n: text for n, text in enumerate(texts) if n not in self.others} for texts in sides)
+        fits = all(isinstance(self._by_value(known.data, known.changed(each)), Merged) for each in of_clashes)
         return known if fits else now
 
-    def _by_value(self, was: bytes | None, chosen: bytes | None) -> Merged | Refused:
-        return choices.by_value(Versions(self.versions.path, was, self.today.data, chosen))
+    @property
+    def is_by_value(self) -> bool:
+        """Whether changes are made to a known version, and then merged onto today's file value by value."""
+        return self.found is not self.by_line
+
+    def _by_value(self, was: bytes | None, chosen: bytes | None, winner: Side | None = None) -> Merged | Refused:
+        return choices.by_value(Versions(self.versions.path, was, self.today.data, chosen), winner)
+
+    @cached_property
+    def _colliding(self) -> dict[int, Text]:
+        """The other changes to keys that have another value today, each with today's lines for those keys."""
+        known = self.found
+        if not self.is_by_value or isinstance(self._by_value(known.data, known.changed(self.waiting)), Merged):
+            return {}
+        old_lines = set(self._lines)
+        new_lines = [line for line in Document.of(self.today.data or b"").lines if line not in old_lines]
+        found: dict[int, Text] = {}
+        for number, text in self.waiting.items():
+            if isinstance(self._by_value(known.data, known.changed({number: text})), Refused):
+                keys = {clashes.key_of(line) for line in lines.split((text or b"") + (known.texts[number] or b""))}
+                found[number] = b"".join(line for line in new_lines if clashes.key_of(line) in keys - {None})
+        return found
 
     def _is_edited(self, now: Located, number: int) -> bool:
         if number in self.settled or now.texts[number] == self.frame.slots[number].was:
@@ -144,7 +170,7 @@ class Case:
 
     @cached_property
     def clashes(self) -> list[Clash]:
-        moved = self._under_new_parents()
+        moved = self._under_new_parents() | self._colliding.keys()
         found = []
         for number, slot in enumerate(self.frame.slots):
             is_edited = number in moved or self._is_edited(self.found, number)
@@ -163,7 +189,7 @@ class Case:
             base=slot.base if is_parked_clash else slot.was,
             remote=slot.remote if is_parked_clash else slot.was,
             local=slot.local,
-            today=now.texts[number],
+            today=self._colliding.get(number, now.texts[number]),
             is_edited=is_edited,
             is_parked=is_parked_clash,
             decided=[
@@ -250,10 +276,20 @@ class Case:
         result = now.changed(texts)
         if now.data == self.today.data:
             return result
-        verdict = self._by_value(now.data, result)
+        why = self.failure(result)
+        if why:
+            raise self.unworkable(why)
+        # Where a value collides, the person has been asked, and their answer is in the result.
+        verdict = self._by_value(now.data, result, "local" if self._colliding else None)
         if isinstance(verdict, Refused):
             raise self.misfit(verdict)
         return verdict.content
+
+    def unworkable(self, why: str) -> BadInput:
+        return BadInput(
+            f"That choice does not work for {self.today.path}: {why}.",
+            f"Nothing was changed. Write the result yourself: ox conflicts resolve {self.conflict.id} --edit",
+        )
 
     def misfit(self, refusal: Refused) -> NeedsPerson:
         return NeedsPerson(

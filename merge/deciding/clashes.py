@@ -154,10 +154,14 @@ def _slots_by_value(versions: Versions, base: Lines, remote: Lines) -> list[Slot
     return slots if any(slot.is_clash for slot in slots) else []
 
 
+def key_of(line: bytes) -> bytes | None:
+    found = _KEY.match(line)
+    return found[0] if found else None
+
+
 def _split_by_key(parts: Sequence[_Part]) -> Iterator[_Part]:
     def has_one_key(three: Sequence[bytes]) -> bool:
-        key = _KEY.match(three[0])
-        return key is not None and all(line.startswith(key[0]) for line in three)
+        return key_of(three[0]) is not None and len(set(map(key_of, three))) == 1
 
     for part in parts:
         yield from _split(part, has_one_key) if part.remote != part.local else [part]

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from merge import lines
 from merge.deciding.case import Case, Clash
 from merge.deciding.clashes import Text
 from merge.versions import Versions
@@ -30,7 +31,7 @@ def options(case: Case, clash: Clash) -> list[Option]:
 def marked(case: Case, answers: Mapping[int, Text] | None = None) -> bytes:
     """`answers` holds, by slot, the texts of the clashes that are decided already."""
     texts = dict(answers or {})
-    if case.found is not case.by_line:
+    if case.is_by_value:
         case = _by_line(case)
         texts = {each.index: texts[each.index] for each in case.clashes if each.index in texts and not each.is_edited}
     if case.is_whole:
@@ -51,6 +52,11 @@ def markers(case: Case, clash: Clash) -> bytes:
 
 def _line(sign: str, label: str) -> bytes:
     return f"{sign * 7} {' '.join(label.split()).rstrip(':')}\n".encode(errors="replace")
+
+
+def caught_up(case: Case, started_from: bytes | None, draft: bytes) -> bytes:
+    """A draft with what has changed in the file since it was begun. Where the two collide, both are between markers."""
+    return lines.marked(Versions(case.today.path, started_from, case.today.data, draft)) or draft
 
 
 def three_files(case: Case) -> Versions:

@@ -91,9 +91,12 @@ def _parked_clashes(case: Case) -> list[Clash]:
 
 def _other_changes(case: Case, remote: Case) -> dict[int, Text]:
     """Brings each of the other changes in, or takes it out, as the remote side has it."""
-    texts = {number: text for number, text in case.waiting.items() if number in remote.settled}
+    slots = case.frame.slots
+    # A decision may have left one out unawares, as with a file that never held it.
+    left_out = {n for n in remote.others if remote.conflict.resolutions and slots[n].at.start not in remote.brought}
+    texts = {number: text for number, text in case.waiting.items() if number in remote.settled - left_out}
     for number in case.settled - remote.settled:
-        slot = case.frame.slots[number]
+        slot = slots[number]
         if case.found.texts[number] == slot.local:
             texts[number] = slot.was
     return texts

@@ -1,11 +1,12 @@
 """Works out what taking a decision back makes of the file: its changes in reverse. Every edit made since stays."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
 from core.repo import history
-from merge import choices
+from merge import choices, lines
 from merge.conflicts import Resolution
 from merge.deciding import places
 from merge.deciding.case import Case
@@ -40,7 +41,7 @@ def of(case: Case) -> Undone:
     result, is_complete = _reversed(case, before, after)
     if case.failure(result) and not case.failure(today.data):
         return Undone(today.data, today.mode, sorted(case.brought), False)
-    return Undone(result, mode, _stayed(case, before, after, result), is_complete)
+    return Undone(result, mode, _stayed(case, result), is_complete)
 
 
 def _applied(case: Case) -> tuple[Resolution, list[Text]]:
@@ -118,12 +119,16 @@ class _Finder:
         return [line for line in text if line not in self.new_lines]
 
 
-def _stayed(case: Case, before: bytes, after: bytes, result: bytes | None) -> list[int]:
+def _stayed(case: Case, result: bytes | None) -> list[int]:
     """A change that stays in, or that someone has edited or deleted since, must not come in a second time."""
-    was, decided, now, undone = (case.locate(data).texts for data in (before, after, case.today.data, result))
-    taken_out = {
-        case.frame.slots[number].at.start
-        for number in case.others
-        if was[number] != decided[number] and now[number] != undone[number]
-    }
-    return sorted(case.brought - taken_out)
+    if choices.has_values(case.versions.path):
+        return []  # a key is there only once, and a later value is shown as a clash
+    now, undone = (Counter(Document.of(data or b"").lines) for data in (case.today.data, result))
+    stayed = set(case.brought)
+    for slot in (case.frame.slots[number] for number in case.others):
+        was, local = (Counter(lines.split(text or b"")) for text in (slot.was, slot.local))
+        is_gone = all(undone[line] < now[line] for line in local - was if places.has_words(line))
+        is_back = all(undone[line] > now[line] for line in was - local if places.has_words(line))
+        if is_gone and is_back:
+            stayed.discard(slot.at.start)
+    return sorted(stayed)

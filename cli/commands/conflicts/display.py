@@ -30,8 +30,8 @@ def clash(case: Case, number: int, editor: str = "") -> None:
     diffs.block("      ", one.above, "dim")
     if not case.is_whole:
         _text(case, one, "Before both", one.base, "red")
-    _text(case, one, signed(conflict.remote, "remote"), one.remote, "green")
-    _text(case, one, signed(conflict.local, "local"), one.local, "yellow")
+    _text(case, one, signed(conflict.remote, "remote"), case.versions.remote if case.is_whole else one.remote, "green")
+    _text(case, one, signed(conflict.local, "local"), case.versions.local if case.is_whole else one.local, "yellow")
     for resolution, text in one.decided:
         _text(case, one, f"{resolution.by} decided, {when(resolution.at)}", text, "cyan")
     holder = case.holder(one)
@@ -69,6 +69,10 @@ def all_clashes(found: Found, case: Case) -> None:
         output.result(f"The local version cannot go to this path: {case.today.obstacle}.")
     for number in range(len(case.clashes)):
         clash(case, number, editor)
+    other_changes(case)
+
+
+def other_changes(case: Case) -> None:
     if case.other_changes and case.conflict.is_open:
         output.result(
             f"\nAny decision also brings in {case.conflict.local.name or 'the local side'}'s other changes:", "bold"

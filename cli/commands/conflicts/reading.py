@@ -19,6 +19,7 @@ from flows.sync.conflicts import Found
 from merge.deciding.case import Case, Clash
 
 _Resolved = Annotated[bool, typer.Option("--resolved", help="Those that were decided: by whom, when, how and why.")]
+_OF_A_RESOLUTION = ("id", "by", "at", "how", "why", "chosen", "onto", "result", "replaces")
 _WIDEST_PATH = 48
 
 
@@ -122,7 +123,8 @@ def _document(found: Found, case: Case | None) -> dict[str, object]:
     conflict = found.folder.conflict
     versions = found.folder.versions()
     return {
-        **asdict(conflict),
+        **{name: getattr(conflict, name) for name in ("refusals", "plain_files")},
+        "resolutions": [{name: getattr(each, name) for name in _OF_A_RESOLUTION} for each in conflict.resolutions],
         **_row(found),
         "open": conflict.is_open,
         "versions": {name: _decoded(getattr(versions, name)) for name in ("base", "remote", "local")},

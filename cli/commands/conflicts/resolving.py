@@ -66,7 +66,8 @@ def resolve_(
     resolve.require_sayable(why)
     names = [identifier] if isinstance(identifier, str) else identifier or []
     found = _select(names, interactive)
-    is_single = len(found) == 1 and not interactive
+    is_glob = take is not None and to is None and any(map(decisions.is_pattern, names))
+    is_single = len(found) == 1 and not (interactive or is_glob)
     if not (is_single or interactive) and (take is None or to is not None):
         raise BadInput(f"That names {len(found)} conflicts.", "Only --take and -i decide several. Give one id.")
     if is_single:
@@ -79,7 +80,7 @@ def resolve_(
         _take_one(round_, found[0], take, to, yes, as_json)
     elif take is not None:
         round_.take_each(found, take)
-        if round_.decided and not (yes or dry_run):
+        if round_.decided and len(found) > 1 and not (yes or dry_run):
             _name_those_left_open(round_)
             confirm_many(f"Resolve {wording.count(len(round_.decided), 'conflict')}?", list(map(_line, round_.decided)))
     elif file is not None:
@@ -125,7 +126,7 @@ def _by_file(round_: Round, found: Found, file: str, from_current: bool) -> None
     case = round_.case(found)
     seen = case.today.data if from_current else case.versions.remote
     content = choices.like(given, seen, "The input" if file == "-" else file)
-    round_.add(found, resolve.by_file(case, content, seen, add_other_changes=from_current))
+    round_.add(found, resolve.by_file(case, content, seen, "to add" if from_current else "as given"))
 
 
 def _read(file: str) -> bytes:
@@ -143,6 +144,8 @@ def _document(round_: Round, dry_run: bool, is_single: bool) -> dict[str, object
     for each in round_.decided:
         conflict, result = each.found.folder.conflict, each.decision.outcome.result
         row: dict[str, object] = {"id": conflict.id, "path": conflict.path, "resolved": not dry_run}
+        if each.decision.remarks:
+            row["remarks"] = each.decision.remarks
         if dry_run:
             row |= {"dry_run": True, "result": None if result is None else result.decode(errors="replace")}
         rows.append(row)
@@ -182,7 +185,10 @@ def _report(round_: Round, dry_run: bool) -> None:
     conflict = decided[0].found.folder.conflict
     verb = "sends" if conflict.parked else "applies"
     if len(decided) == 1:
-        output.result(f"Resolved {decided[0].decision.case.today.path}. The next `ox sync` {verb} it.")
+        decision = decided[0].decision
+        effect = ", which deletes it" if decision.outcome.result is None and decision.case.today.data else ""
+        how = f"{conflict.described(decision.how)}{effect}"
+        output.result(f"Resolved {decision.case.today.path}: {how}. The next `ox sync` {verb} it.")
         output.message(f"To take it back: ox conflicts reopen {ids.short(conflict.id)}")
     else:
         output.result(f"Resolved {len(decided)} conflicts. The next `ox sync` {verb} them.")

@@ -45,8 +45,16 @@ def run(found: Sequence[Found]) -> Round:
         output.result(
             f"\n{case.today.path} ({ids.short(case.conflict.id)}), conflict {position + 1} of {len(waiting)}", "bold"
         )
-        display.clash(case, number, display.last_editor(waiting[position], case))
-        key = _ask(case, number, own, can_go_back=bool(asked))
+        if round_.decided:
+            output.result("Today's text includes your answers so far.")
+        display.clash(case, number, "" if round_.decided else display.last_editor(waiting[position], case))
+        if number == own.count - 1:
+            display.other_changes(case)
+        try:
+            key = _ask(case, number, own, can_go_back=bool(asked))
+        except KeyboardInterrupt:
+            output.message("\nNothing was saved. To keep the answers so far, quit with q.")
+            raise
         if key == "q":
             break
         if key == "k":

@@ -1,7 +1,7 @@
 """Resolving a conflict in the person's own editor or git merge tool."""
 
 from cli import editor, output
-from core.errors import BadInput, OxError
+from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import mergetool
 from flows.lead import desk
 from flows.lead.decisions import Round
@@ -34,6 +34,12 @@ def in_editor(round_: Round, found: Found) -> None:
                 "The text was not changed, so nothing was decided.", "Keep what is right, and delete any markers."
             )
         _add(round_, found, saved, "The edited file")
+    except NeedsPerson as error:
+        stale = desk.draft(conflict) or start
+        now = round_.case(found)
+        desk.keep_draft(conflict, Draft(drafts.caught_up(now, stale.started_from, stale.text), now.today.data))
+        error.hint = "Nothing was changed. Your draft now has that change too, and --edit returns to it."
+        raise
     except OxError as error:
         if desk.draft(conflict) in (None, fresh):
             desk.drop_draft(conflict)
@@ -68,4 +74,4 @@ def _editable(round_: Round, found: Found) -> Case:
 def _add(round_: Round, found: Found, draft: Draft, source: str) -> None:
     round_.refresh()  # a sync may have come while the person was writing
     content = choices.like(draft.text, draft.started_from, source)
-    round_.add(found, resolve.by_file(round_.case(found), content, draft.started_from))
+    round_.add(found, resolve.by_file(round_.case(found), content, draft.started_from, "were in it"))

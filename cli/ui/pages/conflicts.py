@@ -23,11 +23,11 @@ from flows.lead import decisions
 from flows.lead.decisions import Round
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
-from merge import choices, lines, resolve
+from merge import choices, resolve
 from merge.deciding import answers, drafts
 from merge.deciding.answers import Pick
 from merge.deciding.case import Case
-from merge.versions import Merged, Versions
+from merge.versions import Merged
 
 _TYPED = "Your text"
 
@@ -140,7 +140,9 @@ def edited(visit: Visit) -> Response:
     form = {"typed": typed, "seen": _packed(seen), "draft": visit.get("draft")}
     try:
         _require_open_as_shown(visit, found)
-        decision = resolve.by_file(case, choices.like(typed.encode(), seen or case.versions.local, _TYPED), seen)
+        decision = resolve.by_file(
+            case, choices.like(typed.encode(), seen or case.versions.local, _TYPED), seen, "were in it"
+        )
         if visit.get("do") != "save":
             preview = hunks.change(case.today.data, decision.outcome.result)
             return _page(visit, found, "editor", None, preview=preview, **form)
@@ -150,8 +152,7 @@ def edited(visit: Visit) -> Response:
         now = case.today.data
         if now != seen and case.conflict.is_open:
             # The next try starts from today's file, so the text must hold what changed meanwhile.
-            marked = lines.marked(Versions(case.today.path, seen, now, typed.encode()))
-            form |= {"typed": text.leniently(marked) if marked else typed, "seen": _packed(now)}
+            form |= {"typed": text.leniently(drafts.caught_up(case, seen, typed.encode())), "seen": _packed(now)}
         return _page(visit, found, "editor", error, since=hunks.change(seen, now) if now != seen else None, **form)
     except OxError as error:
         return _page(visit, found, "editor", error, **form)
@@ -186,7 +187,7 @@ def _with_all_typed(visit: Visit, case: Case, picks: dict[int, Pick]) -> resolve
     carried = _with_editor_text(visit, text.leniently(decision.outcome.result or b"").encode())
     if carried is None:
         raise NeedsPerson("Your choices collide with what you typed in the whole file.", "Finish it there.")
-    return resolve.by_file(case, choices.like(carried, case.today.data, _TYPED), case.today.data)
+    return resolve.by_file(case, choices.like(carried, case.today.data, _TYPED), case.today.data, "were in it")
 
 
 def chosen(visit: Visit) -> Response:

@@ -46,3 +46,13 @@ def test_the_merge_tool_is_the_persons_own_and_never_a_checkouts(ana):
     own_setting(ana, "mergetool.mine.cmd", 'cp "$LOCAL" "$MERGED"')
     resolve(ana, "--tool")
     assert ana.read(FILE) == page("local", "Ben's end") + "later\n" and not (ana.home / "ran").exists()
+
+
+def test_a_draft_catches_up_with_a_later_change_of_its_clash(ana):
+    settle = "perl -ni -e 'print unless /^[<>|=]{7}|^(old|remote|newer)$/'"
+    resolve(ana, "--edit", 2, EDITOR="perl -pi -e 's/^local$/drafted/'")
+    ana.write(FILE, page("newer", "end") + "later\n")
+    resolve(ana, "--edit", 3, EDITOR=settle)
+    assert "newer" in resolve(ana, "--edit", 2, EDITOR="cat").out
+    resolve(ana, "--edit", EDITOR=settle)
+    assert ana.read(FILE) == page("drafted", "Ben's end") + "later\n"

@@ -113,6 +113,67 @@ def test_the_log_shows_both_people_and_brings_back_only_what_lost(team, ana, ben
     (entry,) = ben.ox("conflicts", "log", "--json").json["resolutions"]
     assert (entry["remote_author"], entry["local_author"], entry["lost_content"]) == ("Ana", "Ben", form(1, 1, 0))
     assert entry["what_lost"] == [{"line": 2, "old": '  "a": 2,\n', "new": '  "a": 1,\n'}]
+    assert "".join(each["old"] for each in entry["gave"]["local"]) == '  "a": 0,\n  "c": 0\n'
     assert "Ana and Ben" in ben.ox("conflicts", "log").out
     ben.ox("conflicts", "log", entry["id"], "--restore")
     assert ben.read("data/state.json") == form(1, 1, 2)
+
+
+LISTS = [
+    "- Mondays\n\n## Owners\n\n- Ana\n",
+    "- Tuesdays\n\n## Owners\n\n- Ana\n",
+    "- Fridays\n\n## Owners\n\n- Ana\n- Cy\n",
+]
+
+
+@pytest.mark.parametrize("in_editor", [False, True])
+def test_a_reworded_other_change_stays_and_does_not_come_again(ana, ben, in_editor):
+    park(ana, ben, {FILE: LISTS})
+    reworded = LISTS[2].replace("Cy", "Cy and Dev")
+    if in_editor:
+        (ana.home / "typed").write_text(reworded)
+        ana.ox("conflicts", "resolve", FILE, "--edit", env={"VISUAL": f"cp {ana.home}/typed"})
+    else:
+        resolve(ana, "--take", "Ben")
+        ana.write(FILE, reworded)
+    ana.ox("conflicts", "reopen", FILE)
+    assert ana.read(FILE) == reworded.replace("Fridays", "Tuesdays")
+    resolve(ana, "--take", "Ben")
+    assert ana.read(FILE) == reworded
+
+
+def test_a_change_that_one_decision_never_held_comes_with_the_other(ana, ben):
+    park(ana, ben, {FILE: LISTS})
+    ran = ana.ox("conflicts", "resolve", FILE, "--file", "-", stdin=LISTS[1].replace("Tuesdays", "Fridays"))
+    assert "--from-current" in ran.err
+    resolve(ben, "--take", "Ben")
+    ana.sync()
+    ben.sync()
+    assert ben.read(FILE) == LISTS[2]
+
+
+def test_what_changed_after_it_was_shown_is_shown_first(ana, parked):
+    ana.ox("conflicts", "show", FILE)
+    ana.write(FILE, page("Sundays", "middle", "end"))
+    assert "Sundays" in resolve(ana, "--take", "Ana", status=3).out
+    assert '"Sundays"' in resolve(ana, "--take", "Ana").err
+
+
+def test_an_edited_decision_is_not_taken_for_the_other_side(ana, parked):
+    resolve(ana, "--take", "Ben")
+    ana.write(FILE, page("Fridays at nine", "middle", "Ben's end"))
+    ana.ox("conflicts", "reopen", FILE)
+    resolve(ana, "--take", "Ana", status=3)
+    resolve(ana, "--take", "Ana", "--yes")
+    assert ana.read(FILE) == page("Tuesdays", "middle", "Ben's end")
+
+
+@pytest.mark.parametrize(("take", "port", "debug"), [("Ana", 81, "false"), ("Ben", 82, "true")])
+def test_a_key_that_was_added_twice_is_one_more_clash(ana, ben, take, port, debug):
+    rest = "name: x\nlog: info\n"
+    park(ana, ben, {"a.yaml": [f"port: 80\n{rest}", f"port: 81\n{rest}", f"port: 82\n{rest}debug: true\n"]})
+    ana.write("a.yaml", f"port: 81\ndebug: false\n{rest}")
+    _, clash = ana.ox("conflicts", "show", "a.yaml", "--json").json["clashes"]
+    assert (clash["today"], clash["local"]) == ("debug: false\n", "debug: true\n")
+    ana.ox("conflicts", "resolve", "a.yaml", "--take", take, "--yes")
+    assert ana.read("a.yaml") == f"port: {port}\ndebug: {debug}\n{rest}"

@@ -33,6 +33,9 @@ def test_a_file_that_was_moved_is_decided_where_it_is(ana, ben):
     ana.sync()
     close(ana, "--take", "local")
     assert [*tree(ana)] == ["docs/manual.md"] and ana.read("docs/manual.md") == VERSIONS[2]
+    ana.ox("conflicts", "reopen", "docs/manual.md")
+    ana.write("docs/mine.md", "Not committed yet\n")
+    assert "taken" in ana.ox("conflicts", "resolve", FILE, "--take", "local", "--to", "docs/mine.md", status=2).err
 
 
 @pytest.mark.parametrize(("take", "files"), [("remote", []), ("local", [FILE])])
