@@ -32,7 +32,7 @@ usage.count(input().split(), read=True)
 """
 
 
-def stored(titles: list[str]) -> stage.Files:
+def stored(titles: list[str], youngest_hours: int = 0) -> stage.Files:
     """Every third links to an earlier one."""
     chance, found = random.Random(2), {}
     for number, (title, text) in enumerate(zip(titles, texts.sentences(len(titles), 60), strict=True)):
@@ -44,7 +44,10 @@ def stored(titles: list[str]) -> stage.Files:
             tuple(chance.sample(texts.WORDS[:40], 2)),
             project=chance.choice(PROJECTS),
         )
-        name, at = stage.uuid(number), clock.stamp(clock.now() - timedelta(hours=chance.randrange(9000)))
+        name, at = (
+            stage.uuid(number),
+            clock.stamp(clock.now() - timedelta(hours=chance.randrange(youngest_hours, 9000))),
+        )
         found[path_of(name, name)] = files.encode(Version(name, fields, (), at, "dev"))
     return found
 
@@ -55,21 +58,30 @@ def serving(count: int) -> Iterator[Callable[[str], Cost]]:
         ana = Bound(root, [stored(texts.sentences(count, 6, seed=3))]).machine
         used = " ".join(map(stage.uuid, range(0, count, 2)))
         ana.run(sys.executable, "-c", _USE, measure.OX[1].removesuffix("ox.py"), stdin=used.encode())
-        command = [*measure.OX, "ui", "--no-open"]
-        with subprocess.Popen(command, cwd=ana.project, env=ana.variables, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                address = server.stdout.readline().strip()
-                with httpx.Client(base_url=address.partition("/?")[0], timeout=300, trust_env=False) as client:
-                    home = re.search('data-home="([^"]+)"', client.get(address).text)[1]
+        with served(ana) as get:
+            yield get
 
-                    def get(path: str) -> Cost:
-                        start = time.perf_counter()
-                        page = client.get(home + path).raise_for_status()
-                        return Cost(time.perf_counter() - start, 0, page.content)
 
-                    yield get
-            finally:
-                server.kill()
+@contextmanager
+def served(machine: stage.Machine) -> Iterator[Callable[[str], Cost]]:
+    """Yields a function that times one page."""
+    command = [*measure.OX, "ui", "--no-open"]
+    with subprocess.Popen(
+        command, cwd=machine.project, env=machine.variables, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            address = server.stdout.readline().strip()
+            with httpx.Client(base_url=address.partition("/?")[0], timeout=300, trust_env=False) as client:
+                home = re.search('data-home="([^"]+)"', client.get(address).text)[1]
+
+                def get(path: str) -> Cost:
+                    start = time.perf_counter()
+                    page = client.get(home + path).raise_for_status()
+                    return Cost(time.perf_counter() - start, 0, page.content)
+
+                yield get
+        finally:
+            server.kill()
 
 
 def main(count: int = 10_000) -> None:

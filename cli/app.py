@@ -14,7 +14,7 @@ from core.errors import BadInput
 # command: (module in cli.commands, its function or typer group, heading in `ox --help`, or none to hide it)
 COMMANDS = {
     "init": ("init", "init", "Set up"),
-    "leave": ("init", "leave", "Set up"),
+    "leave": ("leave", "leave", "Set up"),
     "agent": ("agent", "app", "Set up"),
     "timer": ("timer", "app", "Set up"),
     "config": ("config", "app", "Set up"),
@@ -23,6 +23,9 @@ COMMANDS = {
     "import": ("import_", "import_document", "Record and recall"),
     "memory": ("memory", "app", "Record and recall"),
     "suggestions": ("suggestions", "app", "Record and recall"),
+    "inbox": ("inbox", "inbox", "Lead a team"),
+    "digest": ("digest", "digest", "Lead a team"),
+    "team": ("team", "team", "Lead a team"),
     "sync": ("sync", "sync", "Sync and repair"),
     "status": ("status", "status", "Sync and repair"),
     "ui": ("ui", "ui", "Sync and repair"),
@@ -53,12 +56,18 @@ def _load(name: str) -> ModuleType:
             from cli.commands.conflicts import group as module
         case "conversation":
             from cli.commands.conversation import group as module
+        case "digest":
+            from cli.commands import digest as module
         case "doctor":
             from cli.commands import doctor as module
         case "import_":
             from cli.commands import import_ as module
+        case "inbox":
+            from cli.commands import inbox as module
         case "init":
             from cli.commands import init as module
+        case "leave":
+            from cli.commands import leave as module
         case "mcp":
             from cli.commands import mcp as module
         case "memory":
@@ -83,6 +92,8 @@ def _load(name: str) -> ModuleType:
             from cli.commands import sync as module
         case "sync_soon":
             from cli.commands import sync_soon as module
+        case "team":
+            from cli.commands import team as module
         case "timer":
             from cli.commands import timer as module
         case "ui":

@@ -30,6 +30,14 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
     return result.error.message if result.error else None
 
 
+def announce_heartbeats(here: workspace.Workspace) -> None:
+    from flows.lead import beating
+
+    announcement = beating.announcement(here)
+    if announcement:
+        output.message(announcement, "yellow")
+
+
 def warn(report: Report) -> None:
     result = report.result
     if result.restored:

@@ -143,6 +143,7 @@ NAMES = {
     },
     "cli.commands.conflicts.group": {"Id": "cli.commands.conflicts.options.Id", "Take": OLD_CONFLICTS + "Take"},
     "cli.commands.conversation.group": {"conversation": OLD + "group_callback"},
+    "cli.commands.init": {"leave": "cli.commands.leave.leave"},
     "cli.commands.memory.options": {
         "done": "finish",
         "editor": "new_editor",

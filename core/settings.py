@@ -23,6 +23,7 @@ class Setting(NamedTuple):
     choices: tuple[str, ...] = ()
     bounds: tuple[int, int] | None = None
     program: bool = False  # it names a program to run, so the web page may not set it
+    team: bool = False  # it counts in the team's settings too, so it must never name a program or a URL
 
     def accepts(self, value: object) -> bool:
         if type(value) is not type(self.default):
@@ -76,13 +77,26 @@ _ROWS = (
         program=True,
     ),
     Setting("suggestions.model_id", "", "The provider's name for the model, when suggestions.model is set."),
+    Setting(
+        "notify.command",
+        "",
+        "What the timer tells of new inbox items: desktop, or a program's absolute path.",
+        program=True,
+    ),
+    Setting(
+        "team.heartbeat",
+        "off",
+        "What each machine tells the team: nothing, how its syncs go, or also which memories agents were given.",
+        choices=("off", "health", "usage"),
+        team=True,
+    ),
 )
 SETTINGS = {row.name: row for row in _ROWS}
 
 
 class Reading(NamedTuple):
     value: Value
-    source: str  # "project", "user" or "default"
+    source: str  # "project", "user", "team" or "default"
 
 
 def flag(name: str, project: str | None = None) -> bool:
@@ -156,13 +170,13 @@ def strangers() -> list[str]:
     general = parse(content())
     projects = general.pop("projects") if isinstance(general.get("projects"), dict) else {}
     scopes = [general, *(table for table in projects.values() if isinstance(table, dict))]
-    return sorted({name for scope in scopes for name in _names(scope)} - SETTINGS.keys())
+    return sorted({name for scope in scopes for name in names(scope)} - SETTINGS.keys())
 
 
-def _names(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
+def names(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
     for key, value in table.items():
         name = prefix + (f'"{key}"' if "." in key else key)
-        yield from _names(value, f"{name}.") if isinstance(value, dict) else [name]
+        yield from names(value, f"{name}.") if isinstance(value, dict) else [name]
 
 
 def spelled(value: object) -> str:
@@ -194,7 +208,7 @@ def content() -> str:
         raise BadInput(f"{path()}, line {line}: this is not UTF-8.", "Save the file as UTF-8.") from None
 
 
-def parse(source: str) -> dict[str, Any]:
+def parse(source: str, file: str = "") -> dict[str, Any]:
     if not source:
         return {}
     import tomllib
@@ -206,7 +220,7 @@ def parse(source: str) -> dict[str, Any]:
         found = re.match(r"line (\d+)", position)
         line = found[1] if found else source.rstrip().count("\n") + 1
         raise BadInput(
-            f"{path()}, line {line}: this is not valid TOML ({reason}).",
+            f"{file or path()}, line {line}: this is not valid TOML ({reason}).",
             "Correct that line, or move the file away to use the defaults.",
         ) from None
 

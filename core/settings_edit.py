@@ -20,7 +20,7 @@ _FLAGS = {
 
 def assign(name: str, typed: str, project: str | None = None) -> Value:
     """Stores a value as it was typed on a command line, and returns what that came to."""
-    value = _value(settings.known(name), typed)
+    value = parsed(settings.known(name), typed)
     _change(settings.keys(name, project), value)
     return value
 
@@ -32,7 +32,7 @@ def unset(name: str, project: str | None = None) -> bool:
     return _change(settings.keys(name, project), None)
 
 
-def _value(setting: Setting, typed: str) -> Value:
+def parsed(setting: Setting, typed: str) -> Value:
     value: Value | None = None
     if isinstance(setting.default, bool):
         value = _FLAGS.get(typed.strip().lower())
@@ -44,28 +44,39 @@ def _value(setting: Setting, typed: str) -> Value:
             f'{setting.name} must be {setting.expected()}, not "{typed}".',
             f"For example: `ox config set {setting.name} {settings.spelled(setting.default)}`.",
         )
+    if setting.name == "notify.command" and value not in ("", "desktop") and not Path(typed).is_absolute():
+        raise BadInput(
+            f'notify.command must be desktop or an absolute path, not "{typed}".',
+            "It takes no arguments, so put those in a script.",
+        )
     return value
 
 
 def _change(place: Keys, value: Value | None) -> bool:
     # The lock is machine state, and would be litter among the user's dotfiles.
     with locks.held(folders.state() / "config.lock", 10):
-        source = settings.content()
-        before = settings.parse(source)
-        depth, old = settings.walk(before, place)
-        if old is not None and depth < len(place):
-            raise settings.not_a_table(source, place[:depth])
-        if old == value and type(old) is type(value):
+        edited = with_value(settings.content(), place, value, str(settings.path()))
+        if edited is None:
             return False
-        wanted = {**_values(before), place: value}
-        edited = _edited(source, place, value, {at: it for at, it in wanted.items() if it is not None})
         # A dotfile is often a link into a repository, and replacing the link would cut it loose.
         file = settings.path().resolve()
         durable.write(file, edited.encode(), _mode(file))
         return True
 
 
-def _edited(source: str, place: Keys, value: Value | None, wanted: dict[Keys, Any]) -> str:
+def with_value(source: str, place: Keys, value: Value | None, file: str) -> str | None:
+    """The text of a settings file with a value set, or removed. None where it is so already."""
+    before = settings.parse(source, file)
+    depth, old = settings.walk(before, place)
+    if old is not None and depth < len(place):
+        raise settings.not_a_table(source, place[:depth])
+    if old == value and type(old) is type(value):
+        return None
+    wanted = {**_values(before), place: value}
+    return _edited(source, place, value, {at: it for at, it in wanted.items() if it is not None}, file)
+
+
+def _edited(source: str, place: Keys, value: Value | None, wanted: dict[Keys, Any], file: str) -> str:
     """The new text, checked by reading it back: tomlkit can misplace a key in a scattered table."""
     with suppress(TOMLKitError, BadInput):
         document = tomlkit.parse(source)
@@ -83,7 +94,7 @@ def _edited(source: str, place: Keys, value: Value | None, wanted: dict[Keys, An
         if _values(settings.parse(edited)) == wanted:
             return edited
     raise BadInput(
-        f"ox cannot change {place[-1]} without disturbing the rest of {settings.path()}.",
+        f"ox cannot change {place[-1]} without disturbing the rest of {file}.",
         "Nothing was changed. Make this change in an editor.",
     )
 

@@ -135,6 +135,11 @@ def disputes(here: Workspace) -> list[Dispute]:
         return [selection.sides(db, each) for each in selection.open_disputes(db)]
 
 
+def disputes_are_ready(here: Workspace) -> bool:
+    """False while listing them would first have to compare thousands of observations."""
+    return cache.is_near(here.checkout("team"))
+
+
 def settle(here: Workspace, typed: str, *, both: bool, reason: str = "") -> list[Fact]:
     """Keeps the named observation and retracts its rivals, or with `both` keeps all. Returns the retracted ones."""
     with _open_cache(here) as db:

@@ -199,5 +199,7 @@ def index_rows(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             time=each.time,
             project=each.project,
             note=note,
-            details={"points_to": each.source_ref} if is_pointer else json_values.filled(agent=each.session),
+            details={"points_to": each.source_ref}
+            if is_pointer
+            else json_values.filled(agent=each.session, category=each.category),
         )

@@ -17,7 +17,9 @@ PROTECTED = (
     "memory/", "discussions/", "sessions/", "docs/", ".sageox/", OWN_FOLDER,
 )  # fmt: skip
 _FOLDED = tuple(path.casefold() for path in PROTECTED)
-_RECORD = re.compile(r"memory/(\.observations|\.rulings|notes)/|\.ox/|data/murmurs/|discussions/[^/]+/")
+_RECORD = re.compile(
+    r"memory/(\.observations|\.rulings|notes)/|\.ox/(?!settings\.toml$)|data/murmurs/|discussions/[^/]+/"
+)
 
 
 def reaches_protected(prefix: str) -> bool:

@@ -7,6 +7,7 @@ import typer
 from cli import output
 from cli.options import Json
 from core import settings
+from core.errors import BadInput
 
 app = typer.Typer(
     no_args_is_help=True, help="Read and change your settings.\n\nExample: `ox config set sync.park false`"
@@ -14,6 +15,9 @@ app = typer.Typer(
 
 Name = Annotated[str, typer.Argument(help="A setting, as `ox config list` names it.")]
 Project = Annotated[bool, typer.Option("--project", help="For this project, not for all of them.")]
+
+
+Team = Annotated[bool, typer.Option("--team", help="For everyone in the team. Only a few settings can be.")]
 
 
 def _key(project: bool) -> str | None:
@@ -31,7 +35,11 @@ def _here() -> str | None:
 
 def _entry(name: str, key: str | None) -> dict[str, settings.Value]:
     setting = settings.known(name)
-    (value, source) = settings.read(name, key)
+    value, source = settings.read(name, key)
+    if setting.team and source == "default":
+        from core.workspace import team_settings, workspace
+
+        value, source = team_settings.with_team(workspace.current(), name, settings.Reading(value, source))
     return {"name": name, "value": value, "source": source, "default": setting.default, "help": setting.help}
 
 
@@ -46,6 +54,20 @@ def _report(name: str, key: str | None, done: str, as_json: bool) -> None:
     output.result(f"{done} for {key}." if key else f"{done}.")
     if not key and name in settings.SETTINGS and settings.read(name, _here()).source == "project":
         output.message(f"This project keeps its own value. To drop it: `ox config unset {name} --project`.")
+
+
+def _change_for_team(name: str, typed: str | None, project: bool, as_json: bool) -> None:
+    from core.workspace import background, team_settings, workspace
+
+    if project:
+        raise BadInput("A team setting holds for all of the team's projects.", "Give --team or --project, not both.")
+    here = workspace.current()
+    value = team_settings.change(here, name, typed)
+    done = f"Unset {name}" if value is None else f"Set {name} to {settings.spelled(value)}"
+    _report(name, None, f"{done} for the team", as_json)
+    if name in settings.SETTINGS and team_settings.read(here, name).source in ("user", "project"):
+        output.message(f"Your own value still holds here. To drop it: `ox config unset {name}`.")
+    background.sync_soon(str(here.root))
 
 
 Reach = Annotated[
@@ -74,6 +96,7 @@ def assign(
     value: Annotated[str, typer.Argument(help="The new value.")],
     project: Project = False,
     as_json: Json = False,
+    team: Team = False,
 ) -> None:
     """Change a setting. Your comments in the file stay.
 
@@ -81,19 +104,25 @@ def assign(
     """
     from core import settings_edit
 
+    if team:
+        _change_for_team(name, value, project, as_json)
+        return
     key = _key(project)
     stored = settings_edit.assign(name, value, key)
     _report(name, key, f"Set {name} to {settings.spelled(stored)}", as_json)
 
 
 @app.command()
-def unset(name: Name, project: Project = False, as_json: Json = False) -> None:
+def unset(name: Name, project: Project = False, as_json: Json = False, team: Team = False) -> None:
     """Remove a value, so that the general one or the default applies again.
 
     Example: `ox config unset sync.park`
     """
     from core import settings_edit
 
+    if team:
+        _change_for_team(name, None, project, as_json)
+        return
     key = _key(project)
     _report(name, key, f"Unset {name}" if settings_edit.unset(name, key) else f"{name} was not set", as_json)
 

@@ -1,4 +1,4 @@
-"""`ox init` and `ox leave`."""
+"""`ox init`."""
 
 import shlex
 from typing import Annotated
@@ -63,21 +63,3 @@ def _next_steps(bound: setup.Bound) -> list[tuple[str, str]]:
     else:
         steps.append(("ox init --team URL", "share with a team, whenever you like"))
     return steps
-
-
-def leave(as_json: Json = False) -> None:
-    """Unbind this project on this machine. No record is deleted.
-
-    Example: `ox leave`
-    """
-    left, warnings = setup.leave() or (None, [])
-    if as_json:
-        output.document({"left": left.key if left else None, "warnings": warnings})
-    elif left:
-        output.result(f"Left {left.key}. New records stay on this machine until you run `ox init` again.")
-    else:
-        output.result("This project is not bound.")
-    for warning in warnings:
-        output.message(f"warning: {warning}", "yellow")
-    if warnings:
-        output.message("To push them: `ox init`, `ox sync`, then `ox leave` again.")

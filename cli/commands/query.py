@@ -35,6 +35,15 @@ def query(
     action.run(" ".join(text or ()), limit, kinds or (), author, since, until, files or (), superseded, local, as_json)
 
 
+def _compare_observations() -> None:
+    """The page lists disputes only once this is done."""
+    from core.workspace import workspace
+    from recall import trace
+
+    output.progress("comparing observations")
+    trace.disputes(workspace.current())
+
+
 def index(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete it first.")] = False, as_json: Json = False
 ) -> None:
@@ -44,6 +53,7 @@ def index(
     """
     with output.showing_progress():
         sizes = update_index(cache.of_folder(os.getcwd()), rebuild, output.progress)
+        _compare_observations()
     if as_json:
         output.document({"passages": sizes})
     else:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, syncing
 from cli.options import Everything, Json
 from core import clock, wording
 from core.workspace import workspace
@@ -40,6 +40,7 @@ def status(
     elif not everything:
         _, users = repositories[0]
         here = users[0]
+        syncing.announce_heartbeats(here)
         if not here.binding.team:
             output.message(here.notice or "To share this project's memory, run `ox init --team URL`.")
     raise typer.Exit(3 if check and any(state.needs_person for state in states) else 0)

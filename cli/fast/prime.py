@@ -15,6 +15,8 @@ def run(as_json: bool = False, explain: bool = False, idempotent: bool = False) 
         return 0
     view = first_fetch.view_of(os.getcwd())
     primed = notice.primed(view)
+    if not explain:
+        notice.note_given(view, primed)
     reasons = session_start.reasons(primed) if explain else []
     whole_lines, all_lines = primed.guide
     if as_json:

@@ -3,6 +3,8 @@
 from cli import output, syncing
 from core import wording
 from core.workspace import workspace
+from core.workspace.workspace import Workspace
+from flows.lead import beating
 from flows.sync import health, runner
 from flows.sync.runner import Report
 
@@ -34,6 +36,7 @@ def run(
     if not (dry_run or unattended):
         _mention_open_conflicts(reports, everything)
     if not dry_run:
+        _send_heartbeats(syncs, sync_mode)
         runner.prepare_hooks(project for _, users in repositories for project in users)
     if unattended and not dry_run:
         from flows.timer import chores
@@ -42,6 +45,14 @@ def run(
     if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0
+
+
+def _send_heartbeats(syncs: list[tuple[Report, Workspace]], mode: runner.Mode) -> None:
+    for report, here in syncs:
+        if report.checkout.kind == "team":
+            beating.after_sync(report, here, mode)
+            if not mode.unattended:
+                syncing.announce_heartbeats(here)
 
 
 def _mention_open_conflicts(reports: list[Report], everything: bool) -> None:

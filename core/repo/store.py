@@ -37,7 +37,7 @@ def save(checkout: Checkout, writes: Sequence[Write], message: str, author: Auth
         )
     pending.add(checkout, Batch(list(writes), message, author, history.now()))
     postponed = POSTPONED.get()
-    if postponed is not None and _is_large(checkout):
+    if postponed is not None and is_large(checkout):
         postponed.append(checkout)
     else:
         commit_waiting(checkout)
@@ -65,7 +65,7 @@ def obstacles(checkout: Checkout) -> list[str]:
     return sorted(set(filter(None, (_in_the_way(checkout, batch.writes) for batch in batches))))
 
 
-def _is_large(checkout: Checkout) -> bool:
+def is_large(checkout: Checkout) -> bool:
     try:
         return (checkout.git_dir / "index").stat().st_size > _LARGE_INDEX
     except OSError:

@@ -9,6 +9,8 @@ from core.repo import git, history, urls, worktree
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 
+HEARTBEATS = "refs/ox-team/"  # on the remote
+HEARTBEAT_COPIES = "refs/ox/heartbeats/"
 LEDGER_BRANCHES = "ledger/"
 _USUAL_BRANCHES = ("main", "master", "trunk")
 _CODE = {
@@ -27,6 +29,7 @@ _RECORD_FOLDERS = (
 )
 # The reasons that git's porcelain output gives when another push came first or holds the branch's lock.
 _RACE = (b"(stale info)", b"(fetch first)", b"failed to update ref", b" lock", b"incorrect old value")
+_PUSH_FLAGS = ("--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
 
 
 class RemoteFailed(OxError):
@@ -128,14 +131,18 @@ def _unborn_default(checkout: Checkout, network: Network) -> str:
 def fetch(checkout: Checkout, network: Network, *, into: str | None = None) -> str | None:
     """The tip of the remote's branch, or None when it has no such branch."""
     ref = into or checkout.tracking_ref
-    flags = ("--progress", "--no-tags", "--no-prune", "--no-recurse-submodules", "--no-write-fetch-head")
+    flags = ("--progress", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", "--no-auto-gc", "--refmap=")
     spec = f"+refs/heads/{checkout.branch}:{ref}"
-    done = _transfer(checkout, network, "fetch", *flags, "--no-auto-gc", "--refmap=", "origin", spec)
+    # Heartbeats come in the same call. Pruning reaches only them, as git gives up first if the branch is missing.
+    has_heartbeats = checkout.kind == "team" and into is None
+    wanted = ("--prune", "origin", spec, f"+{HEARTBEATS}*:{HEARTBEAT_COPIES}*")
+    branch_alone = ("--no-prune", "origin", spec)
+    done = _transfer(checkout, network, "fetch", *flags, *(wanted if has_heartbeats else branch_alone))
     if done.returncode:
         if checkout.branch not in branches(checkout, network):
             return None
-        # The branch is there, perhaps since a moment ago.
-        done = _transfer(checkout, network, "fetch", *flags, "--no-auto-gc", "--refmap=", "origin", spec)
+        # The branch is there, perhaps since a moment ago. Or a heartbeat is broken, which must stop nothing.
+        done = _transfer(checkout, network, "fetch", *flags, *branch_alone)
     if done.returncode:
         raise RemoteFailed(
             f"Could not fetch from {checkout.remote}: {git.complaint(done.stderr)}",
@@ -174,13 +181,12 @@ def push(checkout: Checkout, network: Network, commit: str, tip: str | None, *, 
     """
     assert history.fork_point(checkout, commit, [tip]) == tip, "a push must not drop the remote's commits"
     target = f"refs/heads/{checkout.branch}"
-    flags = ("--porcelain", "--progress", "--no-verify", "--no-follow-tags", "--recurse-submodules=no")
     lease = f"--force-with-lease={target}:{tip or ''}"
-    done = _transfer(checkout, network, "push", *flags, lease, "origin", f"{commit}:{target}")
+    done = _transfer(checkout, network, "push", *_PUSH_FLAGS, lease, "origin", f"{commit}:{target}")
     if done.returncode:
         if b"hash algorithm" in done.stderr:  # an older git cannot see this while the remote is empty
             raise _sha256(checkout)
-        verdict = b"".join(line.split(b"\t")[-1] for line in done.stdout.splitlines() if line.startswith(b"!"))
+        verdict = _verdict(done)
         reason = git.complaint(done.stderr + b"\n" + verdict)
         raise PushRejected(
             f"{checkout.remote} refused the push: {reason}",
@@ -189,3 +195,19 @@ def push(checkout: Checkout, network: Network, commit: str, tip: str | None, *, 
             race=any(sign in verdict for sign in _RACE),
         )
     checkout.set_refs({checkout.tracking_ref: commit, **({BASE_REF: commit} if held else {})})
+
+
+def _verdict(done: subprocess.CompletedProcess[bytes]) -> bytes:
+    """Why the remote rejected a ref. Empty where it was not reached."""
+    return b"".join(line.split(b"\t")[-1] for line in done.stdout.splitlines() if line.startswith(b"!"))
+
+
+def push_heartbeat(checkout: Checkout, network: Network, machine: str, commit: str | None) -> None:
+    """Replaces this machine's own ref, or with no commit deletes it."""
+    done = _transfer(checkout, network, "push", *_PUSH_FLAGS, "origin", f"+{commit or ''}:{HEARTBEATS}{machine}")
+    if done.returncode:
+        reason = git.complaint(done.stderr + b"\n" + _verdict(done))
+        if _verdict(done):
+            raise PushRejected(f"{checkout.remote} refused {HEARTBEATS}*: {reason}", "", race=False)
+        raise _unreachable(checkout, reason)
+    checkout.set_refs({HEARTBEAT_COPIES + machine: commit})

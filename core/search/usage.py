@@ -20,6 +20,7 @@ _SCHEMA = """
     CREATE TABLE IF NOT EXISTS usage (
         id PRIMARY KEY, seen, used DEFAULT '', reads DEFAULT 0, finds DEFAULT 0
     ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS listed (id PRIMARY KEY, times) WITHOUT ROWID;
 """
 
 
@@ -86,3 +87,17 @@ def count(ids: Collection[str], *, read: bool) -> None:
             ON CONFLICT DO UPDATE SET used = ?1, reads = reads + ?2, finds = finds + 1 - ?2""",
             [clock.stamp(), int(read), json.dumps(list(ids))],
         )
+
+
+def count_listed(ids: Collection[str]) -> None:
+    """Being listed at a session's start is no use, so it neither lifts a rank nor keeps a memory from fading."""
+    if ids:
+        upsert = """INSERT INTO listed SELECT value, 1 FROM json_each(?) WHERE true
+            ON CONFLICT DO UPDATE SET times = times + 1"""
+        _run(upsert, [json.dumps(list(ids))])
+
+
+def given() -> dict[str, int]:
+    """How often each was listed, offered, found or read."""
+    both = "SELECT id, reads + finds AS times FROM usage WHERE used != '' UNION ALL SELECT id, times FROM listed"
+    return dict(_run(f"SELECT id, sum(times) FROM ({both}) GROUP BY id"))

@@ -178,8 +178,7 @@ def _unpushed_warnings(checkouts: list[Checkout], in_use: set[Path]) -> list[str
     warnings = []
     for checkout in checkouts:
         if checkout.remote and checkout.exists and checkout.path not in in_use:
-            state = health.of(checkout)
-            changes = state.ahead + state.waiting + state.edited
+            changes = health.of(checkout).unpushed
             if changes:
                 amount = wording.count(changes, "change")
                 warnings.append(f"{amount} not pushed to {checkout.remote}, kept in {checkout.path}.")

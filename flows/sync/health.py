@@ -5,11 +5,14 @@ Nothing here is remembered, except how the last sync went. So a warning clears w
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from pathlib import Path
 
 from core import clock, wording
 from core.errors import OxError
 from core.repo import blockers, hand_edits, history, pending, stale_files, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
+from core.workspace import team_settings
 from flows.sync import rules, state
 from merge import conflicts, deletions, rewrites
 from merge.conflicts import Conflict
@@ -21,6 +24,8 @@ class Problem:
     kind: str
     message: str  # with its remedy
     needs_person: bool = True
+    subject: str = ""  # tells it from others of its kind
+    since: str = ""  # empty where that is not known
 
 
 @dataclass(frozen=True)
@@ -38,8 +43,13 @@ class Health:
     def needs_person(self) -> bool:
         return bool(self.conflicts) or any(problem.needs_person for problem in self.problems)
 
+    @property
+    def unpushed(self) -> int:
+        return self.ahead + self.waiting + self.edited
 
-def of(checkout: Checkout) -> Health:
+
+def of(checkout: Checkout, *, quickly: bool = False) -> Health:
+    """With `quickly`, a large checkout is not searched for hand edits that no sync has met yet."""
     health = Health(checkout, state.read(checkout), waiting=len(pending.names(checkout)))
     if not checkout.exists:
         if not (checkout.path.exists() or checkout.base_note.exists()):
@@ -47,20 +57,23 @@ def of(checkout: Checkout) -> Health:
         deleted = checkout.git_dir if checkout.path.exists() else checkout.path
         return replace(health, problems=[Problem("checkout", f"{deleted} was deleted. Run `ox doctor --fix`.")])
     try:
-        return _examine(health)
+        return _examine(health, quickly and store.is_large(checkout))
     except Exception as error:
         reason = error.message if isinstance(error, OxError) else repr(error)
         damaged = Problem("checkout", f"{checkout.path} is damaged: {reason} Run `ox doctor --fix`.")
         return replace(health, problems=[damaged])
 
 
-def _examine(health: Health) -> Health:
+def _examine(health: Health, only_known_edits: bool) -> Health:
     checkout = health.checkout
     checkout.refuse_unsupported()
     head = checkout.head()
     work = blockers.unfinished_work(checkout)
     edits = hand_edits.Edits()
-    if not work and not swap.interrupted(checkout):
+    is_settled = not (work or swap.interrupted(checkout))
+    if is_settled and only_known_edits:
+        edits = hand_edits.examine(checkout, health.sync.held)
+    elif is_settled:
         edits = hand_edits.find(checkout, rules.RULES[checkout.kind].is_record, locked=False)
         stale = stale_files.find(checkout) if edits.changes else {}
         unedited = {path for path, each in stale.items() if each.found == each.was}
@@ -87,16 +100,27 @@ def _problems(health: Health, work: str | None, edits: hand_edits.Edits) -> Iter
             "Finish or abort it there, or run `ox doctor --fix`.",
         )
     if health.sync.error:
-        yield Problem("sync", f"Sync began to fail {clock.ago(health.sync.failing_since)}. {health.sync.error}")
+        since = health.sync.failing_since or ""
+        yield Problem("sync", f"Sync began to fail {clock.ago(since)}. {health.sync.error}", since=since)
     for path, why in edits.held.items():
         is_litter = why == hand_edits.LITTER
         remedy = "Delete it when you no longer need it." if is_litter else "Mend it, then sync."
-        yield Problem("held-back", f"{checkout.path / path} is held back: {why}. {remedy}", needs_person=not is_litter)
+        file = checkout.path / path
+        yield Problem("held-back", f"{file} is held back: {why}. {remedy}", not is_litter, path, _written_at(file))
     yield from unsalvaged(checkout)
     yield from rescues(checkout)
     yield from deleted(checkout)
     yield from blocked(checkout)
     yield from manifest_faults(checkout)
+    for fault in team_settings.of(checkout).faults[:10] if checkout.kind == "team" else ():
+        yield Problem("team-settings", f"In {checkout.path / team_settings.PATH}, {fault}.", needs_person=False)
+
+
+def _written_at(path: Path) -> str:
+    try:
+        return clock.stamp(datetime.fromtimestamp(path.lstat().st_mtime, UTC))
+    except (OSError, ValueError):
+        return ""
 
 
 def open_conflicts(checkout: Checkout) -> list[Conflict]:
@@ -140,6 +164,7 @@ def blocked(checkout: Checkout) -> Iterator[Problem]:
         yield Problem(
             "blocked",
             f"A write waits, since {checkout.path / obstacle} is in its way. Rename that, then sync.",
+            subject=obstacle,
         )
 
 
@@ -157,4 +182,6 @@ def rescues(checkout: Checkout) -> Iterator[Problem]:
         yield Problem(
             "rescued",
             f"An edit that could not stay in place is kept at {path}. Take what you need, then delete it.",
+            subject=str(path),
+            since=_written_at(path),
         )

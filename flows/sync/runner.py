@@ -107,7 +107,7 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     result = report.result
     # `ox status` sees an abort and a person's rebase for itself, and so stops warning as soon as they are over.
     if checkout.exists and not (result.skipped or result.aborted or isinstance(result.error, UnfinishedWork)):
-        state.record(checkout, str(result.error) if result.error else None, remote_down=is_outage(result.error))
+        state.record(checkout, str(result.error) if result.error else None, is_outage(result.error), result.held)
     if mode.unattended and checkout.exists:
         reason = f": {result.error}" if result.error else ""
         log.append("sync", [f"{checkout.kind} {checkout.remote or checkout.path}: {report.summary}{reason}"])

@@ -1,8 +1,9 @@
 """How a checkout's last syncs went, for `ox status` and for backing off."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 
 from core import clock, durable
 from core.repo.checkout import Checkout
@@ -20,6 +21,11 @@ class State:
     failing_since: str | None = None
     remote_failures: int = 0
     retry_at: float = 0
+    held: list[str] = field(default_factory=list)  # the hand edits that the last sync held back
+
+    @property
+    def is_short_outage(self) -> bool:
+        return 0 < self.remote_failures <= _FREE_FAILURES
 
     @property
     def seconds_to_wait(self) -> float:
@@ -32,7 +38,7 @@ def read(checkout: Checkout) -> State:
     return State(**{name: stored[name] for name in asdict(State()) if name in stored})
 
 
-def record(checkout: Checkout, error: str | None, remote_down: bool) -> None:
+def record(checkout: Checkout, error: str | None, remote_down: bool, held: Iterable[str] = ()) -> None:
     state = State(last_sync=clock.stamp())
     if error:
         before = read(checkout)
@@ -42,4 +48,4 @@ def record(checkout: Checkout, error: str | None, remote_down: bool) -> None:
         since = before.failing_since or clock.stamp()
         state = replace(before, error=error, failing_since=since, remote_failures=failures, retry_at=time.time() + wait)
     with suppress(OSError):  # on a full disk the sync's own error is the one to show
-        durable.write_json(checkout.own / "sync.json", asdict(state))
+        durable.write_json(checkout.own / "sync.json", asdict(replace(state, held=list(held))))

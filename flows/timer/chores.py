@@ -1,4 +1,4 @@
-"""What the timer does after its syncs: the daily distillation, and the suggestions that are due.
+"""What the timer does after its syncs: the daily distillation, the suggestions that are due, and notifications.
 
 Nobody watches it, so the results go to the sync's log, and none of them changes the exit status.
 """
@@ -9,7 +9,8 @@ from core import clock, durable, locks, log, wording
 from core.errors import OxError
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from flows.suggestions import timed
+from flows.lead import notify
+from flows.suggestions import storage, timed
 from flows.sync.runner import Mode, Report, is_outage
 from teamctx.distill import policy
 
@@ -21,6 +22,10 @@ def run(syncs: list[tuple[Report, Workspace]], mode: Mode, everything: bool) -> 
         if succeeded and report.checkout.kind == "team" and report.checkout.exists:
             distill_daily(here, mode)
     timed.after_sync(everything)
+    try:
+        notify.run(storage.projects())
+    except (OxError, OSError) as error:
+        log.append("sync", [f"notify.command: {error}"])
 
 
 def distill_daily(here: Workspace, mode: Mode) -> None:

@@ -38,5 +38,5 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
             time=json_values.time(atom, "valid_from") or discussion.time,
             state=SUPERSEDED if closed else "",
             note=f"closed {note}" if closed else note,
-            details=details | json_values.filled(successor=atom.get("superseded_by")),
+            details=details | json_values.filled(successor=atom.get("superseded_by"), category=atom["kind"]),
         )

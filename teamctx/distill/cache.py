@@ -9,7 +9,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext
+from contextlib import closing, contextmanager, nullcontext, suppress
 from functools import lru_cache, partial
 from itertools import combinations
 from pathlib import Path
@@ -26,6 +26,8 @@ from teamctx import observations, rulings
 _VERSION = 6  # raise it when the schema, `similarity`, `english` or `disputes` changes
 _MOST_COMPARED = 12  # groups under one signature
 _MOST_RIVALS = 4  # more claims than these under one signature fill a template, and are no dispute
+_QUICK_FILES = 1000
+_QUICK_BYTES = 300_000
 _DAILY_FOLDER = "memory/daily/"
 _SCHEMA = f"""
     PRAGMA journal_mode = WAL;
@@ -65,6 +67,27 @@ def location(checkout: Checkout) -> Path:
 
 def delete(checkout: Checkout) -> None:
     database.delete(_name(checkout))
+
+
+def is_near(checkout: Checkout) -> bool:
+    """Whether catching up with the branch would take only a moment."""
+    head = checkout.head() if checkout.exists else None
+    reflected = None
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{location(checkout).absolute().as_uri()}?mode=ro", 0.05, uri=True)) as db,
+    ):
+        if db.execute("PRAGMA user_version").fetchone() == (_VERSION,):
+            (reflected,) = db.execute("SELECT head FROM reflects").fetchone()
+    if reflected == head:
+        return True
+    try:
+        changes = history.difference(checkout, reflected, head, observations.FOLDER).values()
+    except OxError:
+        return False
+    if len(changes) > _QUICK_FILES:
+        return False
+    return sum(len(snapshot.blob(checkout, new.id)) for _, new in changes if new and new.is_file) <= _QUICK_BYTES
 
 
 @contextmanager

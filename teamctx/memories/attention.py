@@ -12,7 +12,6 @@ from teamctx.memories import freshness, lookup, visibility
 from teamctx.memories.citations import ProjectTree
 
 CONCERNS = ("check", "concurrent", "expired", "unseen", "unused")
-MOST_CHECKED = 50  # memories whose citations `count_waiting` checks
 
 
 class Finding(NamedTuple):
@@ -42,28 +41,31 @@ def survey(here: Workspace) -> dict[str, list[Finding]]:
     return found
 
 
-def count_waiting(here: Workspace) -> tuple[int, bool]:
-    """How many need a check or were edited two ways at once, and whether all were looked at.
-
-    It costs the same at any size, as it checks only the MOST_CHECKED memories with citations that were edited last.
-    """
+def waiting(here: Workspace) -> Iterator[tuple[str, Document, str]]:
+    """Those that were edited two ways at once or need a check: the concern, the memory and why."""
     with lookup.open_index(here) as searcher:
-        forked = records.ids(searcher, _marked(here, "forked"))
-        citing = lookup.select(searcher, _marked(here, "cites"), MOST_CHECKED + 1)
-    freshness.mark_doubts(ProjectTree(here.root, here.key), citing[:MOST_CHECKED])
-    return len({*forked, *(each.id for each in citing if _needs_check(each))}), len(citing) <= MOST_CHECKED
+        marked = lookup.select(searcher, _marked(here, "forked", "cites"))
+    tree = ProjectTree(here.root, here.key)
+    freshness.mark_doubts(tree, marked)
+    for memory in marked:
+        yield from ((concern, memory, why) for concern, why in _urgent_concerns(memory))
 
 
 def _needs_check(memory: Document) -> bool:
     return "doubts" in memory.details and memory.details.get("state") == "active"
 
 
-def _concerns(memory: Document, tree: ProjectTree) -> Iterator[tuple[str, str]]:
+def _urgent_concerns(memory: Document) -> Iterator[tuple[str, str]]:
     details = memory.details
     if _needs_check(memory):
         yield "check", "; ".join(details["doubts"])
     if details.get("forked"):
         yield "concurrent", "It was edited two ways at once."
+
+
+def _concerns(memory: Document, tree: ProjectTree) -> Iterator[tuple[str, str]]:
+    details = memory.details
+    yield from _urgent_concerns(memory)
     if visibility.has_expired(memory.until):
         yield "expired", f"It expired on {memory.until}."
     elif details.get("withdrawn") == visibility.NEWER_FORMAT:

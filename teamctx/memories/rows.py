@@ -33,6 +33,8 @@ def document(memory: Memory) -> Document:
         "heading": now.heading,
         "title_slug": slug_of(now.heading),
         "length": len(now.text),
+        "created": memory.versions[0].at,
+        "edited_by": memory.heads[-1].author,
     }
     state = STALE if now.state == "stale" else ""
     row = Document(

@@ -1,8 +1,8 @@
-"""Needs attention: memories that a person should look at, and observations that contradict each other."""
+"""Needs attention: the inbox, memories that a person should look at, and observations that contradict each other."""
 
 from starlette.responses import Response
 
-from cli.ui import paged
+from cli.ui import paged, waiting_list
 from cli.ui.pages import memories
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
@@ -12,6 +12,7 @@ from teamctx.memories import attention, render
 
 # By their name in an address: the label, and what the list means.
 _TABS = {
+    "inbox": ("Inbox", "All that waits for a person, the most urgent first."),
     "check": ("Needs check", "The code that these cite has changed. Agents still get them, with a warning."),
     "disputed": ("Disputed", "These observations seem to contradict each other. Say which is right."),
     "concurrent": (
@@ -29,10 +30,12 @@ _TABS = {
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
+    waiting = waiting_list.gather(visit)
     found = attention.survey(visit.here)
-    disputes = trace.disputes(visit.here)
-    counts = {name: len(found.get(name, disputes)) for name in _TABS}
-    tab = visit.get("tab") if visit.get("tab") in _TABS else next((name for name in _TABS if counts[name]), "check")
+    counts = {name: len(findings) for name, findings in found.items()} | {"inbox": len(waiting.items)}
+    counts |= {tab: len(waiting.of_kind(kind)) for kind, tab in waiting_list.TABS.items()}
+    tab = visit.get("tab") if visit.get("tab") in _TABS else "inbox"
+    disputes = trace.disputes(visit.here) if tab == "disputed" and counts[tab] else []
     page = paged.of(visit, found.get(tab, []))
     return visit.page(
         "attention/list.html",
@@ -40,6 +43,8 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         tabs=_TABS,
         tab=tab,
         counts=counts,
+        inbox=waiting_list.groups(visit, waiting, 10),
+        gaps=waiting.gaps,
         page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
         memories=[(render.summary(each), why) for each, why in attention.described(visit.here, page.rows)],
         actions=memories.ACTION_LABELS,

@@ -1,28 +1,30 @@
-"""Home: the health of each repository, what needs a person, and what is new."""
+"""Home: the inbox, the week's digest, the team's health, and that of each repository."""
 
+import heapq
+from collections import Counter
 from dataclasses import dataclass
 from datetime import timedelta
 from itertools import accumulate
 
 from starlette.responses import Response
 
+from cli.ui import waiting_list
 from cli.ui.request import Note, Routes, Visit
 from core import clock
 from core.search import records
-from core.search.index import Filters
 from core.search.searcher import Searcher
 from core.workspace import cache
-from flows.suggestions import review
-from flows.sync import health, runner
-from recall import trace
+from flows.lead import digest, members
+from flows.sync import runner
 from recall.record_types import SOURCES
-from teamctx.distill import cache as distill_cache
-from teamctx.memories import attention
 
-_DAYS, _NEWEST = 30, 6
+_DAYS = 30
+_DIGEST_DAYS = 7
+_NEWEST = 8
+_FEW = 3
+_MOST_IN_A_SECTION = 50
 _SERIES = {"Observations": ("observation",), "Memories": ("memory",), "Ledger": ("session", "plan", "murmur")}
 _HEIGHT = 120
-_COMPARED_AT_ONCE = 5000  # records; comparing more for the first time would keep the page waiting
 
 
 @dataclass(frozen=True)
@@ -52,24 +54,35 @@ def _chart(searcher: Searcher) -> tuple[list[Bar], int]:
 
 def home(visit: Visit) -> Response:
     here = visit.here
-    checkouts = list(here.checkouts())
-    if here.checkout("personal").exists:
-        checkouts.append(here.checkout("personal"))
     with Searcher(cache.of_workspace(here), SOURCES) as searcher:
         bars, most = _chart(searcher)
-        is_small = sum(index.size()[0] for index in searcher.indexes) < _COMPARED_AT_ONCE
-        hits = searcher.each(lambda index: index.newest(Filters(kinds=["memory"]), _NEWEST))
-    newest = sorted((hit.document for hit in hits), key=lambda each: (each.time, each.id), reverse=True)[:_NEWEST]
-    can_compare = is_small or distill_cache.location(checkouts[0]).exists()
-    waiting = {
-        "suggestions": len(review.waiting(here)),
-        "memories": attention.count_waiting(here)[0],
-        "disputes": len(trace.disputes(here)) if can_compare else 0,
-    }
-    states = [health.of(checkout) for checkout in checkouts]
+    waiting = waiting_list.gather(visit)
+    since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
+    learnt = digest.gather(here, since)
     return visit.page(
-        "home.html", waiting=waiting, states=states, bars=bars, most=most, series=list(_SERIES), newest=newest
+        "home.html",
+        inbox=waiting_list.groups(visit, waiting, _FEW),
+        gaps=waiting.gaps,
+        states=waiting.states,
+        learnt=[(each, _address(visit, each)) for each in heapq.nlargest(_NEWEST, learnt, lambda each: each.time)],
+        learnt_counts=Counter(digest.SECTIONS[each.section] for each in learnt),
+        team=members.of(here).members,
+        bars=bars,
+        most=most,
+        series=list(_SERIES),
     )
+
+
+def week(visit: Visit) -> Response:
+    since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
+    return visit.page("digest.html", text=digest.markdown(digest.gather(visit.here, since), since, _MOST_IN_A_SECTION))
+
+
+def _address(visit: Visit, entry: digest.Entry) -> str:
+    if entry.kind == "observation":
+        return visit.url("browse", "sources", id=entry.id)
+    section = {"memory": ("memories",), "conflict": ("conflicts",), "plan": ("browse", "plans")}.get(entry.kind)
+    return visit.url(*section, entry.id) if section else ""
 
 
 def sync_now(visit: Visit) -> Response:
@@ -88,4 +101,4 @@ def undo(visit: Visit) -> Response:
     return visit.wrote(back, Note(note.undo()))
 
 
-ROUTES: Routes = (("GET", "", home), ("POST", "sync", sync_now), ("POST", "undo", undo))
+ROUTES: Routes = (("GET", "", home), ("GET", "digest", week), ("POST", "sync", sync_now), ("POST", "undo", undo))

@@ -9,6 +9,7 @@ from cli.ui.request import Note, Routes, Visit, refusal
 from core import settings, settings_edit
 from core.errors import BadInput, OxError
 from core.settings import Setting
+from core.workspace import team_settings
 
 
 @dataclass(frozen=True)
@@ -27,9 +28,9 @@ def _plain(value: settings.Value) -> str:
     return value if isinstance(value, str) else settings.spelled(value)
 
 
-def _row(setting: Setting, project: str | None) -> Row:
+def _row(visit: Visit, setting: Setting, project: str | None) -> Row:
     try:
-        value, source = settings.read(setting.name, project)
+        value, source = team_settings.with_team(visit.here, setting.name, settings.read(setting.name, project))
     except BadInput as error:
         return Row(setting, _plain(setting.default), "", error.message)
     return Row(setting, _plain(value), source)
@@ -37,8 +38,8 @@ def _row(setting: Setting, project: str | None) -> Row:
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
     strangers = settings.strangers()
-    rows = [_row(each, _project(visit)) for each in settings.SETTINGS.values()]
-    in_force = (_row(each, visit.here.key) for each in settings.SETTINGS.values())
+    rows = [_row(visit, each, _project(visit)) for each in settings.SETTINGS.values()]
+    in_force = (_row(visit, each, visit.here.key) for each in settings.SETTINGS.values())
     return visit.page(
         "settings/list.html",
         note,
