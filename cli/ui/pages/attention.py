@@ -34,7 +34,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
     found = attention.survey(visit.here)
     counts = {name: len(findings) for name, findings in found.items()} | {"inbox": len(waiting.items)}
     counts |= {tab: len(waiting.of_kind(kind)) for kind, tab in waiting_list.TABS.items()}
-    tab = visit.get("tab") if visit.get("tab") in _TABS else "inbox"
+    tab = visit.get("tab") if visit.get("tab") in _TABS else "disputed" if note else "inbox"
     disputes = trace.disputes(visit.here) if tab == "disputed" and counts[tab] else []
     page = paged.of(visit, found.get(tab, []))
     return visit.page(

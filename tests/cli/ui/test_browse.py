@@ -70,7 +70,7 @@ def test_lines_lead_to_sources_and_results_to_pages(ana, tmp_path):
 def test_no_records_and_malformed_ones_break_no_page(team, ana):
     with ui.serving(team.member("new", bound=False)) as served:
         assert all('class="empty"' in served.get(f"browse{each}") for each in LISTS)
-        assert "Nothing here" in served.get("attention") and "ox query" in served.get("agent")
+        assert "Nothing is waiting" in served.get("attention") and "ox query" in served.get("agent")
     broken = {
         "data/plans/x/meta.json": "[",
         "data/plans/x/events.jsonl": '{"event": "odd", "ts": 5, "author": []}\n{',
