@@ -6,17 +6,19 @@ import sys
 from cli.errors import explained
 from cli.fast import dispatch
 from core.errors import OxError
+from core.workspace import house_rules
 
 
 def run(arguments: list[str]) -> int:
     if len(arguments) > 1 and arguments[0] == "--json":
         arguments = [*arguments[1:], "--json"]
     try:
-        status = dispatch.run(arguments)
-        if status is None:
-            from cli import app
+        with house_rules.of_working_folder():
+            status = dispatch.run(arguments)
+            if status is None:
+                from cli import app
 
-            status = app.run(arguments)
+                status = app.run(arguments)
         if sys.stdout:  # None if it was closed
             sys.stdout.flush()
         return status

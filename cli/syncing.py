@@ -1,7 +1,10 @@
 """A sync as a person sees it, whether they ran `ox sync` or a write that pushes at once."""
 
+from collections.abc import Iterable
+
 from cli import output
 from core import wording
+from core.repo.checkout import Checkout
 from core.workspace import workspace
 from flows.sync import runner
 from flows.sync.runner import Mode, Report
@@ -30,6 +33,17 @@ def publish(here: workspace.Workspace, kind: str) -> str | None:
     return result.error.message if result.error else None
 
 
+def fetch_texts(here: workspace.Workspace, checkout: Checkout, folder: str, leave_out: Iterable[str] = ()) -> list[str]:
+    """Fetches a record's files that are LFS pointers. Says which are still missing, and returns that too."""
+    from flows.sync import large_files
+
+    with output.showing_progress():
+        missing = large_files.fetch_folder(checkout, folder, mode().network(here.key), leave_out)
+    for sentence in missing:
+        output.message(sentence, "yellow")
+    return missing
+
+
 def announce_heartbeats(here: workspace.Workspace) -> None:
     from flows.lead import beating
 
@@ -45,6 +59,12 @@ def warn(report: Report) -> None:
         output.message(f"  {verb}, as records are never deleted by hand: {wording.some(result.restored)}", "yellow")
     for path, why in list(result.held.items())[:_MOST_LINES]:
         output.message(f"  Held back {path}: {why}.", "yellow")
+    for commit, kind in list(result.redacted.items())[:_MOST_LINES]:
+        output.message(
+            f"  The message of your commit {commit[:8]} holds {kind}, so the commit goes out with a mark in its place. "
+            "If it is real, revoke it. To reword a message yourself, run `git commit --amend` before you sync.",
+            "yellow",
+        )
     for conflict in result.conflicts[:_MOST_LINES]:
         output.message(f"  Conflict in {conflict.path}: {conflict.why}.", "yellow")
     for warning in report.warnings[:_MOST_LINES]:

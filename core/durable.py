@@ -1,5 +1,6 @@
 """Files that a crash leaves whole or absent, never half-written."""
 
+import fcntl
 import json
 import os
 from contextlib import suppress
@@ -7,11 +8,21 @@ from pathlib import Path
 from typing import Any
 
 
+def force(descriptor: int) -> None:
+    """On a Mac, fsync only hands the data to the drive, which may keep it in its cache or write it out of order."""
+    full = getattr(fcntl, "F_FULLFSYNC", None)
+    if full is not None:
+        with suppress(OSError):  # a network disk does not take it
+            fcntl.fcntl(descriptor, full)
+            return
+    os.fsync(descriptor)
+
+
 def flush(path: Path | str) -> None:
     """Forces a file, or a folder's list of names, to disk."""
     descriptor = os.open(path, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        force(descriptor)
     finally:
         os.close(descriptor)
 
@@ -26,7 +37,7 @@ def write(path: Path, data: bytes, mode: int = 0o600) -> None:
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
             file.write(data)
             file.flush()
-            os.fsync(file.fileno())
+            force(file.fileno())
         os.replace(draft, path)
     except BaseException:
         with suppress(OSError):

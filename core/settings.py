@@ -14,6 +14,7 @@ from core.errors import BadInput
 
 Value = bool | int | str
 Keys = tuple[str, ...]
+_LONGEST_SHARED = 200
 
 
 class Setting(NamedTuple):
@@ -30,6 +31,8 @@ class Setting(NamedTuple):
             return False
         if self.bounds and isinstance(value, int):
             return self.bounds[0] <= value <= self.bounds[1]
+        if self.team and isinstance(value, str) and not (value.isprintable() and len(value) <= _LONGEST_SHARED):
+            return False
         return not self.choices or value in self.choices
 
     def expected(self) -> str:
@@ -37,7 +40,9 @@ class Setting(NamedTuple):
             return "true or false"
         if isinstance(self.default, int):
             return "a whole number" + (" from {} to {}".format(*self.bounds) if self.bounds else "")
-        return f"one of {', '.join(self.choices)}" if self.choices else "text"
+        if self.choices:
+            return f"one of {', '.join(self.choices)}"
+        return f"one line of at most {_LONGEST_SHARED} characters" if self.team else "text"
 
 
 _ROWS = (
@@ -49,6 +54,7 @@ _ROWS = (
         bounds=(1, 3600),
     ),
     Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
+    Setting("commit.prefix", "", "Starts each commit's message, for a host that has a rule for them.", team=True),
     Setting("memory.enabled", True, "Show agents the memory: priming, recall on a prompt, and murmurs."),
     Setting("memory.list_lines", 150, "How many curated memories priming may list.", bounds=(0, 1000)),
     Setting("memory.fade_days", 60, "How long an agent's unused memory stays in that list.", bounds=(1, 36500)),

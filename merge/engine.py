@@ -8,17 +8,17 @@ One sync runs per checkout at a time, under a lock that writes never take.
 
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
 from core import locks
 from core.errors import OxError
 from core.repo import blockers, gc, hand_edits, history, snapshot, store, swap, transport, worktree
-from core.repo.checkout import BASE_REF, Checkout
+from core.repo.checkout import BASE_REF, FORMER_AUTHORS, Checkout
 from core.repo.git import Network
 from core.repo.snapshot import Snapshot
-from merge import conflicts, deletions, parking, plan, push_checks, rewrites
+from merge import conflicts, deletions, outgoing, parking, plan, push_checks, rewrites
 from merge.audit import Resolved
 from merge.conflicts import Conflict
 from merge.plan import Barrier, ReplayPlan, Span
@@ -36,6 +36,8 @@ class Options:
     model: Tier | None = None
     wait: float = 180  # seconds, for another sync of this checkout to end
     find_malformed: deletions.FindMalformed = lambda _snapshot: ()  # removing one of these is not reported
+    prefix: Callable[[], str] = str  # for commit messages; asked after the fetch, which may bring the team's
+    push: bool = True
 
 
 @dataclass
@@ -52,6 +54,7 @@ class Result:
     held: dict[str, str] = field(default_factory=dict)
     restored: list[str] = field(default_factory=list)
     error: OxError | None = None
+    redacted: dict[str, str] = field(default_factory=dict)  # by commit: the kind of secret taken out of its message
 
 
 def sync(checkout: Checkout, rules: Rules, options: Options) -> Result:
@@ -143,7 +146,7 @@ class _Sync:
             if rejection and not rejection.race and tip == rejected_at:
                 raise rejection  # nobody else pushed first, so trying again would not help
             ours = self._integrate(tip)
-            if self.result.aborted or ours is None or ours == tip:
+            if self.result.aborted or ours is None or ours == tip or not self.options.push:
                 return
             try:
                 transport.push(self.checkout, self.options.network, ours, tip)
@@ -153,6 +156,7 @@ class _Sync:
                 self.result.rejected += 1
             else:
                 self.result.pushed = history.count(self.checkout, ours, [tip])
+                (self.checkout.own / FORMER_AUTHORS).unlink(missing_ok=True)
                 return
         raise OxError(
             f"The push did not get through in {TRIES} tries. {rejection and rejection.message}",
@@ -182,8 +186,8 @@ class _Sync:
             rewrites.forget_tips(checkout)
             conflicts.keep_applied(checkout, {each.path for each in rebased.plan.resolved if each.tier == "person"})
             conflicts.drop_aborted(checkout)
-            # What was written during the replay is not signed yet, and goes with the next sync.
-            return rebased.tip if up_to_date or self.options.sign else checkout.head()
+            # What was written during the replay is not signed or prefixed yet, and goes with the next sync.
+            return rebased.tip if up_to_date or self.options.sign or self.options.prefix() else checkout.head()
         raise _too_busy(checkout)
 
     def _span(self, tip: str | None, pushed: tuple[str, ...]) -> Span:
@@ -203,9 +207,14 @@ class _Sync:
                 self.result.aborted = True
                 return None
             rebased = _park_and_replay(span, planned)
-        if self.options.sign and rebased.tip:
-            return replace(rebased, tip=history.signed(self.checkout, rebased.tip, span.upstream))
-        return rebased
+        if rebased.tip is None:
+            return rebased
+        demands = outgoing.Demands(
+            self.options.prefix(), self.options.sign, push_checks.has_work_by_hand(self.checkout)
+        )
+        ready = outgoing.prepare(self.checkout, rebased.tip, span.upstream, demands)
+        self.result.redacted |= ready.redacted
+        return replace(rebased, tip=ready.tip)
 
     def _barrier(self, span: Span) -> Barrier | None:
         """Bars what was purged from the remote, and what a person committed that must not be pushed."""

@@ -26,6 +26,10 @@ def _moves_by_hand(checkout: Checkout) -> list[tuple[str, str]]:
     return [(old.decode(), new.decode()) for old, new in _NOT_BY_OX.findall(log.read_bytes())] if log.exists() else []
 
 
+def has_work_by_hand(checkout: Checkout) -> bool:
+    return bool(_moves_by_hand(checkout))
+
+
 def objections(span: Span) -> dict[tuple[str, Entry], str]:
     """Why each unpushed version of a file must stay on this machine."""
     checkout = span.checkout
@@ -36,7 +40,7 @@ def objections(span: Span) -> dict[tuple[str, Entry], str]:
     last = max((number for number, commit in enumerate(outgoing) if commit.id in by_hand), default=-1)
     published, found = Snapshot(checkout, span.fork), {}
     for path, entry in span.versions(outgoing[: last + 1]):
-        why = entry.is_file and hand_edits.objection(snapshot.blob(checkout, entry.id), published.read(path))
+        why = entry.is_file and hand_edits.objection(snapshot.blob(checkout, entry.id), published.read(path), path)
         if why:
             found[path, entry] = why
     return found

@@ -102,7 +102,7 @@ def require_editable(case: Case) -> None:
 def _require_fit_to_commit(case: Case, content: bytes, seen: bytes | None = None) -> None:
     versions = case.versions
     sides = b"\n".join(side or b"" for side in (versions.remote, versions.local, case.today.data, seen))
-    why = checks.failure(versions, content) or hand_edits.objection(content, sides)
+    why = checks.failure(versions, content) or hand_edits.objection(content, sides, versions.path)
     if why:
         raise BadInput(f"{case.today.path} was not saved: {why}.", "Nothing was changed. Correct it and try again.")
 

@@ -45,7 +45,7 @@ def compose(library: Searcher, warning: str | None, notices: Sequence[str] = ())
     closing = pages.pointers()
     memories = _memory_list(choices, _first_bytes(select.lines(view, tree, choices), select.MOST_BYTES))
     guide = pages.guide()
-    sections = [pages.instructions(), pages.rules(), memories, guide, pages.docs()]
+    sections = [pages.instructions(), pages.claude_instructions(), pages.rules(), memories, guide, pages.docs()]
 
     room = quoting.MOST_BYTES - size([quoting.block("memory", opening + closing)])
     room -= sum(each.least_size for each in sections)

@@ -12,7 +12,7 @@ from core.search import marks, quoting, records
 from core.search.records import Brief
 from core.search.searcher import Searcher
 from recall.sections import Section
-from teamctx.handbook.rows import AGENTS
+from teamctx.handbook.rows import AGENTS, CLAUDE
 from teamctx.handbook.source import applies_to
 
 GUIDE = "MEMORY.md"
@@ -34,7 +34,7 @@ class TeamPages:
         self._files = self._regular_files(*paths, *_PAGES, *_SUMMARIES)
         checkout = Checkout("team", Path(self._team.path))
         stored = history.contents(checkout, self._head, [path for path in paths if path in self._files])
-        self._texts = {path: text.leniently(data) for path, data in stored.items() if not lfs.is_pointer(data)}
+        self._texts = {path: text.leniently(lfs.content(self._team.path, data) or b"") for path, data in stored.items()}
 
     def _handbook(self, primed: str) -> dict[str, Brief]:
         query = records.Query("guide", {"primed": [primed]})
@@ -54,6 +54,12 @@ class TeamPages:
 
     def instructions(self) -> Section:
         return self._page(AGENTS, front_matter.parse(self._texts.get(AGENTS, "")).body.splitlines())
+
+    def claude_instructions(self) -> Section:
+        """Many teams keep the same lines in both files, or only point from this one to the other."""
+        shown = {*self._texts.get(AGENTS, "").splitlines(), f"@{AGENTS}", ""}
+        lines = front_matter.parse(self._texts.get(CLAUDE, "")).body.splitlines()
+        return self._page(CLAUDE, [] if shown.issuperset(map(str.rstrip, lines)) else lines)
 
     def guide(self) -> Section:
         """MEMORY.md, without other projects' facts and those that were retracted."""
@@ -76,7 +82,7 @@ class TeamPages:
 
     def rules(self) -> Section:
         """Each comes whole or not at all, since half a rule may say the opposite."""
-        paths = sorted(self._always.keys() - {AGENTS})
+        paths = sorted(self._always.keys() - {AGENTS, CLAUDE})
         read = [path for path in paths if path in self._texts]
         items = []
         for path in read:

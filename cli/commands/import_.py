@@ -5,12 +5,16 @@ from typing import Annotated
 
 import typer
 
-from cli import output, writing
+from cli import output, syncing, writing
 from cli.options import Json
-from core.errors import BadInput
+from core import ids
+from core.errors import BadInput, OxError
 from core.repo import urls
+from core.repo.snapshot import Snapshot
+from core.text import leniently
 from core.workspace import workspace
-from teamctx.documents import edit
+from core.workspace.workspace import Workspace
+from teamctx.documents import edit, rows
 
 Title = Annotated[str, typer.Option(help="By default, taken from the file.")]
 Date = Annotated[str, typer.Option(metavar="YYYY-MM-DD", help="When it dates from; now by default.")]
@@ -26,6 +30,9 @@ def import_document(
     team: Annotated[str, typer.Option(metavar="URL", help="Refuse unless this is the project's team context.")] = "",
     redact: Redact = False,
     as_json: Json = False,
+    show: Annotated[
+        bool, typer.Option("--show", help="Print an imported document. FILE is its id, from `ox query`.")
+    ] = False,
 ) -> None:
     """Add a document to the team context and to search.
 
@@ -34,6 +41,9 @@ def import_document(
     Example: `ox import docs/printing.md --title "How printing works"`
     """
     here = workspace.current()
+    if show:
+        _show(here, file, as_json)
+        return
     if team and not (here.binding.team and urls.parse(team).identity == here.binding.team.identity):
         raise BadInput("--team is not this project's team context.", "Run this in a project of that team.")
     result = edit.import_document(here, file, title=title, date=date, extracted=text, force=force, redact=redact)
@@ -43,3 +53,19 @@ def import_document(
     elif text:
         output.message(f"Only the text is stored, not {file} itself.")
     raise typer.Exit(writing.finish(here, "team", result, line, as_json))
+
+
+def _show(here: Workspace, typed: str, as_json: bool) -> None:
+    checkout = here.checkout("team")
+    wanted = typed.removeprefix(f"{rows.FOLDER}/").removesuffix(f"/{rows.TEXT}").rstrip("/")
+    names = [folder.removeprefix(f"{rows.FOLDER}/") for folder, _ in rows.stored(Snapshot.of(checkout))]
+    name = ids.pick(names, wanted, str, "document", "ox query --kind document")
+    missing = syncing.fetch_texts(here, checkout, f"{rows.FOLDER}/{name}")
+    data = Snapshot.of(checkout).shown(f"{rows.FOLDER}/{name}/{rows.TEXT}")
+    if data is None:
+        failure = OxError if missing else BadInput
+        raise failure(f"The text of {name} is not on this machine.", "`ox doctor` says what is missing.")
+    if as_json:
+        output.document({"id": name, "text": leniently(data)})
+    else:
+        output.result(leniently(data).rstrip())

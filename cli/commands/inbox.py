@@ -11,6 +11,7 @@ from cli.options import Everything, Json
 from core import clock
 from core.workspace import workspace
 from flows.lead import inbox as flow
+from flows.lead import notify
 from flows.lead.inbox import Item
 from flows.suggestions import storage
 
@@ -36,7 +37,7 @@ def inbox(everything: Everything = False, check: _Check = False, limit: _Limit =
             _show(flow.KINDS[kind], items, limit, everything)
     if not everything:
         syncing.announce_heartbeats(projects[0])
-    for gap in found.gaps:
+    for gap in (*found.gaps, *set(filter(None, (notify.failure(each.key) for each in projects)))):
         output.message(gap, "yellow")
     raise typer.Exit(3 if check and found.items else 0)
 

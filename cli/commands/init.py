@@ -21,6 +21,9 @@ def init(
     ] = None,
     yes: Yes = False,
     as_json: Json = False,
+    move: Annotated[
+        bool, typer.Option("--move", help="Take the history and the unpushed records to that URL.")
+    ] = False,
 ) -> None:
     """Bind this project to a team context and a ledger.
 
@@ -29,7 +32,7 @@ def init(
     Example: `ox init --team git@example.com:acme/memory.git`
     """
     with output.showing_progress():
-        bound = setup.bind(team, ledger, syncing.mode(), lambda question: yes or output.confirm(question))
+        bound = setup.bind(team, ledger, syncing.mode(), lambda question: yes or output.confirm(question), move)
     here = bound.here
     say = output.message if as_json else output.result
     say(f"Bound {here.key}")
@@ -38,6 +41,9 @@ def init(
         carried = bound.carried[checkout.kind]
         if carried:
             say(f"          Carried {wording.count(carried, 'record')} over to {checkout.remote or checkout.path}")
+    for report in bound.moves:
+        say(f"Moved the {report.checkout.kind} repository. Commit {project.FILE}, and teammates are told what to do.")
+        syncing.warn(report)
     for warning in bound.left_behind:
         output.message(f"warning: {warning} To push them, bind to that URL again and sync.", "yellow")
     if here.binding.team and not here.binding.ledger:

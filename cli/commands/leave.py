@@ -65,7 +65,10 @@ def _purge(yes: bool, as_json: bool) -> None:
 
 
 def _preview(plan: purging.Purge) -> list[str]:
-    lines = [f"Push    {wording.count(changes, 'change')} to {each.remote}" for each, changes in plan.to_push()]
+    lines = [
+        f"Push    {wording.count(len(files), 'file')} to {each.remote}: {wording.some(files, 10)}"
+        for each, files in plan.to_push()
+    ]
     private = {each.path for each in plan.local if each.kind == "local"}
     lines += [
         f"Remove  {path}" + (" (sessions that were never shared)" if path in private else "") for path in plan.folders()

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, syncing
 from cli.options import Json, Limit
 from core import clock, dates, formats, ids, settings
 from core.errors import BadInput
@@ -68,21 +68,26 @@ def show(
 
     Example: `ox session show 3f9a1c2e --full`
     """
-    found = lookup.find(workspace.current(), typed)
+    here = workspace.current()
+    found = lookup.find(here, typed)
+    syncing.fetch_texts(here, found.checkout, found.session.folder, () if full or as_json else ["raw.jsonl"])
+    found = lookup.find(here, found.session.name)
     each = found.session
     entries = found.entries() if full or as_json else None
     if each.is_newer:
         output.message(f"warning: This session may be incomplete: {formats.NEWER}.", "yellow")
     if as_json:
         listed = None if entries is None else [asdict(entry) for entry in entries]
-        output.document(found.fields() | {"text": each.text, "entries": listed})
+        output.document(found.fields() | {"text": each.text, "plan": each.plan, "entries": listed})
         return
     output.result(each.title or each.name, "bold")
     output.result(f"{each.id} ({_facts(found)})\n{found.checkout.path / each.folder}\n", "dim")
     if entries is None:
         output.result(each.text.removeprefix(f"# {each.title}\n").strip())
+        if each.plan:
+            output.result(f"\n{each.plan}")
         if full:
-            output.message("Its transcript is not in the ledger: it is missing, or kept in SageOx's storage.")
+            output.message("Its transcript is not on this machine.")
     for entry in entries or ():
         ending = "" if entry.exit_code is None else f" (exit {entry.exit_code})"
         output.result(f"{entry.type}{ending}:", "cyan")

@@ -25,7 +25,7 @@ def status(
     Example: `ox status --check`
     """
     repositories = workspace.repositories(everything)
-    states = [health.of(checkout) for checkout, _ in repositories]
+    states = [health.for_projects(checkout, users) for checkout, users in repositories]
     if as_json:
         output.document(document(states, everything))
     else:

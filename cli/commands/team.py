@@ -64,7 +64,7 @@ def _show(member: Member, width: int) -> None:
         unpushed = f", {wording.count(beat.unpushed, 'change')} not pushed" if beat.problems and beat.unpushed else ""
         output.result(f"{lead_in}{synced}, ox {beat.version}{unpushed}", "red" if beat.problems else "")
         for problem in beat.problems:
-            output.result(f"{'':{width}}  {problem.text} (as of {clock.ago(beat.at)})")
+            output.result(f"{'':{width}}  {problem.text} (machine {beat.machine}, as of {clock.ago(beat.at)})")
         lead_in = " " * len(lead_in)
 
 

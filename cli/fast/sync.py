@@ -16,6 +16,15 @@ def run(
     dry_run: bool = False,
     as_json: bool = False,
 ) -> int:
+    if not unattended:
+        return _run(everything, no_park, unattended, dry_run, as_json)
+    from flows.timer import watchdog
+
+    with watchdog.limited():
+        return _run(everything, no_park, unattended, dry_run, as_json)
+
+
+def _run(everything: bool, no_park: bool, unattended: bool, dry_run: bool, as_json: bool) -> int:
     sync_mode = syncing.mode(unattended, no_park, dry_run)
     repositories = workspace.repositories(everything)
     syncs = []

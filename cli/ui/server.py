@@ -33,7 +33,7 @@ from cli.ui.pages import (
 )
 from cli.ui.request import Page, Site, Visit, name_of
 from core.errors import BadInput, OxError
-from core.workspace import workspace
+from core.workspace import house_rules, workspace
 
 # The order matters: a memory's id would match "new", and a conflict's would match "log".
 PAGES = (
@@ -54,7 +54,8 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
             if here is None:
                 return _missing(visit)
             visit = Visit(site, request, here, form)
-            return page(visit)
+            with house_rules.of_projects([here]):
+                return page(visit)
         except Exception as error:
             known = explained(error)
             return visit.page("error.html", status=_STATUS[known.exit_status], message=known.message, hint=known.hint)

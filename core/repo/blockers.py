@@ -92,12 +92,15 @@ def remove_stale(checkout: Checkout, paths: list[Path]) -> list[Path]:
 
 def git_is_running(checkout: Checkout) -> bool | None:
     """Whether a git process works in this checkout; None where the system does not say."""
-    if not os.path.exists("/proc/self/cwd"):
-        return None
+    import psutil
+
     root = os.path.realpath(checkout.path)
-    for process in filter(str.isdigit, os.listdir("/proc")):
-        with suppress(OSError):
-            inside = (os.readlink(f"/proc/{process}/cwd") + "/").startswith(root + "/")
-            if inside and Path(f"/proc/{process}/comm").read_bytes().startswith(b"git"):
+    try:
+        gits = [each for each in psutil.process_iter(["name"]) if (each.info["name"] or "").startswith("git")]
+    except (psutil.Error, OSError):
+        return None
+    for process in gits:
+        with suppress(psutil.Error):  # it has ended, or is another user's
+            if f"{process.cwd()}/".startswith(f"{root}/"):
                 return True
     return False

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 BASE_REF = "refs/ox/base"  # the last upstream commit that the branch is known to hold
 DELETIONS_NOTE = "deleted.json"  # in `own`, while records that a sync found deleted wait for a person
+FORMER_AUTHORS = "former-authors.json"  # in `own`: this person's earlier addresses, until their commits are pushed
 RESCUE_REFS = "refs/ox/rescue/"  # what a rewrite of the remote dropped
 DAMAGED = ".damaged-"  # in the name of a checkout that was replaced, and is not salvaged yet
 _FOLLOWED = re.compile(
@@ -171,6 +172,10 @@ class Checkout:
 
     def adopt(self, settings: identity.GitSettings) -> None:
         """Takes the URL's spelling, and the identity and SSH command of the code repository."""
+        earlier = git.attempt(self.path, "config", "--local", "user.email").stdout.decode(errors="replace").strip()
+        if earlier and earlier != settings.author.email:
+            former = durable.read_state(self.own / FORMER_AUTHORS) | {earlier: True}
+            durable.write_json(self.own / FORMER_AUTHORS, former)
         for name, value in (
             ("user.name", settings.author.name),
             ("user.email", settings.author.email),

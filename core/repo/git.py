@@ -24,7 +24,16 @@ _PASSED_ON = (
     "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM",
     "GIT_CONFIG_COUNT", "GIT_CONFIG_KEY_", "GIT_CONFIG_VALUE_", "GIT_TERMINAL_PROMPT",
 )  # fmt: skip
-_ALWAYS = ("--literal-pathspecs", "--no-replace-objects", "-c", f"core.hooksPath={os.devnull}")
+# From git 2.54 a hook can be named in the settings too, and runs whatever `core.hooksPath` says.
+_HOOK_EVENTS = (
+    "pre-push", "reference-transaction", "post-index-change", "pre-auto-gc", "post-checkout", "post-rewrite",
+)  # fmt: skip
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    *(f"hook.{event}.enabled=false" for event in _HOOK_EVENTS),
+    "core.fsyncMethod=fsync",  # on a Mac, git's default leaves the data in the drive's cache
+)
+_ALWAYS = ("--literal-pathspecs", "--no-replace-objects", *(word for each in _SETTINGS for word in ("-c", each)))
 _PROGRESS = re.compile(r"(remote: )?([A-Z][\w ]+: +\d+(%|, done|\s*$)|Total \d|Delta compression)")
 _LONGEST_TRANSFER = 3600
 
@@ -104,13 +113,17 @@ def complaint(stderr: bytes) -> str:
     """What git said, on one line, without progress, advice or credentials."""
     lines = (line.strip() for line in stderr.decode(errors="replace").splitlines())
     noise = ("hint:", "Please make sure you have", "and the repository exists", "error: failed to push")
-    kept = [line for line in lines if line and line != "remote:" and not line.startswith(noise)]
+    kept = [
+        line for line in lines if line and re.search(r"\w", line.removeprefix("remote:")) and not line.startswith(noise)
+    ]
     said = (re.sub("^(fatal|error): ", "", line) for line in kept if not _PROGRESS.match(line))
     return urls.masked("; ".join(line.rstrip(".") for line in dict.fromkeys(said)))[:1000] + "."
 
 
-def transfer(folder: Path | None, network: Network, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-    """Runs a git command that talks to a remote, and stops it when it falls silent."""
+def transfer(
+    folder: Path | None, network: Network, *arguments: str, stdin: bytes = b""
+) -> subprocess.CompletedProcess[bytes]:
+    """Runs a git command that talks to a remote, and stops it when it falls silent. `stdin` is a few lines at most."""
     environment = _environment()
     if not network.prompts:
         environment |= {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
@@ -119,13 +132,16 @@ def transfer(folder: Path | None, network: Network, *arguments: str) -> subproce
     # ssh prompts on the controlling terminal, and a new session has none.
     with subprocess.Popen(
         _command(folder, arguments),
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE if stdin else subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env=environment,
         start_new_session=not network.prompts,
     ) as process:
         try:
+            if process.stdin:
+                with suppress(BrokenPipeError), process.stdin:
+                    process.stdin.write(stdin)
             out, err = _read_until_done(process, network)
         except BaseException:
             _stop(process, group=not network.prompts)

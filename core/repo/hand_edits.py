@@ -4,11 +4,14 @@ import os
 import re
 import stat
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
+from functools import cache, partial
 
 from core import wording
+from core.own_rules import OF_THE_TEAM
 from core.repo import git, history, markers, snapshot, swap, worktree
 from core.repo.checkout import Checkout
 from core.repo.history import Blobs, Change, Commit
@@ -71,17 +74,20 @@ def examine(
         return edits
     head = snapshot.Snapshot.of(checkout)
     tree = worktree.WorkTree(checkout)
+    names_in = cache(partial(_by_folded_name, head))
     for path in filter(worktree.is_safe, paths):
         old, mode = head.entry(path), tree.mode(path)
         if path in unmerged:
             edits.held[path] = "a git command left it unmerged"
+        elif old and mode and _shares_a_file(names_in, tree.root, path) and tree.entry(path) != old:
+            edits.held[path] = "another file's name or folder differs from it only in letter case"
         elif old and old.mode == history.SUBMODULE and stat.S_ISDIR(mode):
             continue  # a folder is what a submodule looks like
         elif old and (not mode or stat.S_ISDIR(mode)):
             edits.changes[path] = Change(old, None)
         elif not mode:
             edits.restaged[path] = None
-        elif why := _why_held_back(head, tree, path, old):
+        elif why := _why_held_back(tree, path, old):
             edits.held[path] = why
         elif (new := tree.entry(path)) and old and new.id == old.id and (new == old or not old.is_file):
             edits.restaged[path] = old
@@ -90,7 +96,7 @@ def examine(
             before = snapshot.content(checkout, old)
             if before and is_record(path) and _only_loses(path, before, data):
                 edits.undone[path] = Change(new, old)
-            elif why := objection(data, before):
+            elif why := objection(data, before, path):
                 edits.held[path] = why
             else:
                 edits.changes[path] = Change(old, edits.blobs.add(data, new.mode))
@@ -105,32 +111,44 @@ def _only_loses(path: str, before: bytes, after: bytes) -> bool:
     return path.endswith(".jsonl") and {*after.splitlines(), b""} < {*before.splitlines(), b""}
 
 
-def _why_held_back(
-    head: snapshot.Snapshot, tree: worktree.WorkTree, path: str, old: history.Entry | None
-) -> str | None:
-    folder, name = os.path.split(path)
+def _why_held_back(tree: worktree.WorkTree, path: str, old: history.Entry | None) -> str | None:
+    name = os.path.basename(path)
     if not stat.S_ISREG(tree.mode(path)):
         return "it is a link, a device or a repository of its own"
     if old is None and _LITTER.fullmatch(name):
         return LITTER
     if os.path.getsize(f"{tree.root}/{path}") > LARGEST_FILE:
         return f"it is larger than {LARGEST_FILE // 2**20} MB"
-    # Where the disk ignores letter case, two files of the tree share one, and either looks edited.
-    if old and name != name.swapcase() and tree.mode(os.path.join(folder, name.swapcase())):
-        twins = [other for other in head.names(folder) if other.casefold() == name.casefold()]
-        if len(twins) > 1:
-            return "another file's name differs from it only in letter case"
     return None
 
 
-def objection(data: bytes, before: bytes | None) -> str | None:
+def _shares_a_file(names_in: Callable[[str], dict[str, list[str]]], root: str, path: str) -> bool:
+    """Where the disk ignores letter case, two files of the tree share one, and either looks edited."""
+    spellings = [""]
+    for part in path.split("/"):
+        spellings = [
+            os.path.join(above, name) for above in spellings for name in names_in(above)[worktree.folded(part)]
+        ]
+    with suppress(OSError):
+        return any(os.path.samefile(f"{root}/{path}", f"{root}/{other}") for other in spellings if other != path)
+    return False
+
+
+def _by_folded_name(head: snapshot.Snapshot, folder: str) -> dict[str, list[str]]:
+    names = defaultdict[str, list[str]](list)
+    for name in head.names(folder):
+        names[worktree.folded(name)].append(name)
+    return names
+
+
+def objection(data: bytes, before: bytes | None, path: str = "") -> str | None:
     """Why this content must not be committed. What the file held before is not held against it."""
     from core import secrets
 
     if line := markers.first_new(data, before, lone_divider=False):
         return f"line {line} is a conflict marker"
     now, earlier = _as_text(data), _as_text(before or b"")
-    for secret in secrets.find_all(now):
+    for secret in secrets.find_all(now, own_rules=path != OF_THE_TEAM):  # that file has to spell them out
         if now[secret.start : secret.end] not in earlier:
             return f"line {secret.line} holds a secret ({secret.kind})"
     return None

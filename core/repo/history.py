@@ -198,14 +198,18 @@ def _quoted(path: str) -> bytes:
 
 def signed(checkout: Checkout, tip: str, upstream: str | None) -> str:
     """The same line of commits on `upstream`, each signed with the user's own git set-up."""
-    parent = upstream
-    for commit in commits(checkout, tip, [upstream]):
+    return rebuilt(checkout, commits(checkout, tip, [upstream]), upstream, sign=True) or tip
+
+
+def rebuilt(checkout: Checkout, series: Sequence[Commit], parent: str | None, *, sign: bool) -> str | None:
+    """A line of commits with the trees of these, and the authors and messages that they now name."""
+    for commit in series:
         author = {"NAME": commit.author.name, "EMAIL": commit.author.email, "DATE": commit.date}
         parents = ("-p", parent) if parent else ()
         parent = git.text(
             checkout.path,
-            *("commit-tree", "-S", *parents, f"{commit.id}^{{tree}}"),
+            *("commit-tree", "-S" if sign else "--no-gpg-sign", *parents, f"{commit.id}^{{tree}}"),
             stdin=_utf8(commit.message),
             variables={f"GIT_AUTHOR_{name}": value for name, value in author.items()},
         )
-    return parent or tip
+    return parent

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from core.errors import OxError
+from core.repo import lfs
 from core.repo.checkout import Checkout
 from core.repo.history import Entry
 
@@ -66,6 +67,10 @@ class Snapshot:
         """A regular file's bytes, or None when there is no such file."""
         entry = self.entry(path)
         return blob(self.checkout, entry.id) if entry and entry.is_file else None
+
+    def shown(self, path: str) -> bytes | None:
+        """As `read`, but an LFS pointer gives the content that was fetched for it, or None. Not for editing."""
+        return lfs.content(str(self.checkout.path), self.read(path))
 
     def _children(self, folder: str) -> "list[pygit2.Object]":
         import pygit2

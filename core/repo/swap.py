@@ -133,8 +133,19 @@ def put_in_place(checkout: Checkout, changes: Mapping[str, Change], blobs: Mappi
     paths = sorted(wanted, key=lambda path: wanted[path] is not None)
     for start in range(0, len(paths), _STAGED_AT_ONCE):
         tree.stage({path: wanted[path] for path in paths[start : start + _STAGED_AT_ONCE]})
+    _restore_case_twins(checkout, [path for path, entry in wanted.items() if entry is None])
     if not singly:
         git.attempt(checkout.path, "write-tree")  # lets `git status` skip the folders that match the commit
+
+
+def _restore_case_twins(checkout: Checkout, removed: list[str]) -> None:
+    """Where the disk ignores letter case, removing one of two such names takes both. That must not pass for an edit."""
+    if not (removed and (checkout.path / ".GIT").exists()):
+        return
+    gone = set(map(worktree.folded, removed))
+    missing = git.run(checkout.path, "ls-files", "-z", "--deleted").split(b"\0")[:-1]
+    twins = b"".join(path + b"\0" for path in missing if worktree.folded(os.fsdecode(path)) in gone)
+    git.run(checkout.path, "checkout-index", "-z", "--stdin", stdin=twins)
 
 
 def _flush_all(folder: Path) -> None:
@@ -145,5 +156,6 @@ def _flush_all(folder: Path) -> None:
     try:
         if syncfs is None or syncfs(descriptor) != 0:
             os.sync()
+            durable.force(descriptor)
     finally:
         os.close(descriptor)

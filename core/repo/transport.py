@@ -1,11 +1,12 @@
 """Fetch and push. The `git` program does them, so that the user's SSH set-up and credential helpers work."""
 
 import os
+import shlex
 import shutil
 import subprocess
 
 from core.errors import BadInput, OxError
-from core.repo import git, history, urls, worktree
+from core.repo import git, history, refusals, urls, worktree
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.git import Network
 
@@ -184,17 +185,31 @@ def push(checkout: Checkout, network: Network, commit: str, tip: str | None, *, 
     lease = f"--force-with-lease={target}:{tip or ''}"
     done = _transfer(checkout, network, "push", *_PUSH_FLAGS, lease, "origin", f"{commit}:{target}")
     if done.returncode:
-        if b"hash algorithm" in done.stderr:  # an older git cannot see this while the remote is empty
-            raise _sha256(checkout)
-        verdict = _verdict(done)
-        reason = git.complaint(done.stderr + b"\n" + verdict)
-        raise PushRejected(
-            f"{checkout.remote} refused the push: {reason}",
-            "Your records are safe on this machine. If one file is the cause, run "
-            "`ox doctor --set-aside PATH`; otherwise check that you may write to that branch.",
-            race=any(sign in verdict for sign in _RACE),
-        )
+        raise _rejection(checkout, done)
     checkout.set_refs({checkout.tracking_ref: commit, **({BASE_REF: commit} if held else {})})
+
+
+def _rejection(checkout: Checkout, done: subprocess.CompletedProcess[bytes]) -> OxError:
+    if b"hash algorithm" in done.stderr:  # an older git cannot see this while the remote is empty
+        return _sha256(checkout)
+    assert checkout.remote
+    verdict = _verdict(done)
+    said = done.stderr + b"\n" + verdict
+    elsewhere = shlex.quote(str(urls.Remote(checkout.remote.url, f"ox/{checkout.kind}")))
+    return PushRejected(
+        f"{checkout.remote} refused the push: {git.complaint(said)}",
+        f"Your records are safe on this machine. {refusals.way_out(said, checkout.kind, elsewhere)}",
+        race=any(sign in verdict for sign in _RACE),
+    )
+
+
+def copy_history(source: Checkout, commit: str, target: Checkout, network: Network) -> None:
+    """Starts the target's branch on its remote with one of the source's commits."""
+    ref = f"refs/heads/{target.branch}"
+    arguments = ("push", *_PUSH_FLAGS, f"--force-with-lease={ref}:", "--", target.url(), f"{commit}:{ref}")
+    done = git.transfer(source.path, network, *arguments)
+    if done.returncode:
+        raise _rejection(target, done)
 
 
 def _verdict(done: subprocess.CompletedProcess[bytes]) -> bytes:

@@ -3,6 +3,7 @@
 import os
 import re
 import stat
+import unicodedata
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,6 +27,11 @@ def is_safe(path: str) -> bool:
         and "\0" not in path
         and not _GIT_FOLDER.search(_IGNORED_BY_MACOS.sub("", path))
     )
+
+
+def folded(name: str) -> str:
+    """Names that a Mac's disk takes for one fold alike."""
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 class WorkTree:
@@ -80,7 +86,7 @@ class WorkTree:
             file.write(data)
             if flush:
                 file.flush()
-                os.fsync(file.fileno())
+                durable.force(file.fileno())
         os.replace(draft, f"{self.root}/{path}")
         if flush:
             durable.flush(os.path.dirname(f"{self.root}/{path}"))

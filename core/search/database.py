@@ -4,7 +4,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 
-from core.workspace import cache
+from core.workspace import cache, disk
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,13 +27,20 @@ def connect(path: str, version: int, schema: str, wait: float) -> sqlite3.Connec
     (stored_version,) = db.execute("PRAGMA user_version").fetchone()
     if stored_version == 0:
         db.executescript(f"""
-            PRAGMA synchronous = OFF; PRAGMA journal_mode = WAL;
+            PRAGMA synchronous = OFF; PRAGMA journal_mode = {journal_mode(path)};
             BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT;
         """)
     elif stored_version != version:
         db.close()
         raise sqlite3.DatabaseError("the cache is from another version")
     return db
+
+
+def journal_mode(path: str) -> str:
+    """WAL needs memory that all users of the file share, and machines that share a network disk have none."""
+    if path == IN_MEMORY:
+        return "MEMORY"
+    return "DELETE" if disk.is_shared(path) else "WAL"
 
 
 def open_or_rebuild(name: str, open_at: "Callable[[str], T]") -> "T":

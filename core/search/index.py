@@ -15,7 +15,7 @@ from core.search.document import DISTILLED, SUPERSEDED, Document
 from core.workspace import cache
 from core.workspace.scope import Repo
 
-VERSION = 9  # raise it when the schema, the tokens or a source's output change
+VERSION = 10  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (

@@ -6,7 +6,7 @@ can without git, since the prompt hook catches up a few records itself.
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from core import clock
@@ -53,6 +53,18 @@ def update(
     return True
 
 
+def read_again(index: Index, sources: Sequence[Source], blobs: Mapping[str, str]) -> None:
+    """Indexes these files anew, for when their content has come from LFS. `blobs` holds their ids by path."""
+    index.db.executescript("BEGIN IMMEDIATE")
+    with index.db:
+        head = index.repo.head()
+        difference = _Difference(index, Units(sources), head, head)
+        units = ((difference.units.unit_of(path), blob) for path, blob in blobs.items())
+        difference.loose = None
+        difference.changed = {unit: blob for unit, blob in units if unit}
+        _apply(difference, _Writer(index), None)
+
+
 def _differences(
     index: Index, sources: Sequence[Source], heads: dict[str, str | None], head: str | None
 ) -> "list[_Difference]":
@@ -89,7 +101,7 @@ class _Difference:
         self._last_writers: dict[str, dict[str, str]] = {}  # by top folder and path: seconds and author
         self.loose = loose_objects.changed_units(self.repo.path, units, old, head)
         # Each unit, with its blob if it is one file that has not been read yet.
-        self.changed = self._ask_git(old) if self.loose is None else dict.fromkeys(self.loose)
+        self.changed: dict[str, str | None] = self._ask_git(old) if self.loose is None else dict.fromkeys(self.loose)
 
     def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
         from pathlib import Path
@@ -129,8 +141,9 @@ class _Difference:
             if unit != current:
                 yield current, files
                 current, files = unit, {}
-            if data is not None and not lfs.is_pointer(data):
-                files[path] = data
+            content = lfs.content(self.repo.path, data)
+            if content is not None:
+                files[path] = content
         yield current, files
 
     def _files(self, units: list[str]) -> Iterator[tuple[str, str, str]]:

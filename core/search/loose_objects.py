@@ -33,7 +33,8 @@ def changed_units(checkout: str, units: Units, old: str | None, new: str | None)
             if unit and unit not in found:
                 files = objects.below(root, unit) if unit.endswith("/") else [(path, blob)]
                 contents = {name: objects.read(each) for name, each in files if each and units.unit_of(name)}
-                found[unit] = {name: data for name, data in contents.items() if not lfs.is_pointer(data)}
+                fetched = {name: lfs.content(checkout, data) for name, data in contents.items()}
+                found[unit] = {name: data for name, data in fetched.items() if data is not None}
     except _LeftToGit:
         return None
     return found

@@ -1,7 +1,7 @@
 """Keeps a checkout's search index caught up after a write or a sync, so that a hook seldom has to."""
 
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from core.errors import OxError
@@ -19,6 +19,20 @@ def catch_up(checkout: Checkout, sources: Sequence[Source], progress: Progress |
     if index.location(repo) != database.IN_MEMORY:
         with suppress(OxError, OSError, sqlite3.Error):
             Searcher(View("", "", [repo], {}), sources, progress=progress).close()
+
+
+def read_again(checkout: Checkout, sources: Sequence[Source], paths: Iterable[str]) -> None:
+    from core.repo.snapshot import Snapshot
+    from core.search import indexer
+
+    snapshot = Snapshot.of(checkout)
+    blobs = {path: entry.id for path in paths if (entry := snapshot.entry(path))}
+    with (
+        suppress(OxError, OSError, sqlite3.Error),
+        Searcher(View("", "", [cache.repo_of(checkout)], {}), sources) as searcher,
+    ):
+        for each in searcher.indexes:
+            indexer.read_again(each, sources, blobs)
 
 
 def delete_index(checkout: Checkout) -> None:

@@ -52,9 +52,10 @@ def read() -> list[Binding]:
 
 def of(project: Project) -> Binding | None:
     known = read()
-    for binding in known:
-        if project.origin in binding.origins:
-            return binding
+    for origin in project.origins:
+        for binding in known:
+            if origin in binding.origins:
+                return binding
     for binding in known:
         if not set(project.places) & set(binding.places):
             continue

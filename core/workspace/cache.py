@@ -10,6 +10,7 @@ import re
 from binascii import crc32
 
 from core import folders
+from core.workspace import disk
 from core.workspace.scope import Repo, View
 
 TYPE_CHECKING = False
@@ -68,6 +69,7 @@ def of_folder(folder: str) -> View:
     stamps = _stamps([f"{config}/bindings.json", f"{config}/config.toml", __file__, *project_files])
     view, more_files = _work_out(roots[0])
     if path:
+        disk.is_shared(path)  # so that a hook which makes the first index finds the answer
         repos = [list(vars(repo).values()) for repo in view.repos]
         _save(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(more_files)})
     return view

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import BadInput
-from core.repo import identity, urls
+from core.repo import git, identity, urls
 
 FILE = ".ox.toml"
 
@@ -18,11 +18,16 @@ class Project:
     origin: str | None  # the normalised `origin`, on which clones and worktrees agree
     places: tuple[str, ...]  # names for its git folder and its folder, which hold on this machine only
     git: identity.GitSettings
+    aliases: tuple[str, ...] = ()  # the origin's other spelling, before or after git's `insteadOf`
+
+    @property
+    def origins(self) -> tuple[str, ...]:
+        return (self.origin, *self.aliases) if self.origin else ()
 
     @property
     def identities(self) -> tuple[str, ...]:
         """Every name it may have been known by, the best first."""
-        return (self.origin, *self.places) if self.origin else self.places
+        return (*self.origins, *self.places)
 
 
 def find_root(start: Path | None = None) -> Path:
@@ -43,8 +48,22 @@ def find(start: Path | None = None) -> Project:
     settings = identity.read(root)
     if not (root / ".git").exists():
         return Project(root, None, (_place("folder", root),), settings)
-    origin = _origin(settings.origin, root) if settings.origin else None
-    return Project(root, origin, (_place("local", git_folder(root)), _place("folder", root)), settings)
+    spellings = [url for url in (settings.origin, settings.rewritten_origin) if url]
+    # A real host's name is the one that teammates share, and an alias such as `gh:` is this person's own.
+    spellings.sort(key=lambda url: urls.is_path(url) or "." not in urls.normalised(url).partition("/")[0])
+    origins = list(dict.fromkeys(_origin(url, root) for url in spellings))
+    places = (_place("local", git_folder(root)), _place("folder", root))
+    return Project(root, next(iter(origins), None), places, settings, tuple(origins[1:]))
+
+
+def around(root: Path) -> Project | None:
+    """The project of which this repository is a submodule."""
+    above = next((folder for folder in root.parents if (folder / ".git").exists()), None)
+    if above is None or not (above / ".gitmodules").is_file():
+        return None
+    listed = git.attempt(None, "config", "--null", "--file", str(above / ".gitmodules"), "--get-regexp", r"\.path$")
+    paths = (os.fsdecode(row.partition(b"\n")[2]) for row in listed.stdout.split(b"\0")[:-1])
+    return find(above) if any(above / path == root for path in paths) else None
 
 
 def _origin(url: str, root: Path) -> str:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from core import durable, text
+from core import durable, json_values, text
 from core.errors import BadInput
 from core.repo import urls
 from core.workspace.project import FILE
@@ -21,6 +21,7 @@ class ProjectFile:
     key: str | None = None
     team: urls.Remote | None = None
     ledger: urls.Remote | None = None
+    moved_from: tuple[str, ...] = ()  # digests of the places that its repositories were moved away from
 
 
 def read(root: Path) -> ProjectFile:
@@ -47,7 +48,7 @@ def read(root: Path) -> ProjectFile:
             f"{FILE} holds a URL that would make git run a helper program.",
             "If you trust it, pass it yourself: `ox init --team URL`.",
         )
-    return ProjectFile(key, *remotes)
+    return ProjectFile(key, remotes[0], remotes[1], tuple(json_values.strings(table, "moved_from")))
 
 
 def leniently(root: Path) -> ProjectFile:
@@ -75,6 +76,10 @@ def write(root: Path, wanted: ProjectFile) -> bool:
             value = urls.without_credentials(str(present)) if same else value
         if value and present != value:
             document[spelled] = value
+        elif not value and present:
+            del document[spelled]
+    if list(wanted.moved_from) != document.get("moved_from", []):
+        document["moved_from"] = list(wanted.moved_from)
     after = tomlkit.dumps(document)
     if after != before:
         durable.write(path, after.encode(), 0o666)

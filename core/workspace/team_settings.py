@@ -90,6 +90,8 @@ def change(here: Workspace, name: str, typed: str | None) -> Value | None:
         raise BadInput(f"{name} {why}.", f"Leave out --team. The team settings are: {allowed}.")
     value = settings_edit.parsed(setting, typed) if setting and typed is not None else None
     secrets.refuse(str(value), "The value")
+    if not here.bound:
+        raise BadInput("This project is not bound to a team.", "Run `ox init` first, or leave out --team.")
     checkout = here.open("team")
     with store.writing(checkout):
         hand_edits.commit(checkout, hand_edits.examine(checkout, [PATH]))

@@ -99,12 +99,29 @@ class Workspace:
 
 def including(binding: Binding, found: project.Project) -> Binding:
     """The binding, known by this folder's identities too."""
-    origins = dict.fromkeys((*binding.origins, *filter(None, [found.origin])))
+    origins = dict.fromkeys((*binding.origins, *found.origins))
     return replace(binding, origins=tuple(origins), places=tuple(dict.fromkeys((*binding.places, *found.places))))
 
 
 def unbound(found: project.Project) -> Binding:
-    return including(Binding(key=found.identities[0], home=found.identities[0]), found)
+    """One that has records under its origin's alias keeps that name."""
+    name = next((alias for alias in found.aliases if _has_local_records(alias)), found.identities[0])
+    return including(Binding(key=name, home=name), found)
+
+
+def _has_local_records(home: str) -> bool:
+    return any(checkout_of(kind, None, home).exists for kind in (*KINDS, "local"))
+
+
+def _with_binding(found: project.Project) -> tuple[project.Project, Binding | None]:
+    """A submodule belongs to the project around it, unless it is bound itself."""
+    binding = bindings.of(found)
+    outer = None if binding else project.around(found.root)
+    if outer is None:
+        return found, binding
+    outer, binding = _with_binding(outer)
+    has_own_records = any(map(_has_local_records, found.identities))
+    return (found, None) if has_own_records and not binding else (outer, binding)
 
 
 def current(folder: Path | None = None) -> Workspace:
@@ -112,7 +129,7 @@ def current(folder: Path | None = None) -> Workspace:
     owner = _owner_of_checkout(found.root)
     if owner:
         return of_binding(owner)
-    binding = bindings.of(found)
+    found, binding = _with_binding(found)
     if binding:
         here = Workspace(including(binding, found), found.root, found.git, bound=True)
     else:

@@ -9,7 +9,7 @@ from core.repo.checkout import Checkout
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import refresh
-from core.workspace import background, project, workspace
+from core.workspace import background, house_rules, project, workspace
 from core.workspace.workspace import Workspace
 from ledger.digest import Entry
 from ledger.sessions import cleaning, reading, writing
@@ -45,7 +45,8 @@ def save(
     mode = settings.text("sessions.record", here.key)
     if mode == "off":
         return
-    cleaned = cleaning.clean(entries, folder.absolute(), here.root)
+    with house_rules.of_projects([here]):
+        cleaned = cleaning.clean(entries, folder.absolute(), here.root)
     user = here.author.name.partition("@")[0]  # the format wants no address
     recording = writing.Recording(agent, secrets.redact(session), cleaned, secrets.redact(model), ended, user)
     lock = folders.state() / "capture" / f"{project.short_name(here.binding.home)}.lock"

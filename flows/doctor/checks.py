@@ -24,7 +24,7 @@ def _last_sync(site: Site) -> Iterator[Finding]:
     state = health.of(site.checkout)
     for problem in state.problems:
         if problem.kind == "sync":
-            needs = Needs.RETRY if state.sync.remote_failures else Needs.PERSON
+            needs = Needs.RETRY if state.sync.remote_failures and not state.sync.refused else Needs.PERSON
             yield Finding(problem.kind, problem.message, needs, site.sync, subject=site.place.path)
 
 
@@ -46,6 +46,9 @@ OF_A_CHECKOUT: tuple[tuple[str, Callable[[Site], Iterable[Finding]]], ...] = (
     ("checkout", _other_status_problems),
     ("backup", decisions.set_aside_copies),
     ("malformed", records.malformed),
+    ("lfs", records.missing_texts),
+    ("moved", remote.has_moved),
+    ("redact", records.broken_rules),
     ("conflict", records.open_conflicts),
 )
 OF_THE_MACHINE: tuple[tuple[str, Check], ...] = (
@@ -53,6 +56,7 @@ OF_THE_MACHINE: tuple[tuple[str, Check], ...] = (
     ("cache", machine.cache_folder),
     ("hooks", machine.hook_rate),
     ("timer", machine.timer),
+    ("notify", machine.notifier),
     ("draft", machine.drafts),
     ("unused", machine.unused_checkouts),
 )

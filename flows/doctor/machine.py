@@ -13,6 +13,7 @@ from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
 from core.workspace import workspace
 from flows.doctor.findings import Finding, Needs
+from flows.lead import notify
 from flows.sync import adopt_local
 from flows.timer import control
 from recall import deadline
@@ -50,6 +51,11 @@ def cache_folder() -> Iterator[Finding]:
             message = f"ox cannot write its cache in {path}, so searches are slower. Make it a writable folder."
             yield Finding("cache", message, Needs.NOTHING)
             return
+
+
+def notifier() -> Iterator[Finding]:
+    failures = {notify.failure(scope) for scope in (None, *(each.key for each in workspace.every()))}
+    yield from (Finding("notify", message) for message in sorted(filter(None, failures)))
 
 
 def timer() -> Iterator[Finding]:

@@ -1,11 +1,14 @@
-"""Records that are malformed or have a newer format, and conflicts that wait for a person."""
+"""Records that are malformed or have a newer format, texts that are missing, broken rules, and open conflicts."""
 
 import shlex
 from collections.abc import Iterator
 
-from core import formats
+from core import formats, wording
+from core.repo import lfs_store
 from core.repo.snapshot import Snapshot
-from flows.doctor.findings import Finding, Site
+from core.workspace import house_rules
+from flows.doctor.findings import Finding, Needs, Site
+from flows.sync import large_files
 from flows.sync.malformed import find as find_malformed
 from merge import conflicts
 from teamctx.memories import folding
@@ -36,3 +39,28 @@ def _remedy(snapshot: Snapshot, fault: str) -> str:
 def open_conflicts(site: Site) -> Iterator[Finding]:
     for each in conflicts.still_open(site.checkout):
         yield Finding("conflict", f"A conflict in {each.path} waits: {each.why}. Run `ox conflicts show {each.id}`.")
+
+
+def missing_texts(site: Site) -> Iterator[Finding]:
+    checkout = site.checkout
+    paths = large_files.all_missing(checkout)
+    if not paths:
+        return
+
+    def fetch() -> str:
+        large_files.fetch(checkout, paths, site.network)
+        return "Fetched them."
+
+    failures = lfs_store.last_failures(checkout)
+    why = lfs_store.obstacle(checkout) or next((failures[path] for path in paths if path in failures), "")
+    what = f"{wording.count(len(paths), 'file')} of the {checkout.kind} repository ({wording.some(paths, 2)})"
+    message = f"Git LFS holds {what}, which cannot be read or searched here: {why or 'nothing has asked for them yet'}."
+    needs = Needs.PERSON if why else Needs.NOTHING
+    yield Finding(
+        "lfs", f"{message} `ox doctor --fix` fetches them, with git-lfs.", needs, fetch, subject=checkout.path
+    )
+
+
+def broken_rules(site: Site) -> Iterator[Finding]:
+    if site.place.kind == "team":
+        yield from (Finding("redact", fault) for fault in house_rules.faults(site.users))

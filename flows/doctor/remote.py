@@ -7,6 +7,7 @@ from core import locks
 from core.repo import transport
 from core.repo.checkout import BASE_REF
 from flows.doctor.findings import Finding, Site
+from flows.sync import moved
 from merge import rewrites
 
 
@@ -23,3 +24,8 @@ def check(site: Site) -> Iterator[Finding]:
     if gone:
         message = f"The history of {checkout.remote} was rewritten. `ox sync` follows it, and keeps what it dropped."
         yield Finding("rewritten", message, mend=partial(site.sync, must_push=False), subject=checkout.path)
+
+
+def has_moved(site: Site) -> Iterator[Finding]:
+    messages = (moved.message(here, site.place.kind) for here in site.users)
+    yield from (Finding("moved", message) for message in messages if message)

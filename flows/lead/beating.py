@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from core import clock, durable, folders, log, wording
+from core import clock, durable, folders, log, settings, wording
 from core.errors import OxError
 from core.repo import blockers, history, pending, transport
 from core.repo.checkout import BASE_REF, RESCUE_REFS, Checkout
 from core.repo.git import Network
+from core.settings import Value
 from core.workspace import bindings, machine, team_settings, workspace
 from core.workspace.workspace import Workspace
 from flows.lead import heartbeat
 from flows.lead.heartbeat import Heartbeat, Trouble
 from flows.sync import notice, runner, state
 from flows.sync.runner import Mode, Report
-from merge import conflicts
+from merge import conflicts, outgoing
 
 _DAY = 86400  # seconds
+_LEVELS: list[Value] = ["off", "health", "usage"]
 _TOLD = "heartbeat-told.json"
 _MOST_COUNTED = 4000  # memories, which keeps a heartbeat below its limit
 _SENT = {
@@ -32,7 +34,15 @@ def level(here: Workspace) -> str:
     """A job that is bound by its environment is a new machine each time, so it sends none."""
     if here.from_environment or not here.binding.team:
         return "off"
-    return str(team_settings.read(here, "team.heartbeat").value)
+    of_team = team_settings.of(here.checkout("team")).values.get("team.heartbeat", "off")
+    own = settings.read("team.heartbeat", here.key)
+    # A person may send less than the team asks for, but never more.
+    return str(of_team if own.source == "default" else min(of_team, own.value, key=_LEVELS.index))
+
+
+def machine_id(here: Workspace) -> str:
+    """Another for each team, so that two teams on one remote keep apart."""
+    return history.blob_id(f"{machine.identifier()} {here.checkout('team').path.name}".encode())[:16]
 
 
 def _state_file(here: Workspace) -> Path:
@@ -55,7 +65,7 @@ def _projects_of_the_team(here: Workspace) -> list[Workspace]:
 
 def _level_of_all(projects: Sequence[Workspace]) -> str:
     """Opting out in one project holds for the team."""
-    return min(map(level, projects), key=["off", "health", "usage"].index)
+    return min(map(level, projects), key=_LEVELS.index)
 
 
 def after_sync(report: Report, here: Workspace, mode: Mode) -> None:
@@ -99,10 +109,11 @@ def _push(here: Workspace, network: Network, beat: Heartbeat | None) -> None:
     checkout = here.checkout("team")
     commit = None
     if beat:
+        message = outgoing.with_prefix("heartbeat\n", runner.commit_prefix(here))
         blobs = history.Blobs()
         files = {heartbeat.FILE: blobs.add(beat.encoded())}
-        commit = history.write(checkout, None, [history.Commit(here.author, "heartbeat\n", dict(files))], blobs)
-    transport.push_heartbeat(checkout, network, machine.identifier(), commit)
+        commit = history.write(checkout, None, [history.Commit(here.author, message, dict(files))], blobs)
+    transport.push_heartbeat(checkout, network, machine_id(here), commit)
 
 
 def withdraw(here: Workspace, network: Network) -> None:
@@ -111,7 +122,7 @@ def withdraw(here: Workspace, network: Network) -> None:
 
 
 def has_sent(here: Workspace) -> bool:
-    own = transport.HEARTBEAT_COPIES + machine.identifier()
+    own = transport.HEARTBEAT_COPIES + machine_id(here)
     return here.checkout("team").exists and here.checkout("team").resolve(own) is not None
 
 
@@ -123,7 +134,8 @@ def current(here: Workspace) -> Heartbeat:
     """Exactly what would be sent now."""
     projects = _projects_of_the_team(here)
     return Heartbeat(
-        machine=machine.identifier(),
+        machine=machine_id(here),
+        branch=here.checkout("team").branch,
         name=here.author.name,
         version=machine.version(),
         at=clock.stamp(),
@@ -150,12 +162,21 @@ def _troubles(projects: Sequence[Workspace]) -> Iterator[Trouble]:
         kind = checkout.kind
         undecided = [each.conflict for each in conflicts.all_aborted(checkout) if each.conflict.is_open]
         if undecided:
-            paths = wording.some([each.path for each in undecided])
+            paths = wording.some([each.path for each in undecided]) if kind == "team" else "a project's files"
             since = min(each.since for each in undecided)
             yield Trouble(f"{kind} aborted", f"The {kind} sync is aborted by a conflict in {paths}.", since)
         last = state.read(checkout)
         if last.error:
-            yield Trouble(f"{kind} failing", f"The {kind} sync is failing: {last.error}", last.failing_since or "")
+            # Not everyone in the team may know of a ledger, and git's own words name it.
+            cause = (
+                "the host refuses the push"
+                if last.refused
+                else "the remote cannot be reached"
+                if last.remote_failures
+                else "see `ox doctor` there"
+            )
+            words = last.error.partition(" Your records are safe")[0] if kind == "team" else f"{cause}."
+            yield Trouble(f"{kind} failing", f"The {kind} sync is failing: {words}", last.failing_since or "")
         work = blockers.unfinished_work(checkout)
         if work:
             yield Trouble(f"{kind} unfinished", f"In the {kind} checkout, {work}, so nothing syncs.")

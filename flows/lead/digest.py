@@ -90,7 +90,7 @@ def _entry(document: Document, since: str, project: str) -> Entry | None:
         change = "new" if details.get("status") == "draft" else details.get("status", "changed")
     elif document.state or "points_to" in details or (kind == "atom" and details.get("category") != "decision"):
         return None
-    if kind != "memory" and details.get("category") in ("decision", "direction_change"):
+    if details.get("category") in ("decision", "direction_change"):
         section = "decision"
     kind = "decision" if kind == "atom" else kind
     return Entry(

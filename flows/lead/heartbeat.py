@@ -34,6 +34,7 @@ class Heartbeat:
     version: str
     at: str
     last_sync: str
+    branch: str = ""  # one remote may hold several teams
     unpushed: int = 0  # commits and writes
     problems: list[Trouble] = field(default_factory=list)
     usage: dict[str, int] | None = None  # by a memory's id, how often agents were given it
@@ -56,10 +57,10 @@ def received(checkout: Checkout) -> tuple[list[Heartbeat], list[str]]:
         blob = re.fullmatch(r"(\w+) blob (\d+)", row)
         fits = blob is not None and int(blob[2]) <= LARGEST
         beat = parse(machine, checkout.repository[blob[1]].read_raw()) if blob and fits else None
-        if beat:
-            readable.append(beat)
-        else:
+        if beat is None:
             unreadable.append(machine)
+        elif beat.branch in ("", checkout.branch):
+            readable.append(beat)
     return readable, unreadable
 
 
@@ -76,6 +77,7 @@ def parse(machine: str, data: bytes) -> Heartbeat | None:
         version=_text(fields, "version", 40),
         at=json_values.time(fields, "at"),
         last_sync=json_values.time(fields, "last_sync"),
+        branch=_text(fields, "branch"),
         unpushed=_count(fields.get("unpushed")),
         problems=[
             Trouble(_text(each, "kind", 40), _text(each, "text"), json_values.time(each, "since")) for each in problems

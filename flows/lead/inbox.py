@@ -14,9 +14,9 @@ from core.repo import history
 from core.repo.checkout import Checkout
 from core.search import records
 from core.search.records import Query
-from core.workspace import machine
+from core.workspace import team_settings
 from core.workspace.workspace import Workspace
-from flows.lead import heartbeat
+from flows.lead import beating, heartbeat
 from flows.suggestions import storage
 from flows.sync import health
 from flows.sync.health import Health, Problem
@@ -39,6 +39,7 @@ KINDS = {
     "rewritten": Kind("Rewritten remote", "ox doctor"),
     "deleted": Kind("Deleted records", "ox doctor"),
     "damaged": Kind("Needs repair", "ox doctor"),
+    "moved": Kind("Moved repository", "ox status"),
     "sync": Kind("Failing sync", "ox doctor"),
     "teammate": Kind("Stuck teammates", "ox team"),
     "conflict": Kind("Conflicts", "ox conflicts list"),
@@ -97,7 +98,7 @@ def gather(projects: Sequence[Workspace], *, patient: bool = True) -> Inbox:
     for here in projects:
         seen = {state.checkout.path for state in inbox.states}
         checkouts = [*here.checkouts(), *filter(lambda each: each.exists, [here.checkout("personal")])]
-        states = [health.of(each, quickly=True) for each in checkouts if each.path not in seen]
+        states = [health.for_projects(each, [here], quickly=True) for each in checkouts if each.path not in seen]
         inbox.states += states
         found |= {(item.kind, item.id): item for state in states for item in _of_checkout(here, state)}
         sources = {"Memories": _memories, "Plans": _plans, "Suggestions": _suggestions}
@@ -137,7 +138,7 @@ def _problem(here: Workspace, state: Health, problem: Problem) -> Item:
     name = _digest(state.checkout, f"{problem.kind} {problem.subject}")
     since = problem.since or state.sync.last_sync or clock.stamp()
     if kind != "sync":
-        return Item(kind, name, problem.message, since, "ox doctor", here)
+        return Item(kind, name, problem.message, since, "ox init" if kind == "moved" else "ox doctor", here)
     title = f"The {state.checkout.kind} sync is failing: {state.sync.error}"
     return Item(kind, name, title, since, "ox doctor", here, round=since, may_pass=state.sync.is_short_outage)
 
@@ -147,9 +148,11 @@ def _digest(checkout: Checkout, subject: str) -> str:
 
 
 def _teammates(here: Workspace) -> Iterator[Item]:
+    if team_settings.of(here.checkout("team")).values.get("team.heartbeat", "off") == "off":
+        return
     in_use_since = clock.stamp(clock.now() - timedelta(_SILENT_DAYS))
     for beat in heartbeat.received(here.checkout("team"))[0]:
-        if beat.problems and beat.at >= in_use_since and beat.machine != machine.identifier():
+        if beat.problems and beat.at >= in_use_since and beat.machine != beating.machine_id(here):
             since = min((each.since for each in beat.problems if each.since), default="")
             title = _short(f"{beat.name}: {beat.problems[0].text}")
             yield Item("teammate", beat.machine, title, since or beat.at, "ox team", here, round=since)

@@ -33,11 +33,24 @@ def run(projects: Sequence[Workspace]) -> None:
         by_command[settings.text("notify.command", here.key)].append(here)
     by_command.pop("", None)
     for command, users in by_command.items():
-        file = folders.state() / "notified" / f"{history.blob_id(os.fsencode(command))[:12]}.json"
+        file = _state_file(command)
         claim = locks.claim(file.with_suffix(".lock"))
         if claim:
             with claim:
                 _tell_of_new_items(command, users, file)
+
+
+def _state_file(command: str) -> Path:
+    return folders.state() / "notified" / f"{history.blob_id(os.fsencode(command))[:12]}.json"
+
+
+def failure(project: str | None) -> str | None:
+    """A lead who is told nothing would take that for good news."""
+    command = settings.text("notify.command", project)
+    error = durable.read_state(_state_file(command)).get("error") if command else None
+    if os.path.isabs(command) and not os.access(command, os.X_OK):
+        error = f"{command} is missing, or not executable."
+    return error and f"You are not being notified: {error} Mend that, or change notify.command."
 
 
 def _tell_of_new_items(command: str, projects: Sequence[Workspace], file: Path) -> None:
@@ -57,7 +70,11 @@ def _tell_of_new_items(command: str, projects: Sequence[Workspace], file: Path) 
             state = {"told": told | {item.key: today for item in new}}
         except OxError as error:
             failures = last.get("failures", 0) + 1
-            state |= {"failures": failures, "retry_at": now + _WAIT if failures > _FREE_FAILURES else 0}
+            state |= {
+                "error": error.message,
+                "failures": failures,
+                "retry_at": now + _WAIT if failures > _FREE_FAILURES else 0,
+            }
             log.append("sync", [f"notify.command: {error} It will be tried again."])
     if state != last:
         durable.write_json(file, state)

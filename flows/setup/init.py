@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from core import wording
@@ -15,8 +15,9 @@ from core.workspace import bindings, cache, locate, project, project_file, works
 from core.workspace.bindings import Binding
 from core.workspace.project_file import ProjectFile
 from core.workspace.workspace import KINDS, Workspace
-from flows.sync import adopt_local, health, rules
-from flows.sync.runner import Mode
+from flows.setup import move as moving
+from flows.sync import adopt_local, health, moved, rules, runner
+from flows.sync.runner import Mode, Report
 from merge import engine
 
 
@@ -26,33 +27,98 @@ class Bound:
     carried: dict[str, int]  # by kind
     wrote_file: bool
     left_behind: list[str]  # warnings about the repositories that it was bound to before
+    moves: list[Report] = field(default_factory=list)  # the first sync at each new place
 
 
-def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str], bool]) -> Bound:
+def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str], bool], move: bool = False) -> Bound:
     found = project.find()
     if (found.root / ".git/ox").is_dir():
         raise BadInput("This is one of ox's own checkouts.", "Run `ox init` in the project's code.")
     in_file = project_file.read(found.root)
     given = ProjectFile(None, _parse_url(team), _parse_url(ledger))
     before = bindings.of(found) or _same_project(in_file)
-    binding = _new_binding(found, before, in_file, given)
+    original = None
+    if move and not (before and (given.team or given.ledger)):
+        raise BadInput(
+            "--move needs a bound project and a new URL.", "Run `ox init`, then `ox init --team URL --move`."
+        )
+    if not move and _is_a_copy(found, before, in_file, given):
+        original, before = before, None
+        in_file = replace(in_file, key=None, moved_from=())
+    binding = _new_binding(found, before, _without_left_places(in_file, before), given)
     here = Workspace(binding, found.root, found.git, bound=True)
     _confirm_urls_from_file(here, before, given, agree)
 
-    _clone(here, mode)
-    wrote = project_file.write(found.root, ProjectFile(binding.key, binding.team, binding.ledger))
-    with bindings.editing() as known:
-        known[:] = [each for each in known if each.home != binding.home] + [binding]
     old = workspace.of_binding(before).checkouts() if before else []
+    left = [each for each in old if each.remote and each.path != here.checkout(each.kind).path]
+    moved_from = in_file.moved_from
+    for checkout in left:
+        moving.fetch_what_is_left(checkout, here, mode)
+        if move:
+            moving.push_history(checkout, here.checkout(checkout.kind), here, mode)
+            moved_from += (checkout.path.name,)
+    _clone(here, mode)
+    wrote = project_file.write(found.root, ProjectFile(binding.key, binding.team, binding.ledger, moved_from))
+    with bindings.editing() as known:
+        others = (_without(each, found) if each == original else each for each in known)
+        known[:] = [each for each in others if each.home != binding.home] + [binding]
     carried = {kind: adopt_local.carry_over(here, kind) for kind in KINDS}
     handled = {checkout.path for checkout in here.checkouts()}
-    for checkout in old:
-        moved = None if checkout.path in handled else adopt_local.after_move(here, checkout)
-        if moved is not None:
-            carried[checkout.kind] += moved
+    for checkout in left:
+        is_same_store = checkout.path.name in moved_from and (move or not getattr(given, checkout.kind))
+        records = adopt_local.after_move(here, checkout, is_same_store=is_same_store)
+        if records is not None:
+            carried[checkout.kind] += records
             handled.add(checkout.path)
+            moved.note_left(checkout, here.checkout(checkout.kind))
+    reports = [runner.run(here.checkout(each.kind), [here], mode) for each in left] if move else []
     cache.prepare(str(here.root))
-    return Bound(here, carried, wrote, _unpushed_warnings(old, handled))
+    return Bound(here, carried, wrote, _unpushed_warnings(old, handled), reports)
+
+
+def _is_a_copy(found: project.Project, before: Binding | None, in_file: ProjectFile, given: ProjectFile) -> bool:
+    """Whether the folder has another project's `.ox.toml`, and is being bound to somewhere else."""
+    known = before or in_file
+    has_original = before is not None and _is_elsewhere(before, found)
+    pairs = ((given.team, known.team), (given.ledger, known.ledger))
+    if not any(new and (old or has_original) and not _same_remote(new, old) for new, old in pairs):
+        return False
+    if before and has_original and before.home in found.origins:
+        if any(new and old and not _same_remote(new, old) for new, old in pairs):
+            raise BadInput(
+                f"This folder has the same origin as {before.root}, so binding it elsewhere would bind that too.",
+                "For a new project, give it its own origin first. To rebind both, run this there, or add --move.",
+            )
+        return False
+    return before is None or has_original or not set(found.identities) & {before.home, *before.origins, *before.places}
+
+
+def _is_elsewhere(binding: Binding, found: project.Project) -> bool:
+    """Whether the bound project lives on in another repository on this machine."""
+    root = Path(binding.root)
+    return root.is_dir() and project.find(root).places[0] != found.places[0]
+
+
+def _keeps_its_root(binding: Binding, found: project.Project) -> bool:
+    """A fork or a copy that joins a project does not take the original's place."""
+    return binding.home not in found.identities and _is_elsewhere(binding, found)
+
+
+def _without(binding: Binding, found: project.Project) -> Binding:
+    """The copy may have joined the original's binding earlier, with a plain `ox init`."""
+    origins = tuple(each for each in binding.origins if each not in found.origins)
+    return replace(binding, origins=origins, places=tuple(each for each in binding.places if each not in found.places))
+
+
+def _without_left_places(in_file: ProjectFile, before: Binding | None) -> ProjectFile:
+    """An older branch of the code still names the place that a repository has moved away from."""
+    named = {kind: getattr(in_file, kind) for kind in KINDS}
+    left = [
+        kind for kind, url in named.items() if before and url and moved.was_left(workspace.checkout_of(kind, url, ""))
+    ]
+    return replace(
+        in_file, team=None if "team" in left else in_file.team, ledger=None if "ledger" in left else in_file.ledger
+    )
 
 
 def _parse_url(typed: str | None) -> urls.Remote | None:
@@ -78,7 +144,12 @@ def _same_remote(one: urls.Remote | None, other: urls.Remote | None) -> bool:
 
 def _new_binding(found: project.Project, before: Binding | None, in_file: ProjectFile, given: ProjectFile) -> Binding:
     binding = workspace.including(before, found) if before else workspace.unbound(found)
-    if given.team and in_file.team and not _same_remote(given.team, in_file.team):
+    if (
+        given.team
+        and in_file.team
+        and not _same_remote(given.team, in_file.team)
+        and not (before and _same_remote(before.ledger, in_file.ledger))
+    ):
         in_file = replace(in_file, ledger=None)  # it is the other team's
 
     def pick(typed: urls.Remote | None, filed: urls.Remote | None, bound: urls.Remote | None) -> urls.Remote | None:
@@ -91,7 +162,7 @@ def _new_binding(found: project.Project, before: Binding | None, in_file: Projec
         key=in_file.key or binding.key,
         team=pick(given.team, in_file.team, binding.team),
         ledger=pick(given.ledger, in_file.ledger, binding.ledger),
-        root=str(found.root),
+        root=before.root if before and _keeps_its_root(before, found) else str(found.root),
     )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from core import clock, locks, log, settings, wording
 from core.errors import OxError
-from core.workspace import workspace
+from core.workspace import house_rules, workspace
 from core.workspace.workspace import Workspace
 from flows.suggestions import storage
 
@@ -24,7 +24,8 @@ def after_sync(everything: bool) -> None:
 
 def _lines(here: Workspace, until: float) -> Iterable[str]:
     try:
-        return _run_due(here, until) if settings.flag("suggestions.enabled", here.key) else ()
+        with house_rules.of_projects([here]):
+            return _run_due(here, until) if settings.flag("suggestions.enabled", here.key) else ()
     except locks.Busy:
         return ()
     except Exception as error:

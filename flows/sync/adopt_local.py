@@ -6,7 +6,7 @@ the same moment goes with the next sync, and carrying again after a crash adds n
 
 from dataclasses import dataclass
 
-from core.repo import blockers, hand_edits, history, snapshot, store
+from core.repo import blockers, git, hand_edits, history, snapshot, store
 from core.repo.checkout import BASE_REF, Checkout
 from core.repo.pending import Write
 from core.workspace import workspace
@@ -42,11 +42,15 @@ def waiting(here: Workspace, kind: str, *, commit: bool = True) -> list[Transfer
     """Returns what is still to carry over. Without `commit` it changes nothing, and skips uncommitted work."""
     sources = (workspace.checkout_of(kind, None, name) for name in here.identities)
     target = here.checkout(kind)
-    found = (_prepare(here, source, commit) for source in sources if source.exists and source.path != target.path)
+    found = (
+        _prepare(here, source, commit, source.resolve(CARRIED_REF))
+        for source in sources
+        if source.exists and source.path != target.path
+    )
     return [transfer for transfer in found if transfer]
 
 
-def _prepare(here: Workspace, source: Checkout, commit: bool) -> Transfer | None:
+def _prepare(here: Workspace, source: Checkout, commit: bool, since: str | None) -> Transfer | None:
     if commit:
         with store.writing(source):
             hand_edits.commit(source, hand_edits.find(source, rules.RULES[source.kind].is_record))
@@ -62,7 +66,7 @@ def _prepare(here: Workspace, source: Checkout, commit: bool) -> Transfer | None
             return files.rekey(data, here.identities, here.key)
         return data
 
-    changes = history.difference(source, source.resolve(BASE_REF) or source.resolve(CARRIED_REF), tip)
+    changes = history.difference(source, since, tip)
     writes = [
         Write(path, content(path, new), replaces=content(path, old))
         for path, (old, new) in changes.items()
@@ -76,12 +80,17 @@ def carry_over(here: Workspace, kind: str) -> int:
     return sum(_deliver(here, transfer) for transfer in waiting(here, kind))
 
 
-def after_move(here: Workspace, old: Checkout) -> int | None:
-    """Carries over what was not pushed to a remote's former URL. Returns None if the new URL is another repository."""
-    base = old.resolve(BASE_REF) if old.exists else None
-    if base is None or base not in here.checkout(old.kind).repository:
+def after_move(here: Workspace, old: Checkout, *, is_same_store: bool = False) -> int | None:
+    """Carries over what the new place lacks. Returns None if it is another repository, unless `is_same_store`."""
+    if not old.exists:
         return None
-    transfer = _prepare(here, old, commit=True)
+    new = here.checkout(old.kind)
+    pushed = old.resolve(BASE_REF)
+    newest_first = git.text(old.path, "rev-list", "--topo-order", pushed, "--").split() if pushed else []
+    shared = next((commit for commit in newest_first if commit in new.repository), None)
+    if shared is None and not is_same_store:
+        return None
+    transfer = _prepare(here, old, commit=True, since=shared)
     return _deliver(here, transfer) if transfer else 0
 
 

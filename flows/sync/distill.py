@@ -20,7 +20,7 @@ from core.search import refresh
 from core.workspace.workspace import Workspace
 from flows.sync import runner
 from flows.sync.runner import Mode
-from merge import engine
+from merge import engine, outgoing
 from recall.record_types import SOURCES
 from teamctx import rulings
 from teamctx.distill import block, cache, model, policy
@@ -113,8 +113,8 @@ def _publish(job: _Job, network: Network) -> Distillation:
             return plan
         with locks.held(checkout.own / "sync.lock", engine.Options.wait):
             commit = job.commit(tip, plan)
-            if settings.flag("commit.sign", job.here.key):
-                commit = history.signed(checkout, commit, tip)
+            demands = outgoing.Demands(runner.commit_prefix(job.here), settings.flag("commit.sign", job.here.key))
+            commit = outgoing.prepare(checkout, commit, tip, demands).tip
             try:
                 transport.push(checkout, network, commit, tip, held=False)
                 return plan

@@ -3,7 +3,7 @@
 Nothing here is remembered, except how the last sync went. So a warning clears when its cause does.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,8 +12,9 @@ from core import clock, wording
 from core.errors import OxError
 from core.repo import blockers, hand_edits, history, pending, stale_files, store, swap, worktree
 from core.repo.checkout import BASE_REF, DAMAGED, Checkout
-from core.workspace import team_settings
-from flows.sync import rules, state
+from core.workspace import house_rules, team_settings
+from core.workspace.workspace import Workspace
+from flows.sync import moved, rules, state
 from merge import conflicts, deletions, rewrites
 from merge.conflicts import Conflict
 from teamctx import manifest, policy
@@ -62,6 +63,16 @@ def of(checkout: Checkout, *, quickly: bool = False) -> Health:
         reason = error.message if isinstance(error, OxError) else repr(error)
         damaged = Problem("checkout", f"{checkout.path} is damaged: {reason} Run `ox doctor --fix`.")
         return replace(health, problems=[damaged])
+
+
+def for_projects(checkout: Checkout, users: Sequence[Workspace], *, quickly: bool = False) -> Health:
+    """With the problems that lie in these projects' own files."""
+    health = of(checkout, quickly=quickly)
+    moves = (moved.message(here, checkout.kind) for here in users)
+    more = [Problem("moved", message, subject=message) for message in moves if message]
+    faults = house_rules.faults(users) if checkout.kind == "team" else []
+    more += [Problem("redact", fault, needs_person=False) for fault in faults]
+    return replace(health, problems=health.problems + more)
 
 
 def _examine(health: Health, only_known_edits: bool) -> Health:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from core import log, settings, wording
 from core.errors import OxError
@@ -12,9 +13,9 @@ from core.repo.checkout import Checkout
 from core.repo.git import Network
 from core.repo.snapshot import Snapshot
 from core.search import refresh
-from core.workspace import cache
-from core.workspace.workspace import Workspace
-from flows.sync import adopt_local, health, llm_tier, state
+from core.workspace import cache, house_rules, team_settings
+from core.workspace.workspace import KINDS, Workspace
+from flows.sync import adopt_local, health, llm_tier, moved, state
 from flows.sync.rules import RULES
 from merge import engine
 from recall.record_types import SOURCES
@@ -99,7 +100,8 @@ class Report:
 def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     """`users` are the projects that the checkout serves. The first one's settings apply."""
     try:
-        report = _run(checkout, users, mode)
+        with house_rules.of_projects(users):
+            report = _run(checkout, users, mode)
     except Exception as error:
         report = Report(checkout, engine.Result(error=_as_ox_error(error)))
     if mode.dry_run:
@@ -107,11 +109,17 @@ def run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     result = report.result
     # `ox status` sees an abort and a person's rebase for itself, and so stops warning as soon as they are over.
     if checkout.exists and not (result.skipped or result.aborted or isinstance(result.error, UnfinishedWork)):
-        state.record(checkout, str(result.error) if result.error else None, is_outage(result.error), result.held)
+        failure = result.error
+        is_refusal = isinstance(failure, transport.PushRejected) and not failure.race
+        state.record(checkout, str(failure) if failure else None, is_outage(failure), result.held, refused=is_refusal)
     if mode.unattended and checkout.exists:
         reason = f": {result.error}" if result.error else ""
         log.append("sync", [f"{checkout.kind} {checkout.remote or checkout.path}: {report.summary}{reason}"])
     return report
+
+
+def commit_prefix(here: Workspace) -> str:
+    return str(team_settings.read(here, "commit.prefix").value)
 
 
 def is_outage(error: Exception | None) -> bool:
@@ -140,6 +148,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         model=llm_tier.tier(mode.unattended, mode.dry_run),
         wait=0 if mode.unattended else engine.Options.wait,
         find_malformed=_find_malformed,
+        prefix=partial(commit_prefix, here) if checkout.kind in KINDS else str,
     )
     if mode.dry_run:
         return _preview(checkout, users, options)
@@ -162,6 +171,7 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
     if result.resolved or result.conflicts:
         problems += health.manifest_faults(checkout)
     warnings = [problem.message for problem in problems]
+    warnings += filter(None, (moved.message(each, checkout.kind) for each in users))
     model_fault = llm_tier.fault(mode.unattended) if checkout.kind == "ledger" else None
     if model_fault:
         warnings.append(model_fault)

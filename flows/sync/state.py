@@ -21,11 +21,12 @@ class State:
     failing_since: str | None = None
     remote_failures: int = 0
     retry_at: float = 0
+    refused: bool = False  # the host answered, and would not take the push
     held: list[str] = field(default_factory=list)  # the hand edits that the last sync held back
 
     @property
     def is_short_outage(self) -> bool:
-        return 0 < self.remote_failures <= _FREE_FAILURES
+        return 0 < self.remote_failures <= _FREE_FAILURES and not self.refused
 
     @property
     def seconds_to_wait(self) -> float:
@@ -38,14 +39,18 @@ def read(checkout: Checkout) -> State:
     return State(**{name: stored[name] for name in asdict(State()) if name in stored})
 
 
-def record(checkout: Checkout, error: str | None, remote_down: bool, held: Iterable[str] = ()) -> None:
+def record(
+    checkout: Checkout, error: str | None, remote_down: bool, held: Iterable[str] = (), *, refused: bool = False
+) -> None:
+    """The timer backs off from a host that refuses a push, as from one that is down."""
     state = State(last_sync=clock.stamp())
     if error:
         before = read(checkout)
-        failures = before.remote_failures + 1 if remote_down else 0
+        failures = before.remote_failures + 1 if remote_down or refused else 0
         doublings = min(failures - _FREE_FAILURES - 1, 10)
         wait = min(_FIRST_WAIT * 2**doublings, _LONGEST_WAIT) if failures > _FREE_FAILURES else 0
         since = before.failing_since or clock.stamp()
         state = replace(before, error=error, failing_since=since, remote_failures=failures, retry_at=time.time() + wait)
+        state = replace(state, refused=refused)
     with suppress(OSError):  # on a full disk the sync's own error is the one to show
         durable.write_json(checkout.own / "sync.json", asdict(replace(state, held=list(held))))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from core import clock, durable, locks, log, wording
 from core.errors import OxError
 from core.repo.snapshot import Snapshot
+from core.workspace import house_rules
 from core.workspace.workspace import Workspace
 from flows.lead import notify
 from flows.suggestions import storage, timed
@@ -20,7 +21,8 @@ def run(syncs: list[tuple[Report, Workspace]], mode: Mode, everything: bool) -> 
     for report, here in syncs:
         succeeded = report.outcome not in ("failed", "aborted") and not report.result.skipped
         if succeeded and report.checkout.kind == "team" and report.checkout.exists:
-            distill_daily(here, mode)
+            with house_rules.of_projects([here]):
+                distill_daily(here, mode)
     timed.after_sync(everything)
     try:
         notify.run(storage.projects())

@@ -48,6 +48,8 @@ def plan(minutes: int, name: str | None = None) -> Timer:
         raise BadInput(f"There is no scheduler named {name}.", f"Choose from {', '.join(SCHEDULERS)}.")
     scheduler = SCHEDULERS[name]
     task = job.current(scheduler.fit(minutes))
+    if name == "launchd" and job.is_launchds(task.environment.get("SSH_AUTH_SOCK", "")):
+        del task.environment["SSH_AUTH_SOCK"]
     return Timer(name, task, scheduler.render(task))
 
 

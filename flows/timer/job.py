@@ -88,9 +88,18 @@ def withheld() -> list[str]:
     return [name for name in RECORDED if _CREDENTIAL.search(os.environ.get(name, ""))]
 
 
+def is_launchds(socket: str) -> bool:
+    """launchd gives each of its jobs this agent's socket, whose path changes with each login and some updates."""
+    return "/com.apple.launchd." in socket
+
+
 def agent_is_gone(socket: str) -> bool:
     """Whether the recorded SSH agent has ended, and is of a kind whose successor cannot be found."""
-    return bool(socket) and not _find_agent_script(socket) and not Path(socket).exists()
+    if not socket or Path(socket).exists():
+        return False
+    if is_launchds(socket):
+        return not any(Path(socket).parents[1].glob("com.apple.launchd.*/Listeners"))
+    return not _find_agent_script(socket)
 
 
 def _find_agent_script(socket: str) -> str:

@@ -2,14 +2,16 @@
 
 import os
 import plistlib
+import time
 from pathlib import Path
 
 from core import durable
 from flows.timer.job import Job
-from flows.timer.scheduler import Entries, check_call, read_files, succeeds
+from flows.timer.scheduler import Entries, call, check_call, failure, read_files, succeeds
 
 PROGRAM = "launchctl"
 _LABEL = "local.ox.sync"
+_SECONDS_TO_GO = 15
 
 
 def _file() -> Path:
@@ -52,7 +54,13 @@ def install(entries: Entries) -> None:
     check_call(PROGRAM, "print", _domain())
     remove()
     durable.write(_file(), entries[str(_file())].encode(), 0o644)
-    check_call(PROGRAM, "bootstrap", _domain(), str(_file()))
+    succeeds(PROGRAM, "enable", f"{_domain()}/{_LABEL}")  # one that was once disabled stays so
+    # `bootout` returns before the old job has gone, and until it has, launchd refuses the new one.
+    deadline = time.monotonic() + _SECONDS_TO_GO
+    while (done := call(PROGRAM, "bootstrap", _domain(), str(_file()))).returncode:
+        if time.monotonic() > deadline:
+            raise failure(done)
+        time.sleep(0.25)
 
 
 def remove() -> None:

@@ -26,8 +26,8 @@ class Found:
     session: Session
 
     def entries(self) -> list[Entry] | None:
-        """None when the transcript is missing, or is a pointer to SageOx's storage."""
-        data = reading.content(Snapshot.of(self.checkout).read, self.session.name, "raw.jsonl")
+        """None when the transcript is missing, or is an LFS pointer that has not been fetched."""
+        data = reading.content(Snapshot.of(self.checkout).shown, self.session.name, "raw.jsonl")
         return None if data is None else list(raw.parse(data))
 
     def fields(self) -> dict[str, object]:
@@ -60,7 +60,7 @@ def _load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
     snapshots = [Snapshot.of(checkout) for checkout in (*reversed(here.private()), here.checkout("ledger"))]
     found: dict[str, Found] = {}
     for name, snapshot in product(map(_folder, hits), snapshots):
-        session = reading.parse(snapshot.read, name)
+        session = reading.parse(snapshot.shown, name)
         if session:
             found.setdefault(name, Found(snapshot.checkout, session))
     return list(found.values())

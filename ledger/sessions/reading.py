@@ -1,6 +1,6 @@
 """Sessions as a ledger stores them, one folder each, whether ox or SageOx wrote it.
 
-SageOx may leave an LFS pointer in the place of any file. A pointer reads as a file that is not there.
+SageOx may leave an LFS pointer in the place of any file. Until it is fetched, it reads as a file that is not there.
 """
 
 import re
@@ -39,6 +39,7 @@ class Session:
     status: str  # "open", "ended", or "draft" for SageOx's placeholder
     entries: int
     files: tuple[str, ...]
+    plan: str = ""  # SageOx keeps the plan that the session followed
     is_newer: bool = False  # in a format that this ox does not know
 
     @property
@@ -96,6 +97,7 @@ def parse(read: Reader, name: str) -> Session | None:
         status=_status(meta),
         entries=json_values.number(meta, "entry_count") or 0,
         files=tuple(dict.fromkeys(filter(None, paths))),
+        plan=text.leniently(content(read, name, "plan.md") or b"").strip(),
         is_newer=is_newer(meta),
     )
 

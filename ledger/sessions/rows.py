@@ -17,7 +17,9 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         kind="session",
         path=unit + session.page,
         title=session.title,
-        text=session.text.removeprefix(f"# {session.title}\n").strip() or session.title,
+        text="\n\n".join(
+            filter(None, (session.text.removeprefix(f"# {session.title}\n").strip() or session.title, session.plan))
+        ),
         author=session.author,
         time=max(session.started, session.stopped),
         files=session.files,

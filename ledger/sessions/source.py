@@ -9,4 +9,6 @@ def _load_reader() -> Reader:
     return rows.documents
 
 
-SOURCE = Source("sessions", r"(sessions/[^/]+/)(?:meta\.json|summary\.json|summary\.md|session\.md)", _load_reader)
+SOURCE = Source(
+    "sessions", r"(sessions/[^/]+/)(?:meta\.json|summary\.json|summary\.md|session\.md|plan\.md)", _load_reader
+)

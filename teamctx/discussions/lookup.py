@@ -62,7 +62,7 @@ def _rows_by_name(checkout: Checkout, commit: str | None) -> dict[str, Record]:
 
 
 def _open(snapshot: Snapshot, folder: str) -> Discussion:
-    return Discussion(folder, lambda name: snapshot.read(f"{FOLDER}/{folder}/{name}"))
+    return Discussion(folder, lambda name: snapshot.shown(f"{FOLDER}/{folder}/{name}"))
 
 
 def load(snapshot: Snapshot, folders: Iterable[str]) -> list[Discussion]:

@@ -69,7 +69,9 @@ def pick(records: dict[str, Record], typed: str, noun: str) -> Record:
 def cues_of(discussion: Discussion, *, needed: bool = True) -> list[Cue]:
     data = discussion.read(TRANSCRIPT)
     if data is None and needed:
-        hint = "It has none, or only a pointer into an LFS store. `ox conversation show` gives the summary."
+        hint = (
+            "It has none, or it is kept in Git LFS and could not be fetched. `ox conversation show` gives the summary."
+        )
         raise Failure("transcript_not_available", f"The transcript of {discussion.id} is not here.", hint)
     return cues.stored(text.leniently(data or b""))
 

@@ -23,14 +23,13 @@ from core.search.english import Wording
 from core.workspace import cache
 from teamctx import observations, rulings
 
-_VERSION = 6  # raise it when the schema, `similarity`, `english` or `disputes` changes
+_VERSION = 7  # raise it when the schema, `similarity`, `english` or `disputes` changes
 _MOST_COMPARED = 12  # groups under one signature
 _MOST_RIVALS = 4  # more claims than these under one signature fill a template, and are no dispute
 _QUICK_FILES = 1000
 _QUICK_BYTES = 300_000
 _DAILY_FOLDER = "memory/daily/"
 _SCHEMA = f"""
-    PRAGMA journal_mode = WAL;
     BEGIN;
     CREATE TABLE reflects (head);
     INSERT INTO reflects VALUES (NULL);
@@ -117,6 +116,7 @@ def _caught_up(
     try:
         db.executescript("PRAGMA synchronous = NORMAL; PRAGMA cache_size = -100000; PRAGMA secure_delete = FAST")
         if db.execute("PRAGMA user_version").fetchone() != (_VERSION,):
+            db.execute(f"PRAGMA journal_mode = {database.journal_mode(path)}")
             db.executescript(_SCHEMA)  # fails on another version's tables
         with db:
             (reflected,) = db.execute("SELECT head FROM reflects").fetchone()

@@ -30,14 +30,16 @@ def malformed(snapshot: Snapshot) -> Iterator[str]:
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
     metadata = json_values.load(files.get(unit + METADATA)) or {}
     title = trimmed(metadata, "title") or unit.split("/")[-2]
+    name = unit.removeprefix(f"{FOLDER}/").rstrip("/")
+    no_text = "" if unit + TEXT in files else f"its text is not here: `ox import --show {name}` fetches it"
     yield Document(
-        id=unit.removeprefix(f"{FOLDER}/").rstrip("/"),
+        id=name,
         kind="document",
         path=unit + (TEXT if unit + TEXT in files else METADATA),
         title=title,
         text=text.leniently(files.get(unit + TEXT, b"")).strip() or title,
         author=trimmed(metadata, "imported_by"),
         time=json_values.time(metadata, "created_at"),
-        note=formats.NEWER if formats.is_newer(metadata.get("version"), 1) else "",
+        note=formats.NEWER if formats.is_newer(metadata.get("version"), 1) else no_text,
         keys=[("oid", oid) for oid in {trimmed(metadata, "source_oid"), trimmed(metadata, "text_oid")}],
     )

@@ -7,6 +7,8 @@ from core import front_matter, json_values, text
 from core.search.document import SUPERSEDED, Document
 
 AGENTS = "AGENTS.md"
+CLAUDE = "CLAUDE.md"
+_INSTRUCTIONS = (AGENTS, CLAUDE, f"coworkers/ai/claude/{CLAUDE}", f"coworkers/{AGENTS}", f"coworkers/{CLAUDE}")
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
@@ -16,7 +18,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         return
     visibility = _plain_word(page.word("visibility"))
     is_withdrawn = _plain_word(page.word("status")).startswith(("draft", "superseded"))
-    keys = [("primed", "text" if unit == AGENTS or visibility == "always" else "title")]
+    keys = [("primed", "text" if unit in _INSTRUCTIONS or visibility == "always" else "title")]
     heading = re.match(r"\s*#+ +(.+)", page.body)
     title = page.word("title", "name") or (heading[1] if heading else unit)
     details = json_values.filled(

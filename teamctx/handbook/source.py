@@ -11,7 +11,10 @@ def _load_reader() -> Reader:
     return rows.documents
 
 
-SOURCE = Source("handbook", r"AGENTS\.md|(?:agents/rules|docs)/.+\.(?i:md|markdown|mdx|mdc|txt|rst)", _load_reader)
+# docs/REDACT.md is left out, since it lists what must not be passed on.
+_PAGES = r"(?:AGENTS|CLAUDE|agent-context/distilled-discussions|discussions/[^/]+)\.md"
+_FOLDERS = r"(?!docs/REDACT\.md$)(?:agents/rules|docs|coworkers)/.+\.(?i:md|markdown|mdx|mdc|txt|rst)"
+SOURCE = Source("handbook", f"{_PAGES}|{_FOLDERS}", _load_reader)
 
 
 def applies_to(repos: Sequence[str] | None, project: str) -> bool:

@@ -11,6 +11,7 @@ from core import secrets
 from core.errors import BadInput
 
 RANDOM = "q7Rk2Vb9LmZ4tYw8Nc3Hd6Fs1Gj5Pa0EuKoBiT2e"
+SHORT = RANDOM[:12]
 WORD = "hunter" + "2!"
 KEY_LINE = "-----{} OPENSSH PRIVATE" + " KEY-----"
 
@@ -54,7 +55,23 @@ SECRETS = [
     ("password", "Server=db;Pwd={};", WORD),
     ("api-key", 'api_key = "{}"', "literal"),
     ("api-key", "X-Api-Key: {}", RANDOM),
-    ("token", "DEPLOY_TOKEN={}", RANDOM),
+    ("token", "CI_TOKEN={}", RANDOM),
+    ("password", "The staging password: `{}`", SHORT),
+    ("password", "**Password:** {}", SHORT),
+    ("password", "The password for the printer is {}.", SHORT),
+    ("password", 'os.environ["PRINTER_PASS"] = "{}"', SHORT),
+    ("password", 'password: str = "{}"', WORD),
+    ("password", "PRINTER_PASSWORD_EU={}", WORD),
+    ("password", "| Password | {} |", WORD),
+    ("password", "| user | password |\n|---|---|\n| ana | {} |\n| ben | see the vault |", WORD),
+    ("password", "- name: DB_PASSWORD\n  value: {}", SHORT),
+    ("password", "<password>{}</password>", WORD),
+    ("password", "lp --password {} report.pdf", WORD),
+    ("password", "curl -su admin:{} https://example.com", WORD),
+    ("password", "mysql -u root -p{} app", WORD),
+    ("password", "CREATE USER app IDENTIFIED BY '{}';", WORD),
+    ("api-key", "SECRET_KEY_BASE={}", "3f786850e387550f" * 4),
+    ("bearer-token", "Authorization: Token {}", "3f786850e387550f" * 2),
 ]
 
 HARMLESS = [
@@ -81,6 +98,12 @@ HARMLESS = [
     "ghp" + "_" + "x" * 36 + " sk-ant" + "-your-api-key-goes-right-here",
     "Text in `<private>` tags is refused, as are <private> blocks and <private>...</private>",
     "-----BEGIN PUBLIC KEY-----",
+    '"@inquirer/password": "^4.0.2", one-time-password = "1.2.3", password-hash 0.5.0',
+    "show_password=never, connect(user=name, password=typed), password_min_length: 12",
+    'reset_password: "Choose a new one", "password": "Mot de passe"',
+    "Fixed the token refresh in 3f786850e387550fdab836ed7e6dc881de23001b",
+    "client_secret: renewed-2025-01-31, api_key_file: /etc/app/key, cache_key: " + RANDOM,
+    "| setting | password |\n|---|---|\n| staging | `$PRINTER_PASS` |",
 ]
 
 
@@ -88,10 +111,14 @@ HARMLESS = [
 def test_a_secret_is_found_named_and_redacted(name, around, value):
     text = "İ first line\n" + around.format(value)
     [secret] = secrets.find_all(text)
-    assert (secret.name, secret.line, text[secret.start : secret.end]) == (name, 2, value)
+    assert (secret.name, secret.line, text[secret.start : secret.end]) == (
+        name,
+        2 + around.partition("{}")[0].count("\n"),
+        value,
+    )
     assert secrets.redact(text) == "İ first line\n" + around.format(f"[REDACTED:{name}]")
     assert secrets.find(json.dumps({"headline": text})).name == name
-    with pytest.raises(BadInput, match=f"The note holds {secret.kind} on line 2") as refusal:
+    with pytest.raises(BadInput, match=f"The note holds {secret.kind} on line {secret.line}") as refusal:
         secrets.refuse(text, "The note")
     assert value not in str(refusal.value) + repr(secret)
 
@@ -121,6 +148,7 @@ def test_redacted_text_passes(text):
     [
         *("eyJ", "eyJ-", "sk-", "://", "://a:", "<private>`", "<private> tag<", "password", "password=$"),
         *("password: a ", 'token="', "token=a_", "bearer a", KEY_LINE.format("BEGIN"), "-----BEGIN ", "hvs."),
+        *("key ", "| pass |\n|-|\n", "| pass |\n", "curl ", "-u a ", ":@tcp(", "echo a"),
     ],
 )
 def test_time_is_linear(unit):

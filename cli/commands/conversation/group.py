@@ -11,12 +11,15 @@ from typing import Annotated
 
 import typer
 
+from cli import syncing
 from cli.commands.conversation import writing
 from cli.commands.conversation.envelope import Format, Group, Id, Text, respond
 from cli.options import Limit, Since, Until
 from core import json_values, wording
 from core.json_values import Record
+from core.workspace.workspace import Workspace
 from teamctx.discussions import read
+from teamctx.discussions.discussion import TRANSCRIPT
 from teamctx.discussions.search import search as search_discussions
 
 app = typer.Typer(cls=Group, help=__doc__)
@@ -26,6 +29,13 @@ Topic = Annotated[str, typer.Argument(metavar="TP_ID", help="tp_…, or its last
 
 def _one_line(line: str) -> str:
     return " ".join(line.split())
+
+
+def _fetched(here: Workspace, name: str, *, transcript: bool = False) -> Workspace:
+    """The project, once the discussion's files that are LFS pointers have been fetched."""
+    folder = read.find(here, name).path("").rstrip("/")
+    syncing.fetch_texts(here, here.checkout("team"), folder, () if transcript else [TRANSCRIPT])
+    return here
 
 
 def _heading(row: Record) -> str:
@@ -73,7 +83,7 @@ def show(name: Id, closed: Closed = False, form: Format = "json", text: Text = F
         yield from (f"{label}: {_one_line(value)}" for label, value in rows.items() if value)
         yield from (f"\n{part}" for part in (data["summary"], "\n".join(_atom_lines(data))) if part)
 
-    respond(lambda here: read.show(here, name, closed), lines, form, text)
+    respond(lambda here: read.show(_fetched(here, name), name, closed), lines, form, text)
 
 
 @app.command()
@@ -87,7 +97,7 @@ def topics(name: Id, closed: Closed = False, form: Format = "json", text: Text =
         for each in data["topics"]:
             yield f"{each['id']}  {_one_line(each['title'])} ({wording.count(each['atom_count'], 'atom')})"
 
-    respond(lambda here: read.topics(here, name, closed), lines, form, text)
+    respond(lambda here: read.topics(_fetched(here, name), name, closed), lines, form, text)
 
 
 @app.command()
@@ -100,7 +110,7 @@ def topic(name: Id, topic_id: Topic, closed: Closed = False, form: Format = "jso
     def lines(data: Record) -> Iterator[str]:
         return filter(None, (data["topic"]["title"], data["topic"]["summary"], *_atom_lines(data)))
 
-    respond(lambda here: read.topic(here, name, topic_id, closed), lines, form, text)
+    respond(lambda here: read.topic(_fetched(here, name), name, topic_id, closed), lines, form, text)
 
 
 @app.command()
@@ -121,7 +131,12 @@ def transcript(
     def lines(data: Record) -> Iterator[str]:
         return (f"[{cue['cue']}] {_cue_line(cue)}" for cue in data["cues"])
 
-    respond(lambda here: read.transcript(here, name, cues, start, end, full), lines, form, text)
+    respond(
+        lambda here: read.transcript(_fetched(here, name, transcript=True), name, cues, start, end, full),
+        lines,
+        form,
+        text,
+    )
 
 
 @app.command()

@@ -4,16 +4,17 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, syncing
 from cli.commands.plan import reviews, saving
 from cli.commands.plan.common import one_line, report
 from cli.commands.plan.reviews import Slug
 from cli.options import Json, Limit
-from core import clock, formats, json_values, wording
+from core import clock, formats, json_values, text, wording
+from core.repo.snapshot import Snapshot
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from ledger.plans import edit, lookup, render, times
-from ledger.plans.plan import STATUSES, Plan
+from ledger.plans.plan import STATUSES, TEXT, Plan
 
 app = typer.Typer(no_args_is_help=True, help="Share plans and review them.\n\nExample: `ox plan save --file plan.md`")
 app.command()(saving.save)
@@ -62,12 +63,15 @@ def view(slug: Slug, as_json: Json = False) -> None:
     """
     here = workspace.current()
     plan = lookup.view(here, slug)
+    checkout = here.checkout("ledger")
+    syncing.fetch_texts(here, checkout, plan.path(TEXT).rpartition("/")[0])
+    body = plan.text or text.leniently(Snapshot.of(checkout).shown(plan.path(TEXT)) or b"")
     if as_json:
-        output.document(render.fields(here, plan) | {"text": plan.text})
+        output.document(render.fields(here, plan) | {"text": body})
     else:
-        remark = "" if plan.text else "; it has no text"
+        remark = "" if body else "; it has no text"
         output.message(one_line(f"{plan.name}: {plan.standing}{remark}"), "dim")
-        output.raw(plan.text.encode())
+        output.raw(body.encode())
     _warn(here, plan)
 
 

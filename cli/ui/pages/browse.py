@@ -8,12 +8,14 @@ from functools import partial
 from starlette.responses import Response
 
 from cli.ui import paged
-from cli.ui.request import Routes, Visit
+from cli.ui.request import Note, Routes, Visit
 from core.repo.snapshot import Snapshot
 from core.search import quoting
 from core.search.document import Document
 from core.search.ranking import Hit
 from core.workspace import cache
+from flows.sync import large_files
+from flows.sync.runner import Mode
 from ledger.listing import Page, T
 from ledger.sessions import lookup as sessions
 from recall import query, trace
@@ -82,7 +84,10 @@ def session_list(visit: Visit) -> Response:
 
 def session(visit: Visit) -> Response:
     found = sessions.find(visit.here, visit.get("name"))
-    return visit.page("browse/session.html", found=found, page=paged.of(visit, found.entries() or [], _TURNS))
+    missing = large_files.fetch_folder(found.checkout, found.session.folder, Mode().network(visit.here.key))
+    found = sessions.find(visit.here, found.session.name)
+    note = Note(" ".join(missing), "warn") if missing else None
+    return visit.page("browse/session.html", note, found=found, page=paged.of(visit, found.entries() or [], _TURNS))
 
 
 def discussion_list(visit: Visit) -> Response:

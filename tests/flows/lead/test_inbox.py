@@ -95,7 +95,8 @@ def test_a_failing_or_slow_program_is_tried_again(ana, ben, notifier, monkeypatc
     park(ana, ben, {"a.md": CLASH})
     assert notifier("exit 7") == notifier("sleep 600") == ""
     assert "exited with status 7" in (ana.home / ".local/state/ox/sync.log").read_text()
-    assert "a.md" in notifier()
+    assert "not being notified" in ana.ox("doctor", status=3).out
+    assert "a.md" in notifier() and "not being notified" not in ana.ox("inbox").err
 
 
 def test_the_desktop_notifier_gets_text(ana, ben, notifier, tmp_path, monkeypatch):

@@ -72,6 +72,7 @@ def test_a_hand_written_file_stops_nothing(ana, content, value):
 
 
 def test_by_default_members_come_from_git_and_only_the_branch_is_pushed(team, ana, ben):
+    ben.ox("config", "set", "team.heartbeat", "health")
     for member in (ana, ben):
         member.put(f"A fact by {member.name}")
         member.sync()

@@ -23,7 +23,7 @@ def test_it_pushes_and_then_removes_all_but_the_personal_memories(team, ana):
     ana.ox("remember", "I like tea", "--scope", "personal")
     ana.ox("query", "tea")
     asked = ana.ox("leave", "--purge", status=2).err
-    assert "Push    1 change" in asked and str(ana.path()) in asked and "--yes" in asked and ana.path().exists()
+    assert "Push    1 file" in asked and str(ana.path()) in asked and "--yes" in asked and ana.path().exists()
 
     assert "ox agent uninstall claude" in ana.ox("leave", "--purge", "--yes").out
     assert git(team.remote, "grep", "-l", "Not pushed yet", "main")
@@ -66,7 +66,27 @@ def stashed(team, ana, ben):
     ana.git("stash", "--include-untracked")
 
 
-@pytest.mark.parametrize("trouble", [unreachable, aborted, held_back, stashed])
+def lost_remote(team, ana, ben):
+    ana.put("Pushed, to a remote that is gone")
+    ana.sync()
+    team.remote.rename(team.root / "away")
+
+
+def ignored(team, ana, ben):
+    ana.write(".gitignore", "drafts/\n")
+    ana.write("drafts/a.md", "A draft\n")
+
+
+def set_aside(team, ana, ben):
+    ana.put("A first commit")
+    ana.sync()
+    ana.write("big.md", "Refused by the host\n")
+    ana.git("add", "big.md")
+    ana.git("commit", "-m", "Add it")
+    ana.ox("doctor", "--set-aside", "big.md", status=None)
+
+
+@pytest.mark.parametrize("trouble", [lost_remote, ignored, set_aside, unreachable, aborted, held_back, stashed])
 def test_it_refuses_while_something_exists_only_here(team, ana, ben, trouble):
     trouble(team, ana, ben)
     assert "Nothing was removed" in ana.ox("leave", "--purge", "--yes", status=3).err

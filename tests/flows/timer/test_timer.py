@@ -306,3 +306,21 @@ def test_the_daemon_syncs_and_ends_cleanly_on_sigterm(ana, ben):
     assert daemon.returncode == 0 and b"Traceback" not in said
     ben.sync()
     assert ben.facts() == ["Deploys need the VPN."]
+
+
+def test_launchd_gets_the_job_once_the_old_one_has_gone(tools, stand_in_ox, monkeypatch):
+    stand_in_ox()
+    lingers = 'echo "$*" >>"$0.calls"; [ "$1" != bootstrap ] || [ "$(grep -c ^bootstrap "$0.calls")" -gt 3 ]'
+    program(tools / "launchctl", lingers)
+    monkeypatch.setenv("SSH_AUTH_SOCK", "/private/var/run/com.apple.launchd.abc/Listeners")
+    (agent,) = control.install(5, "launchd").entries.values()
+    verbs = [line.split()[0] for line in (tools / "launchctl.calls").read_text().splitlines()]
+    assert verbs[-5:] == ["enable", *["bootstrap"] * 4]
+    assert "SSH_AUTH_SOCK" not in agent, "launchd gives the job today's socket"
+
+
+def test_status_names_a_recorded_launchd_socket_that_has_gone(stand_in_ox, tmp_path, monkeypatch):
+    stand_in_ox()
+    monkeypatch.setenv("SSH_AUTH_SOCK", str(tmp_path / "com.apple.launchd.abc/Listeners"))
+    control.install(5, "cron")
+    assert any("SSH agent" in problem for problem in control.status().problems)
