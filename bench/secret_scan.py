@@ -104,11 +104,12 @@ def on_growth() -> None:
         "curl -u ",
         'token="',
         "://a:",
+        "a,password\n",
         "The api key is in the vault. ",
     )
     growth = (seconds(unit * (1_000_000 // len(unit))) / seconds(unit * (100_000 // len(unit))) for unit in units)
     measure.report(
-        "ten times the text, on the worst of seven repeated fragments: times as long", max(growth), at_most=15
+        "ten times the text, on the worst of eight repeated fragments: times as long", max(growth), at_most=15
     )
 
 

@@ -35,16 +35,17 @@ def _set_of(words: str) -> frozenset[str]:
 _OTHER_LANGUAGES = (
     "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord|пароль|密码|密碼|パスワード|비밀번호"
 )
-_TRIGGER = re.compile(rf"(?i)(?P<foreign>{_OTHER_LANGUAGES})|pass|pw|secret|token|key|cred|auth")
+_TRIGGER = re.compile(rf"(?i)(?P<foreign>{_OTHER_LANGUAGES})|pass|pw|psk|secret|token|key|cred|auth")
 _IN_A_NAME = string.ascii_letters + string.digits + "_.-"
 _LONGEST_NAME = 60
 _PASSWORD = re.compile(
-    r"[a-z]{0,12}pass(?:word|wd|phrase|code)|(?:db|pg|ssh|require|store|key|user|admin|root)?(?:pass|pwd?)"
+    r"[a-z]{0,12}pass(?:word|wd|phrase|code)|(?:db|pg|ssh|require|store|key|user|admin|root)?(?:pass|pwd?)|psk"
 )
 _KINDS_OF_KEY = _set_of(
     """api access secret private client signing encryption master license licence app application account auth session
-    integration subscription shared service admin consumer routing ingest deploy webhook hmac write"""
+    integration subscription shared service admin consumer routing ingest deploy webhook hmac write unseal recovery"""
 )
+_VAGUE = _set_of("keys tokens secrets passwords creds credential credentials auth authorization")
 _KEY = re.compile(r"(?:api|access|secret|private|client|auth|app)(?:key|secret|token)")
 # After the label, these make it a fact about the secret, and before it, a thing that is done with one.
 _ABOUT = _set_of(
@@ -72,6 +73,21 @@ _VALUE = re.compile(
     r"""(?x) [bruN@]? (?P<quote>["'`]{1,8}) (?P<quoted>[^\s"'`,}\])][^\n"'`]{0,4095}+)
     | (?P<bare>(?:(?!</|[;&,][\w ]{1,30}=|,\s|\*\*(?:\s|$))[^\s"'`|]){1,4096}+)"""
 )
+# The value may stand in a call that only wraps it, or in a field beside the one that holds its name.
+_WRAPPER = re.compile(
+    r"""(?x) (?:new[ ])? (?:[\w.:]{0,20}(?:[Ss]tring|Str|Secret|from|of|Some|[bB]ytes?)|\[\]byte) \( (?=b?["'])
+    | ConvertTo-SecureString[ ](?:-String[ ])?"""
+)
+_IN_A_FIELD = re.compile(
+    r"""(?x) (?: </\w{1,12}>\s{0,40}<(?:value|string) | "{1,8}[ ]\{[^{}]{0,200}?\bdefault[ ]{0,20} )
+    (?P<sign>[>=]) (?P<gap>[ ]?)"""
+)
+_LEADS_TO_A_LABEL = re.compile(
+    r"""(?P<value>[^\s"'`*]{8,60}\**?)["'`*]{0,3} (?:is|was|as) (?:the|our|my|its|your) (?:[\w-]{1,20} ){0,3}\Z"""
+)
+_WITH_A_USER = re.compile(
+    r"""[:*= ]{1,6}(?:(?:are|is|with) )?["'`]?[\w.@-]{1,40}["'`]? ?[/:] ?["'`]?([^\s"'`]{6,60})"""
+)
 _NEAR = 70  # characters
 _CANDIDATE = re.compile(r"[^\s\"'`|(),;=<>]{8,4096}+=*")
 _OF_A_COMMIT = re.compile(
@@ -80,6 +96,7 @@ _OF_A_COMMIT = re.compile(
 _NEXT_ROW = re.compile(r"[^\n]{0,1000}+\n{1,4}+[ |]*+(?=[^\n]{0,1000}?[|+])")
 _RULE = re.compile(r"[-+:= |]{1,1000}+(?:\n|\Z)")
 _MOST_ROWS = 2000
+_NEEDED_IN_A_CELL = {Label.PASSWORD: Look.MIXED, Label.KEY: Look.STRONG}
 _LONG = 200  # characters; labels inside a harmless value of this length are skipped
 
 
@@ -96,19 +113,23 @@ def find(text: str) -> Iterator[Found]:
         at = end
         before = text[max(0, start - 80) : start].rpartition("\n")[2]
         label = Label.PASSWORD if trigger["foreign"] else _label(text[start:end], before)
-        if label is None:
+        is_filtered_in_a_template = before.rfind("{{") > before.rfind("}}") and text.startswith(" |", end)
+        if label is None or is_filtered_in_a_template:
             continue
-        sign = _SIGN.match(text, end)
-        value = sign and _VALUE.match(text, sign.end())
+        sign = _IN_A_FIELD.match(text, end) or _SIGN.match(text, end)
+        value = sign and _VALUE.match(text, (_WRAPPER.match(text, sign.end()) or sign).end())
         found = _assigned(text[start:end], before, label, sign, value) if sign and value else None
-        found = found or _nearby(text, end, label)
+        found = found or _after_a_user(text, start, end) or _nearby(text, end, label)
+        found = found or _named_first(start, before, label)
         if found:
-            at = found.end
+            at = max(at, found.end)
             yield found
         elif value and len(value["bare"] or "") > _LONG:
             at = value.end()
         elif "|" in before or text[end : end + 40].lstrip(" *`").startswith("|"):
             yield from _column(text, end, label)
+        elif before[-1:] in (",", ";", "\t") or text[end : end + 1] in (",", ";", "\t"):
+            yield from _separated_column(text, start, before, label)
 
 
 def _unescaped(text: str) -> str:
@@ -131,7 +152,7 @@ def _label(name: str, before: str) -> Label | None:
         label = _label_of_word(words[number], previous, is_alone=len(words) == 1)
         if label is None:
             continue
-        if _ABOUT.intersection(words[number + 1 :]) or previous in _NO_SECRET:
+        if _ABOUT.intersection(words[number + 1 :]) or previous in _NO_SECRET or words[0] == "public":
             return None
         return Label.VAGUE if _DONE_WITH.intersection(words[:number][:1]) and words[0] != "confirm" else label
     return None
@@ -144,17 +165,7 @@ def _label_of_word(word: str, previous: str, *, is_alone: bool) -> Label | None:
         return Label.KEY
     if word.endswith(("token", "secret")):
         return Label.TOKEN
-    if word in (
-        "keys",
-        "tokens",
-        "secrets",
-        "passwords",
-        "creds",
-        "credential",
-        "credentials",
-        "auth",
-        "authorization",
-    ) or (word == "key" and not is_alone):
+    if word in _VAGUE or (word == "key" and not is_alone):
         return Label.VAGUE
     return None
 
@@ -204,7 +215,7 @@ def _reads_as_text(value: str, name: str) -> bool:
     is_sentence = " " in value and (value[0].isupper() or value[-1] in ".?!:" or not value.isascii())
     names_itself = re.search(r"(?i)pass|pwd|secret|token|key", value) and not re.search(r"\d", value)
     is_folder = name.lower().endswith("pwd") and re.match(r"[/~.]|[A-Za-z]:", value)
-    return bool(is_sentence or names_itself or is_folder or not value.isascii() or re.search(r"[(){}$]", value))
+    return bool(is_sentence or names_itself or is_folder or not value.isascii() or re.search(r"[(){}$|]", value))
 
 
 def _is_a_commit(value: str, before: str, sign: str) -> bool:
@@ -231,6 +242,24 @@ def _nearby(text: str, end: int, label: Label) -> Found | None:
         lead_in = text[end : whole.start()]
         if _stands_out(value, lead_in, label):
             return Found(whole.start(), whole.start() + len(value), label)
+    return None
+
+
+def _named_first(start: int, before: str, label: Label) -> Found | None:
+    """As in "use VALUE as the password"."""
+    found = _LEADS_TO_A_LABEL.search(before) if re.search(" (?:is|was|as) ", before[-70:]) else None
+    needed = Look.STRONG if label is Label.PASSWORD else Look.RANDOM
+    if not found or look_of(found["value"], quoted=False) < needed or re.search(r"[.:/=(]\w", found["value"]):
+        return None
+    first, last = (start - len(before) + at for at in found.span("value"))
+    return Found(first, last, label)
+
+
+def _after_a_user(text: str, start: int, end: int) -> Found | None:
+    """As in "credentials: USER / VALUE"."""
+    pair = _WITH_A_USER.match(text, end) if text[start:end].lower().startswith("cred") else None
+    if pair and look_of(pair[1], quoted=False) >= Look.STRONG and not re.search(r"[.:/]\w", pair[1]):
+        return Found(*pair.span(1), Label.PASSWORD)
     return None
 
 
@@ -262,7 +291,7 @@ def _column(text: str, end: int, label: Label) -> Iterator[Found]:
     cell_in_column = re.compile(
         rf"(?:[^|\n]{{0,1000}}+\|){{{column}}}[ *`]*+([^\s|`\"]{{1,4096}}?)(?:\*\*|`)? *+(?:\||\n|\Z)"
     )
-    needed = {Label.PASSWORD: Look.MIXED, Label.KEY: Look.STRONG}.get(label, Look.RANDOM)
+    needed = _NEEDED_IN_A_CELL.get(label, Look.RANDOM)
     has_no_rule = "||" in text[line_start:end]  # as in Confluence and Jira
     at = end
     for number in range(_MOST_ROWS):
@@ -276,3 +305,20 @@ def _column(text: str, end: int, label: Label) -> Iterator[Found]:
         cell = None if is_rule else cell_in_column.match(text, at)
         if cell and look_of(cell[1], quoted=False) >= needed:
             yield Found(*cell.span(1), label)
+
+
+def _separated_column(text: str, start: int, before: str, label: Label) -> Iterator[Found]:
+    """The cells below a heading in CSV. A row that holds another label ends it, so that no row is read twice."""
+    heading = re.compile(r"[\w-]{1,40}+(?:([,;\t])[\w-]{1,40}+){1,30}+\n+").match(text, start - len(before))
+    if not heading:
+        return
+    cell_in_column = re.compile(
+        rf"(?:[^{heading[1]}\n]{{0,200}}+{heading[1]}){{{before.count(heading[1])}}}([^{heading[1]}\s]{{1,200}}+).{{0,999}}\n*"
+    )
+    at = heading.end()
+    while row := cell_in_column.match(text, at):
+        at = row.end()
+        if look_of(row[1], quoted=False) >= _NEEDED_IN_A_CELL.get(label, Look.RANDOM):
+            yield Found(*row.span(1), label)
+        elif _TRIGGER.search(row[0]):
+            return

@@ -24,8 +24,11 @@ def _text(found: re.Match[str]) -> str:
     return found.string[slice(*_value(found))]
 
 
-def _always(found: re.Match[str]) -> bool:
-    return True
+def _not_only_named(found: re.Match[str]) -> bool:
+    """A key's first line may be quoted in a sentence."""
+    return not (
+        found[0].endswith("KEY-----") and found[0].count("-----") == 2 and found.string.startswith("`", found.end())
+    )
 
 
 def _not_masked(found: re.Match[str]) -> bool:
@@ -54,13 +57,17 @@ def _basic(found: re.Match[str]) -> bool:
     try:
         return ":" in b64decode(found["value"].rstrip("=") + "==").decode()
     except ValueError:
-        return False
+        return _random(found)
 
 
 def _like_a_password(found: re.Match[str]) -> bool:
     return look_of(_text(found), quoted=False) >= Look.MIXED and not re.fullmatch(
         r"[\d:./]+(?:/tcp|/udp)?", _text(found)
     )
+
+
+def _strong(found: re.Match[str]) -> bool:
+    return look_of(_text(found), quoted=False) >= Look.STRONG
 
 
 def _random(found: re.Match[str]) -> bool:
@@ -103,7 +110,7 @@ _SHAPES = (
         r"-----BEGIN [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
         r"(?:[^-]*+(?:-(?!----)[^-]*+){0,20}-----END [A-Z0-9 ]{0,50}-----"
         r"|(?:(?:\s|\\[nr]){0,40}[A-Za-z0-9+/=]{16,}+)*)",
-        _always,
+        _not_only_named,
     ),
     Shape(
         "private-key",
@@ -185,6 +192,22 @@ _SHAPES = (
     ),
     Shape("service-token", "a cloud service's token", "sg.", _WORD_START + r"SG\.[\w-]{22}\.[\w-]{24,}", _opaque),
     Shape("service-token", "a Terraform token", ".atlasv1.", r"\w{14}\.atlasv1\.[\w=-]{40,}", lead=14),
+    Shape("service-token", "an Airtable token", "pat", _WORD_START + r"pat[A-Za-z0-9]{14}\.[0-9a-f]{64}"),
+    Shape("google-key", "a Google refresh token", "1//0", _WORD_START + r"1//0[\w-]{40,}", _random),
+    Shape("service-token", "a cluster's token", "--token", r"--token[ =](?P<value>[a-z0-9]{6}\.[a-z0-9]{16})\b"),
+    Shape(
+        "service-token",
+        "a recovery key",
+        "recovery",
+        r"(?i)recovery[^\n]{1,60}?(?P<value>\d{6}(?:-\d{6}){7})",
+    ),
+    Shape(
+        "api-key",
+        "an encryption key",
+        "fernet( aesgcm( hmac.new(",
+        r"""[\w.]{6,8}\(b?["'](?P<value>[\w+/=-]{16,})""",
+        _random,
+    ),
     Shape("service-token", "a Mailchimp key", "-us", r"[0-9a-f]{32}-us\d\d?\b", lead=32),
     Shape("service-token", "a Telegram bot token", ":aa", r"\d{8}:AA[\w-]{30,}", lead=8),
     Shape(
@@ -285,6 +308,35 @@ _SHAPES = (
         ":5432:",
         r":5432:[\w*-]{1,64}:[\w*-]{1,64}:" + _ARGUMENT,
         _like_a_password,
+    ),
+    Shape(
+        "password",
+        "a password",
+        "signtool certutil net",
+        _COMMAND + r"/p[ :]" + _ARGUMENT,
+        _like_a_password,
+        only_with=" /p",
+    ),
+    Shape(
+        "password",
+        "a password",
+        "add_user change_password",
+        r"(?:add_user|change_password) [\w.@-]{1,80} " + _ARGUMENT,
+        _strong,
+    ),
+    Shape(
+        "password",
+        "a password",
+        "convertto-securestring",
+        r"(?i)ConvertTo-SecureString (?:-String )?" + _ARGUMENT,
+        _like_a_password,
+    ),
+    Shape(
+        "password",
+        "a password",
+        "connect mysqli pdo(",
+        r"""(?i)(?:connect(?:ion)?|mysqli|pdo)\((?:\\?["'][^"'\n]{1,200}+["'], ?){2}""" + _ARGUMENT,
+        _strong,
     ),
     Shape("password", "a password", "redis-cli", _COMMAND + r"-a " + _ARGUMENT, _like_a_password),
     Shape("password", "a password", "htpasswd", r"htpasswd -\w*b\w* (?:\S{1,80} ){2}" + _ARGUMENT, _like_a_password),

@@ -15,7 +15,7 @@ class Look(IntEnum):
 
 
 _PLACEHOLDER = r"""(?x)
-    [<{\[(] | %\w+% | %[sdv(] | \$[{(] | \$env: | \$[A-Za-z_]+$ | \$[A-Z_][A-Z0-9_]*$ | \$\d$ | \#\{
+    [<{\[(] | %\w+% | %[sdv](?![A-Za-z0-9]{4}) | %\( | \$[{(] | \$env: | \$[A-Za-z_]+$ | \$[A-Z_][A-Z0-9_]*$ | \$\d$ | \#\{
   | 0x[0-9a-fA-F]{40}$ | \W*$ | :[a-z_]+$ | (?:~|\.{1,2})?/[a-z_.-][\w.-]*(?<![A-Z0-9+])/ | [a-z]+://
   | (?:env|vault|file|ssm|arn|secret|op): | ENC[\[(] | ![A-Za-z]+$ | @[\w/.-]+$ | __[A-Za-z_]+__$
   | [A-Z][A-Z0-9]*(?:_[A-Z][A-Z0-9]*)+$
@@ -26,7 +26,7 @@ _PLACEHOLDER = r"""(?x)
 """
 # A name in code: a call, a subscript, an attribute, or a variable that is named for what it holds.
 _EXPRESSION = r"""(?x)
-    [&*$@]?[A-Za-z_][\w.:>-]*!?[(\[<](?:$|[\w$"')\]])
+    [&*$@]?[A-Za-z_][\w.:>-]*!?[(\[<](?:$|[\w$"')\[\]])
   | \$?[A-Za-z_][A-Za-z_]*\d?(?:(?:\??\.|::|->)[A-Za-z_][A-Za-z_]+\d?)+!?$
   | [&*]?_?(?:[a-z]+\d?_)+(?:password|passwd|pass|pwd?|secret|token|key|hash)\d?$
   | [&*]?_?[a-z]+(?:[A-Z][a-z]+)*(?:Password|Pass|Pwd|Secret|Token|Key)\d?$
@@ -47,7 +47,7 @@ _OTHER_THING = r"""(?x)
   | [\w.+-]+@[a-z0-9-]+\.[a-z.]{2,}$ | [\w@/.-]+[@:=-]v?\d+\.\d+[\w.-]*$ | [A-Z]{2,10}-\d+$ | \#\d+$
   | \$(?:2[aby]|argon2\w*|[156y]|apr1|pbkdf2[\w-]*)\$
   | [\w./-]+\.(?:json|ya?ml|toml|txt|md|pem|key|p12|jks|jceks|env|xml|conf|py|[jt]sx?|java|go|rb|rs|sh|html)(?::\d+)?$
-  | (?:sha\d+|SHA\d+)[:-] | pk_(?:live|test)_
+  | (?:sha\d+|SHA\d+)[:-] | pk_(?:live|test)_ | (?:required|nullable|sometimes)\|
 """
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|(?<![A-Za-z0-9])[A-Z]{3,}(?![A-Za-z0-9])")
 

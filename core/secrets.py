@@ -1,14 +1,14 @@
 """Finds secrets in text before it is committed, and never repeats their values.
 
-It goes by a token's shape (`secret_shapes`), by a label with its value (`secret_labels`), and by the rules that the
-team and the project have written for themselves (`redact_rules`).
+It goes by a token's shape (`secret_shapes`), by a label with its value (`secret_labels`), by what looks like a password
+near words about logging in (`secret_logins`), and by the team's and the project's own rules (`redact_rules`).
 """
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core import secret_labels, secret_shapes
+from core import secret_labels, secret_logins, secret_shapes
 from core.errors import BadInput
 from core.own_rules import IN_FORCE
 
@@ -40,6 +40,8 @@ def _spans(text: str, own_rules: bool) -> Iterator[_Span]:
     for start, end, label in secret_labels.find(text):
         name, kind = label.value
         yield _Span(start, end, kind, name)
+    for start, end in secret_logins.find(text):
+        yield _Span(start, end, "a password", "password")
     rules = IN_FORCE.get()() if own_rules else ()
     if rules:
         from core import redact_rules

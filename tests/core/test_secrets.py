@@ -58,6 +58,15 @@ SECRETS = [
     ("token", "CI_TOKEN={}", RANDOM),
     ("password", "The staging password: `{}`", SHORT),
     ("password", "**Password:** {}", SHORT),
+    ("password", "<name>db.password</name>\n<value>{}</value>", SHORT),
+    ("password", 'variable "db_password" {{\n  type = string\n  default = "{}"\n}}', WORD),
+    ("password", 'let password = String::from("{}");', WORD),
+    ("password", "Type {} as the root password.", SHORT),
+    ("password", "Credentials: ana / {}", SHORT),
+    ("password", "sqlplus payroll/{}@//db.example.com/main", "Maple" + "2026!"),
+    ("password", "I made a password for the metrics role. It is {}.", "q7Zk" + "2mXv9Rb"),
+    ("password", "user,password,host\nana,{},db", SHORT),
+    ("password", 'getConnection("jdbc:h2:mem", "ana", "{}")', SHORT),
     ("password", "The password for the printer is {}.", SHORT),
     ("password", 'os.environ["PRINTER_PASS"] = "{}"', SHORT),
     ("password", 'password: str = "{}"', WORD),
@@ -75,6 +84,9 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    "password: {{ .Values.db.password | b64enc }}",
+    f"It starts with `{KEY_LINE.format('BEGIN')}`.",
+    'publicKeyToken="31bf3856ad364e35"',
     "Fixed in 3f786850e387550fdab836ed7e6dc881de23001b, see 0195a3c2-7d1e-7c3a-9f00-5b2f6d1e8a44",
     "sha256:" + "9f86d081884c7d65" * 4,
     "password=$DB_PASSWORD password=${DB_PASSWORD} password=$(pass show db) password=%PASS%",
