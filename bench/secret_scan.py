@@ -98,19 +98,11 @@ def on_growth() -> None:
         return time.process_time() - started
 
     units = (
-        "password=",
-        "key ",
-        "| password |\n|-|\n",
-        "curl -u ",
-        'token="',
-        "://a:",
-        "a,password\n",
-        "The api key is in the vault. ",
+        *("eyJ", "sk-", "://a:", "<private> tag<", "password=", "password: a ", 'token="', "bearer a", "-----BEGIN "),
+        *("key ", "| password |\n|-|\n", "curl -u ", ":@tcp(", "a,password\n", "The api key is in the vault. "),
     )
     growth = (seconds(unit * (1_000_000 // len(unit))) / seconds(unit * (100_000 // len(unit))) for unit in units)
-    measure.report(
-        "ten times the text, on the worst of eight repeated fragments: times as long", max(growth), at_most=15
-    )
+    measure.report("ten times the text, on the worst of 15 repeated fragments: times as long", max(growth), at_most=15)
 
 
 if __name__ == "__main__":

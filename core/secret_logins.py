@@ -14,7 +14,9 @@ _ABOUT_LOGGING_IN = re.compile(
     r"|\buser(?:name)?\b|\baccount\b|\badmin\b|\broot\b|\bsecret\b|sqlplus|wi-?fi"
 )
 _BEFORE, _AFTER = 60, 160  # characters around such a word
-_CANDIDATE = re.compile(r"(?<![\w!@#$%^&*.+=\\-])[A-Za-z0-9!@#$%^&*]{8,20}?(?=@/{0,2}[a-z][\w.:-]{2}|[\s\"'`|,;)<│]|\.?\Z|\.\s)")
+_CANDIDATE = re.compile(
+    r"(?<![\w!@#$%^&*.+=\\-])[A-Za-z0-9!@#$%^&*]{8,20}?(?=@/{0,2}[a-z][\w.:-]{2}|[\s\"'`|,;)<│]|\.?\Z|\.[\s\"'])"
+)
 _AS_PEOPLE_MAKE_THEM = re.compile(r"[A-Z][a-z]{2,}(?:\d{2,4}[!@#$%^&*]|[!@$%^&*]\d{2,4})")
 _IN_A_PATH_OR_AN_ADDRESS = re.compile(r"[/.:][\w.-]{1,60}/\Z|[?#]\Z")
 
@@ -35,4 +37,6 @@ def _is_a_password(value: str) -> bool:
         return look_of(value, quoted=True) > Look.HARMLESS
     changes_of_kind = re.findall(r"(?=[a-z][^a-z]|[A-Z][^A-Za-z]|\d\D|[A-Z]{2}[a-z])", value)
     is_scrambled = len(value) >= 10 and len(changes_of_kind) >= 0.35 * len(value)
-    return is_scrambled and not re.search(r"[A-Z][a-z]{4}|[a-z]{6}", value) and look_of(value, quoted=True) >= Look.STRONG
+    return (
+        is_scrambled and not re.search(r"[A-Z][a-z]{4}|[a-z]{6}", value) and look_of(value, quoted=True) >= Look.STRONG
+    )

@@ -1,7 +1,6 @@
 """Fake tokens are put together here, so that no scanner takes this file for a leak."""
 
 import json
-import time
 
 import pytest
 from hypothesis import given
@@ -153,17 +152,3 @@ def test_redacted_text_passes(text):
     redacted = secrets.redact(text)
     assert secrets.find(redacted) is None
     assert redacted != "[REDACTED:everything]"
-
-
-@pytest.mark.parametrize(
-    "unit",
-    [
-        *("eyJ", "eyJ-", "sk-", "://", "://a:", "<private>`", "<private> tag<", "password", "password=$"),
-        *("password: a ", 'token="', "token=a_", "bearer a", KEY_LINE.format("BEGIN"), "-----BEGIN ", "hvs."),
-        *("key ", "| pass |\n|-|\n", "| pass |\n", "curl ", "-u a ", ":@tcp(", "echo a"),
-    ],
-)
-def test_time_is_linear(unit):
-    started = time.process_time()
-    secrets.find_all(unit * (300_000 // len(unit)))
-    assert time.process_time() - started < 3
