@@ -18,6 +18,7 @@ _CANDIDATE = re.compile(
     r"(?<![\w!@#$%^&*.+=\\-])[A-Za-z0-9!@#$%^&*]{8,20}?(?=@/{0,2}[a-z][\w.:-]{2}|[\s\"'`|,;)<│]|\.?\Z|\.[\s\"'])"
 )
 _AS_PEOPLE_MAKE_THEM = re.compile(r"[A-Z][a-z]{2,}(?:\d{2,4}[!@#$%^&*]|[!@$%^&*]\d{2,4})")
+_BEFORE_A_PRODUCT = re.compile(r"(?i)\b(?:on|for|in|since|under|from) \Z")  # as in "Login is broken on Windows11!"
 _IN_A_PATH_OR_AN_ADDRESS = re.compile(r"[/.:][\w.-]{1,60}/\Z|[?#]\Z")
 
 
@@ -27,6 +28,8 @@ def find(text: str) -> Iterator[tuple[int, int]]:
         start, end = max(searched, word.start() - _BEFORE), word.end() + _AFTER
         for candidate in _CANDIDATE.finditer(text, start, end + 30):
             before = text[max(0, candidate.start() - 64) : candidate.start()]
+            if candidate[0].endswith("!") and _BEFORE_A_PRODUCT.search(before):
+                continue
             if candidate.start() < end and _is_a_password(candidate[0]) and not _IN_A_PATH_OR_AN_ADDRESS.search(before):
                 yield candidate.span()
         searched = end

@@ -206,10 +206,15 @@ def rebuilt(checkout: Checkout, series: Sequence[Commit], parent: str | None, *,
     for commit in series:
         author = {"NAME": commit.author.name, "EMAIL": commit.author.email, "DATE": commit.date}
         parents = ("-p", parent) if parent else ()
-        parent = git.text(
-            checkout.path,
-            *("commit-tree", "-S" if sign else "--no-gpg-sign", *parents, f"{commit.id}^{{tree}}"),
-            stdin=_utf8(commit.message),
-            variables={f"GIT_AUTHOR_{name}": value for name, value in author.items()},
-        )
+        try:
+            parent = git.text(
+                checkout.path,
+                *("commit-tree", "-S" if sign else "--no-gpg-sign", *parents, f"{commit.id}^{{tree}}"),
+                stdin=_utf8(commit.message),
+                variables={f"GIT_AUTHOR_{name}": value for name, value in author.items()},
+            )
+        except git.GitFailed as error:
+            if sign:
+                error.hint = "ox signs with git's global settings, such as `git config --global user.signingkey KEY`."
+            raise
     return parent

@@ -24,7 +24,7 @@ _REFUSALS = (
     Refusal(
         "size",
         r"gh001|size limit|maximum (allowed )?(file )?size|larger than the (allowed|maximum)|too large|http 413"
-        r"|tf402462|(storage|size) quota|file size",
+        r"|tf402462|(storage|size) quota|allocated storage|file size",
         "That is over the host's size limit. Take the large file out of the unpushed commits with "
         "`ox doctor --set-aside PATH`. If the whole repository is too large, ask the host's administrator.",
     ),
@@ -38,7 +38,7 @@ _REFUSALS = (
     Refusal(
         "signature",
         r"verified signatures?|must be signed|unverified commit|unsigned commit|signed commits?|not signed\b(?!.off)",
-        "The host wants signed commits. Set git up to sign, and run `ox config set commit.sign true`. "
+        "The host wants signed commits. Set git up to sign in its global settings, and run `ox config set commit.sign true`. "
         "The commits that wait are signed too.",
     ),
     Refusal(
@@ -50,9 +50,10 @@ _REFUSALS = (
     Refusal(
         "author",
         r"(author|committer)('s)? e-?mail|not a member of team|your own commits|private email|gh007|vs403702"
-        r"|invalid (author|committer)|email address \S+ is not registered",
+        r"|invalid (author|committer)|email address \S+ is not registered"
+        r"|author name is inconsistent",
         "The host has a rule for authors. Set an address that it accepts with `git config user.email ADDRESS` in "
-        "your project, and run `ox init`. Your commits that wait get it too.",
+        "your project, or a `user.name`, and run `ox init`. Your commits that wait get the address too.",
     ),
     Refusal(
         "branch",

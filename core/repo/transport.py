@@ -195,7 +195,10 @@ def _rejection(checkout: Checkout, done: subprocess.CompletedProcess[bytes]) -> 
     assert checkout.remote
     verdict = _verdict(done)
     said = done.stderr + b"\n" + verdict
-    elsewhere = shlex.quote(str(urls.Remote(checkout.remote.url, f"ox/{checkout.kind}")))
+    # Another project's ledger needs another name, and git has no branch beside a folder of branches of the same name.
+    is_named_by_us = "/" in checkout.branch or checkout.branch.startswith("ox")
+    branch = f"ox-{checkout.branch.replace('/', '-')}" if is_named_by_us else f"ox/{checkout.kind}"
+    elsewhere = shlex.quote(str(urls.Remote(checkout.remote.url, branch)))
     return PushRejected(
         f"{checkout.remote} refused the push: {git.complaint(said)}",
         f"Your records are safe on this machine. {refusals.way_out(said, checkout.kind, elsewhere)}",

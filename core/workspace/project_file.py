@@ -21,7 +21,7 @@ class ProjectFile:
     key: str | None = None
     team: urls.Remote | None = None
     ledger: urls.Remote | None = None
-    moved_from: tuple[str, ...] = ()  # digests of the places that its repositories were moved away from
+    moved_from: tuple[str, ...] = ()  # the places that its repositories were moved from, as digest@commit
 
 
 def read(root: Path) -> ProjectFile:

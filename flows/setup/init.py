@@ -42,7 +42,9 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
         raise BadInput(
             "--move needs a bound project and a new URL.", "Run `ox init`, then `ox init --team URL --move`."
         )
-    if not move and _is_a_copy(found, before, in_file, given):
+    if before and _has_become_its_own(found, before, in_file):
+        original, before = before, _same_project(in_file)
+    elif _is_a_copy(found, before, in_file, given, move):
         original, before = before, None
         in_file = replace(in_file, key=None, moved_from=())
     binding = _new_binding(found, before, _without_left_places(in_file, before), given)
@@ -51,14 +53,15 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
 
     old = workspace.of_binding(before).checkouts() if before else []
     left = [each for each in old if each.remote and each.path != here.checkout(each.kind).path]
-    moved_from = in_file.moved_from
+    moved_from = moving.parse_places(in_file.moved_from)
     for checkout in left:
         moving.fetch_what_is_left(checkout, here, mode)
         if move:
-            moving.push_history(checkout, here.checkout(checkout.kind), here, mode)
-            moved_from += (checkout.path.name,)
+            taken = moving.push_history(checkout, here.checkout(checkout.kind), here, mode)
+            moved_from[checkout.path.name] = taken or moved_from.get(checkout.path.name, "")
     _clone(here, mode)
-    wrote = project_file.write(found.root, ProjectFile(binding.key, binding.team, binding.ledger, moved_from))
+    stated = ProjectFile(binding.key, binding.team, binding.ledger, moving.spell_places(moved_from))
+    wrote = project_file.write(found.root, stated)
     with bindings.editing() as known:
         others = (_without(each, found) if each == original else each for each in known)
         known[:] = [each for each in others if each.home != binding.home] + [binding]
@@ -66,17 +69,29 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
     handled = {checkout.path for checkout in here.checkouts()}
     for checkout in left:
         is_same_store = checkout.path.name in moved_from and (move or not getattr(given, checkout.kind))
-        records = adopt_local.after_move(here, checkout, is_same_store=is_same_store)
+        moved_at = moved_from.get(checkout.path.name, "")
+        records = adopt_local.after_move(here, checkout, is_same_store=is_same_store, moved_at=moved_at)
         if records is not None:
             carried[checkout.kind] += records
             handled.add(checkout.path)
             moved.note_left(checkout, here.checkout(checkout.kind))
+            moving.keep_fetched_texts(checkout, here.checkout(checkout.kind))
     reports = [runner.run(here.checkout(each.kind), [here], mode) for each in left] if move else []
     cache.prepare(str(here.root))
-    return Bound(here, carried, wrote, _unpushed_warnings(old, handled), reports)
+    warnings = _unpushed_warnings(old, handled)
+    warnings += [warning for each in left if move for warning in moving.left_behind(each)]
+    return Bound(here, carried, wrote, warnings, reports)
 
 
-def _is_a_copy(found: project.Project, before: Binding | None, in_file: ProjectFile, given: ProjectFile) -> bool:
+def _has_become_its_own(found: project.Project, before: Binding, in_file: ProjectFile) -> bool:
+    """Whether this copy had joined another project here, and a teammate has since given it a key of its own."""
+    is_shared = bool(set(before.origins) - set(found.origins)) if found.origins else _is_elsewhere(before, found)
+    return is_shared and in_file.key not in (None, before.key)
+
+
+def _is_a_copy(
+    found: project.Project, before: Binding | None, in_file: ProjectFile, given: ProjectFile, move: bool
+) -> bool:
     """Whether the folder has another project's `.ox.toml`, and is being bound to somewhere else."""
     known = before or in_file
     has_original = before is not None and _is_elsewhere(before, found)
@@ -84,24 +99,26 @@ def _is_a_copy(found: project.Project, before: Binding | None, in_file: ProjectF
     if not any(new and (old or has_original) and not _same_remote(new, old) for new, old in pairs):
         return False
     if before and has_original and before.home in found.origins:
-        if any(new and old and not _same_remote(new, old) for new, old in pairs):
+        if not move and any(new and old and not _same_remote(new, old) for new, old in pairs):
             raise BadInput(
                 f"This folder has the same origin as {before.root}, so binding it elsewhere would bind that too.",
                 "For a new project, give it its own origin first. To rebind both, run this there, or add --move.",
             )
         return False
-    return before is None or has_original or not set(found.identities) & {before.home, *before.origins, *before.places}
+    if before and not has_original and set(found.identities) & {before.home, *before.origins, *before.places}:
+        return False
+    if before and move:
+        raise BadInput(
+            f"This folder is a copy of the project at {before.root}, and --move would move that project's store.",
+            "To move it, run this there. To make this copy a project of its own, leave out --move.",
+        )
+    return True
 
 
 def _is_elsewhere(binding: Binding, found: project.Project) -> bool:
     """Whether the bound project lives on in another repository on this machine."""
-    root = Path(binding.root)
-    return root.is_dir() and project.find(root).places[0] != found.places[0]
-
-
-def _keeps_its_root(binding: Binding, found: project.Project) -> bool:
-    """A fork or a copy that joins a project does not take the original's place."""
-    return binding.home not in found.identities and _is_elsewhere(binding, found)
+    there = project.find(Path(binding.root)) if Path(binding.root).is_dir() else None
+    return bool(there and there.places[0] != found.places[0] and bindings.of(there) == binding)
 
 
 def _without(binding: Binding, found: project.Project) -> Binding:
@@ -162,7 +179,8 @@ def _new_binding(found: project.Project, before: Binding | None, in_file: Projec
         key=in_file.key or binding.key,
         team=pick(given.team, in_file.team, binding.team),
         ledger=pick(given.ledger, in_file.ledger, binding.ledger),
-        root=before.root if before and _keeps_its_root(before, found) else str(found.root),
+        # A fork, a copy or a second clone that joins a project does not take the original's place.
+        root=before.root if before and _is_elsewhere(before, found) else str(found.root),
     )
 
 

@@ -83,6 +83,7 @@ SECRETS = [
 ]
 
 HARMLESS = [
+    "Login is broken on Windows11!",
     "password: {{ .Values.db.password | b64enc }}",
     f"It starts with `{KEY_LINE.format('BEGIN')}`.",
     'publicKeyToken="31bf3856ad364e35"',

@@ -59,3 +59,28 @@ def test_an_alias_is_the_same_origin_and_its_old_key_holds(ana):
         git(each, "config", "url.git@example.com:acme/.insteadOf", "work:")
     assert places(ana, clone) == places(ana, ana.project)
     assert "Written under the alias" in ana.ox("agent", "prime", cwd=older).out
+
+
+def test_a_teammates_copy_follows_its_new_key_and_leaves_the_original(team, ana, ben):
+    before = places(ben, ben.project)
+    copies = [repository(each, "copy", "git@example.com:acme/copy.git") for each in (ana, ben)]
+    for copy in copies:
+        shutil.copy(ana.project / ".ox.toml", copy)
+    ben.ox("init", cwd=copies[1])
+    other = str(bare(team.root / "other.git"))
+    ana.ox("init", "--team", other, cwd=copies[0])
+    shutil.copy(copies[0] / ".ox.toml", copies[1])
+    ben.ox("init", "--yes", cwd=copies[1])
+    assert (places(ben, ben.project), places(ben, copies[1])) == (before, [other, None])
+
+
+def test_a_copy_that_joined_under_the_same_origin_is_still_a_copy(team, ana):
+    before = places(ana, ana.project)
+    copy = shutil.copytree(ana.project, ana.home / "copy")
+    other = bare(team.root / "other.git")
+    ana.ox("init", cwd=copy)
+    assert "same origin" in ana.ox("init", "--team", other, cwd=copy, status=2).err
+    git(copy, "remote", "set-url", "origin", "git@example.com:acme/copy.git")
+    assert "is a copy" in ana.ox("init", "--team", other, "--move", cwd=copy, status=2).err
+    ana.ox("init", "--team", other, cwd=copy)
+    assert places(ana, ana.project) == before

@@ -126,3 +126,47 @@ def test_a_store_does_not_move_onto_another_history(team, ana, ben):
         member.sync()
     assert "history of its own" in ana.ox("init", "--team", other, "--move", status=2).err
     assert ana.status()["remote"] == str(team.remote)
+
+
+def follow(member, mover):
+    shutil.copy(mover.project / ".ox.toml", member.project)
+    member.ox("init", "--yes")
+    member.sync()
+
+
+def test_a_move_keeps_deletions_and_brings_back_nothing_that_the_new_place_removed(team, ana, ben):
+    cy = team.member("cy")
+    for name in ("old", "a", "leak"):
+        ana.write(f"docs/{name}.md", f"About {name}\n")
+        ana.sync()
+    ben.sync()
+    (ana.path() / "docs/old.md").unlink()
+    new = bare(team.root / "new.git")
+    before_the_leak = ana.git("rev-parse", "HEAD~")
+    ana.ox("init", "--team", new, "--move")
+    assert git(new, "ls-tree", "--name-only", "main:docs").split() == ["a.md", "leak.md"]
+    git(new, "update-ref", "refs/heads/main", before_the_leak)
+
+    ben.git("mv", "docs/a.md", "docs/b.md")
+    ben.write("docs/oops.md", "By mistake\n")
+    ben.sync()
+    follow(ben, ana)
+    (ben.home / ben.status()["path"] / "docs/oops.md").unlink()
+    ben.sync()
+    follow(cy, ana)
+    assert git(new, "ls-tree", "--name-only", "main:docs").split() == ["b.md", "old.md"]
+
+
+def test_another_project_of_the_team_is_told_to_follow(team, ana):
+    two = ana.home / "two"
+    two.mkdir()
+    ana.ox("init", "--team", team.remote, cwd=two)
+    ana.put("Kilns cool overnight")
+    ana.sync()
+    new = bare(team.root / "new.git")
+    assert f"{two} still uses the old place" in ana.ox("init", "--team", new, "--move").err
+    ana.ox("memory", "put", "Written in the second project", cwd=two)
+    assert f"ox init --team {new} --move" in ana.ox("sync", cwd=two, status=None).err
+    ana.ox("init", "--team", new, "--move", cwd=two)
+    ana.ox("status", "--check", cwd=two)
+    assert git(new, "grep", "-l", "second project", "main")
