@@ -3,6 +3,7 @@
 import os
 
 from cli import output
+from core.errors import NeedsPerson
 from core.workspace import cache
 
 TYPE_CHECKING = False
@@ -31,6 +32,12 @@ def shell_session() -> str:
         os.environ.get, ("OX_SESSION_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CURSOR_CONVERSATION_ID")
     )
     return next((name for name in names if name and name.isprintable() and len(name) <= 100), "")
+
+
+def refuse_agent(deed: str, way_out: str) -> None:
+    agent = shell_agent()
+    if agent:
+        raise NeedsPerson(f"Only a person {deed}, and this is {agent}'s shell. Nothing was changed.", way_out)
 
 
 def always_syncs() -> bool:

@@ -3,11 +3,15 @@
 import os
 import time
 from collections.abc import Callable, Iterable
-from typing import TypeVar
 
 from core.errors import BadInput
 
-T = TypeVar("T")
+TYPE_CHECKING = False  # the hooks load this module
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
 _last_tick = 0
 
 
@@ -32,11 +36,12 @@ def from_bytes(data: bytes) -> str:
 
 
 def short(identifier: str) -> str:
-    """The end of a UUIDv7, since those made at one time all begin alike."""
-    return identifier[-8:]
+    """The end of a UUIDv7, since those made at one time all begin alike. An observation's keeps its line."""
+    name, _, line = identifier.rpartition(".")
+    return f"{name[-8:]}.{line}" if name and line.isdecimal() else identifier[-8:]
 
 
-def pick(items: Iterable[T], typed: str, id_of: Callable[[T], str], noun: str, lister: str) -> T:
+def pick(items: "Iterable[T]", typed: str, id_of: "Callable[[T], str]", noun: str, lister: str) -> "T":
     """The one item whose id is `typed`, begins with it or ends with it. `lister` is the command that lists them."""
     wanted = typed.strip().lower()
     candidates = [(id_of(item).lower(), item) for item in items]

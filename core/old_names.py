@@ -132,6 +132,7 @@ OLD_CONFLICTS = "cli.old_conflicts."  # and of those that took a decision as a w
 
 # today's module: {a name that it no longer has: what took its place, with its module if that is another}
 NAMES = {
+    "cli.commands.memory.distillation": {"retract": "cli.commands.memory.retracting.retract"},
     "cli.agents.agent": {"prose": "message_text"},
     "cli.agents.edits": {
         "REMEMBER": "cli.agents.entries.REMEMBER",

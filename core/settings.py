@@ -25,6 +25,7 @@ class Setting(NamedTuple):
     bounds: tuple[int, int] | None = None
     program: bool = False  # it names a program to run, so the web page may not set it
     team: bool = False  # it counts in the team's settings too, so it must never name a program or a URL
+    team_wins: bool = False  # over the user's own value
 
     def accepts(self, value: object) -> bool:
         if type(value) is not type(self.default):
@@ -67,6 +68,13 @@ _ROWS = (
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
     Setting("distill.model", "", "What words the summaries: claude, codex, gemini or a program's path.", program=True),
     Setting("model.timeout_seconds", 60, "How long a model may take over a summary or a suggestion.", bounds=(1, 900)),
+    Setting(
+        "review.required",
+        False,
+        "A shared memory that an agent writes or changes waits for a person's approval.",
+        team=True,
+        team_wins=True,
+    ),
     Setting(
         "sessions.record",
         "off",

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from core import wording
 from core.search import quoting
 from core.search.searcher import Searcher
+from core.workspace import branches
 from recall import select
 from recall.pages import TeamPages
 from recall.render import fair_shares
@@ -19,6 +20,7 @@ This team shares one memory, `ox`, among its people and their coding agents. Not
 - Record a surprise, a correction from your user, a decision and its reason, or a failure and its cure, as it happens: \
 `ox memory put "one fact that stands on its own"`. Name the files concerned and quote the error, so that it reaches \
 whoever meets them next. No secrets, and nothing that the code says.
+- If your fact makes an older note untrue, add `--replaces ID`.
 - Keep a lasting rule where every session sees it: `ox remember "…"`.
 - Warn teammates of work in progress: `ox murmur --files PATH "what you are changing"`.
 - If a sandbox refuses these, use ox's MCP tools: observation_put, memory_write, murmur.
@@ -38,7 +40,7 @@ def compose(library: Searcher, warning: str | None, notices: Sequence[str] = ())
     view = library.view
     tree = freshness.code_of(view)
     choices = select.choose(library, tree)
-    opening = [_HOW, *notices, *_newer_formats(choices)]
+    opening = [_HOW, *_on_a_branch(view.root), *notices, *_newer_formats(choices)]
     if warning:
         opening.append(f"Tell your user: {quoting.cut(quoting.inert(warning), 500)}")
     pages = TeamPages(library)
@@ -59,6 +61,13 @@ def compose(library: Searcher, warning: str | None, notices: Sequence[str] = ())
     memories.kept.sort(key=lambda number: select.GROUPS.index(choices[number].group))
     lines = [*opening, *(line for section in sections for line in section.lines()), *closing]
     return Primed(quoting.block("memory", lines), choices, listed, (len(guide.kept), guide.total))
+
+
+def _on_a_branch(root: str) -> list[str]:
+    branch = branches.current(root)
+    if not branch or branches.default(root) in ("", branch):
+        return []
+    return ["You are on an unmerged branch. Add `--branch-only` to a fact that is true only once this work is merged."]
 
 
 def _first_bytes(lines: Iterable[str], room: int) -> list[str]:

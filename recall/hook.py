@@ -54,6 +54,7 @@ class _Run:
         self.own_murmurs: list[Hit] = []  # those that this session sent
         self.topic: list[str] = []
         self.is_complete = False
+        self.is_behind = False
 
     def answer(self, entered: float) -> str:
         limit = deadline.within(SECONDS, entered, self._find)
@@ -82,6 +83,7 @@ class _Run:
             if verdict.offered:
                 self.notes[verdict.hit] = kind
         self.topic = chooser.topic
+        self.is_behind = self.searcher.behind or any(index.holds.behind for index in self.searcher.indexes)
         self.is_complete = True
         if self.notes:
             _check_citations(self.searcher, list(self.notes))
@@ -96,7 +98,7 @@ class _Run:
         reason = ""
         if not self.is_complete:
             reason = f"gave up after {limit}"
-        elif self.searcher and self.searcher.behind:
+        elif self.is_behind:
             reason = "missed the newest records, since the index is behind"
         if reason:
             background.index_soon(self.folder)
@@ -104,6 +106,7 @@ class _Run:
         deadline.count_run(reason and f"The {hook} hook {reason}, in {self.folder}.")
 
     def _say_once(self, searcher: Searcher) -> str:
+        from core.search import recency
         from recall import render
 
         view = searcher.view
@@ -113,6 +116,7 @@ class _Run:
             refused = {kind for kind in new.values() if over_budget(session, kind, view.settings)}
             notes = [hit for hit, kind in new.items() if kind not in refused]
             murmurs = [hit for hit in self.murmurs if name(hit) not in session.shown]
+            recency.mark([hit.document for hit in notes])
             text = render.render_context(view.key, notes, murmurs)
             update.shown([name(hit) for hit in (*notes, *murmurs, *self.own_murmurs)])
             if notes:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from core.search import recency
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace.scope import View
@@ -51,6 +52,7 @@ def explain(view: View, moment: Moment, session: Session) -> Reply:
             verdict.refuse("the session has used up recall.session_bytes")
     hits = [verdict.hit for _, verdict in verdicts if verdict.offered]
     freshness.count_and_check(view, hits, counted=False)
+    recency.mark([hit.document for hit in hits])
     said = render_context(view.key, hits, murmurs)
     for _, verdict in verdicts:
         if verdict.offered and verdict.hit not in hits:

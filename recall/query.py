@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from core.errors import BadInput, OxError
-from core.search import index, ranking
+from core.search import index, ranking, recency
 from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
@@ -69,6 +69,7 @@ def find(
         raise OxError(f"The search index cannot be used: {error}.", "Try again, or run `ox index --rebuild`.") from None
     best = ranking.distinct(hits, limit)
     freshness.count_and_check(view, best, counted=counted)
+    recency.mark([hit.document for hit in best])
     return best
 
 
@@ -78,4 +79,6 @@ def update_index(view: View, rebuild: bool, progress: Progress | None = None) ->
         for repo in view.repos:
             index.delete(repo)
     with Searcher(view, SOURCES, progress=progress) as searcher:
+        for each in searcher.indexes:
+            each.conditions(Filters())  # renews what is cached about merged branches
         return {each.repo.kind: each.size()[0] for each in searcher.indexes}

@@ -8,6 +8,7 @@ import teamctx.documents.source
 import teamctx.handbook.source
 import teamctx.memories.source
 from core.search.document import Reader, Source
+from teamctx import rulings
 
 
 def _observations() -> Reader:
@@ -16,19 +17,13 @@ def _observations() -> Reader:
     return observations.index_rows
 
 
-def _rulings() -> Reader:
-    from teamctx import rulings
-
-    return rulings.index_rows
-
-
 def _pages() -> Reader:
     from teamctx.distill import rows
 
     return rows.documents
 
 
-RULINGS = Source("rulings", r"memory/\.rulings/.+\.json", _rulings)
+RULINGS = rulings.SOURCE
 SOURCES = (
     Source("observations", r"memory/\.observations/.+\.jsonl", _observations),
     RULINGS,

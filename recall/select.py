@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from core import clock, collector, globs, ids
-from core.search import quoting, records, usage
+from core.search import quoting, recency, records, usage
 from core.search.document import Document
 from core.search.index import Index
 from core.search.searcher import Searcher
@@ -49,6 +49,7 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
     fade_before = clock.stamp(clock.now() - timedelta(fade_days))
     by_agents = [each.id for each in memories if each.details[0]]  # only these can fade
     idle = usage.idle(by_agents, fade_before)
+    out_of_use = {index: index.out_of_use(each.id for each in memories) for index in searcher.indexes}
 
     @cache
     def changed_files() -> globs.FileSet:
@@ -61,6 +62,8 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
     groups: dict[str, list[Choice]] = {group: [] for group in (*GROUPS, "")}
     for memory in memories:
         _, title, scope, state, pinned, shown, withdrawn = memory.details
+        if memory.id in out_of_use[memory.home]:
+            withdrawn = visibility.why_hidden(memory.home.passage(memory.number))
         changed = has_changed(memory.files)
         reason = visibility.why_not_listed(withdrawn, state, memory.until, "always" if pinned else shown, changed)
         if not (reason or pinned) and memory.id in idle and memory.time < fade_before:
@@ -84,8 +87,9 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
 def lines(view: View, code: ProjectTree, choices: list[Choice]) -> Iterator[str]:
     """A line for each memory that may be listed, up to the number that the settings allow."""
     listed = [each for each in choices if each.group]
-    for number, choice in enumerate(listed[: int(view.settings["memory.list_lines"])]):
-        memory = choice.home.passage(choice.number)
+    memories = [each.home.passage(each.number) for each in listed[: int(view.settings["memory.list_lines"])]]
+    recency.mark(memories)
+    for number, (choice, memory) in enumerate(zip(listed, memories, strict=False)):
         freshness.mark_doubts(code, [memory])
         is_favoured = memory.details.get("forked") or (choice.group == PINNED and number < MOST_PINNED)
         # In a long list, more titles help an agent more than longer ones do.
@@ -100,6 +104,6 @@ def _line(memory: Document, room: int) -> str:
         text = memory.text
     else:
         text = f"{memory.title}: {memory.text}"
-    marks = (details.get("category", ""), "pinned" if details.get("pinned") else "", memory.note)
+    marks = (details.get("category", ""), "pinned" if details.get("pinned") else "", recency.said(memory), memory.note)
     about = quoting.cut(quoting.inert(", ".join(filter(None, marks))), 160)
     return f"> [{quoting.inert(ids.short(memory.id))}] ({about}) {quoting.cut(quoting.inert(text), room)}"

@@ -50,7 +50,7 @@ def _pinned_and_newest(view: View) -> tuple[Source, bool]:
             is_partial = True
             pinned = git.attempt(Path(repo.path), "grep", "-lziE", "^.?pinned.?:[^a-z]*(true|yes)", notes).stdout
             chosen.update(re.findall(rf"{notes}:([^/]+)/", pinned.decode(errors="replace")))
-    pattern = rf"(memory/notes/(?:{'|'.join(map(re.escape, chosen))})/)[^/]+\.md"
+    pattern = rf"(memory/notes/(?:{'|'.join(map(re.escape, chosen))})/){memories.FILE}"
     return Source("memories", pattern, memories.SOURCE.load_reader), is_partial
 
 

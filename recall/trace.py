@@ -2,14 +2,14 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from core import text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
-from core.search import marks
+from core.search import marks, standing
 from core.search.disputes import take_the_same_side
 from core.search.english import Wording
 from core.workspace.workspace import Workspace
@@ -45,8 +45,7 @@ def sources(here: Workspace, ids: Sequence[str]) -> tuple[list[Fact], set[str]]:
 
 def _find_sources(db: sqlite3.Connection, ids: Sequence[str]) -> tuple[list[Fact], set[str]]:
     found = selection.with_ids(db, ids, table="facts")
-    live = selection.with_ids(db, ids)
-    return found, {each.id for each in found} - {each.id for each in live}
+    return found, {each.id for each in standing.read(db, ids) if each.how in standing.WITHDRAWALS}
 
 
 def why(here: Workspace, typed: str) -> list[Trace]:
@@ -85,22 +84,47 @@ def _find_by_id(db: sqlite3.Connection, typed: str) -> list[Fact]:
     return found
 
 
-def _find_by_session(here: Workspace, db: sqlite3.Connection, typed: str) -> list[Fact]:
-    """Returns the observations that name the session, and those that its recorded commands put."""
-    names = {typed.strip()}
-    put = []
+def sessions(here: Workspace) -> set[str]:
+    """The ids of the sessions that observations name."""
+    with _open_cache(here) as db:
+        return {name for (name,) in db.execute("SELECT DISTINCT session FROM facts WHERE session != ''")}
+
+
+def of_session(here: Workspace, names: Collection[str], recorded: lookup.Found | None) -> list[Fact]:
+    """The observations that name the session or that its recorded commands put, apart from retracted ones."""
+    with _open_cache(here) as db:
+        return _not_retracted(db, _find_by_session(here, db, names, recorded))
+
+
+def _find_by_session(
+    here: Workspace, db: sqlite3.Connection, names: Collection[str], recorded: lookup.Found | None
+) -> list[Fact]:
+    listed = json.dumps(list(filter(None, names)))
+    found = selection.facts(db, f"session {cache.AMONG} OR source {cache.AMONG}", listed, listed, table="facts")
+    if recorded:
+        session = recorded.session
+        commands = [
+            each.text for each in recorded.entries() or () if each.type == "command" and "memory put" in each.text
+        ]
+        for fact in selection.facts(db, "time >= ? AND project = ? AND session = ''", session.started, here.key):
+            if fact.who.startswith(session.author) and any(fact.text in command for command in commands):
+                found.append(fact)
+    return found
+
+
+def _not_retracted(db: sqlite3.Connection, facts: Sequence[Fact]) -> list[Fact]:
+    """A replaced one stays, so that retracting its successor does not bring it back."""
+    effects = standing.read(db, (each.id for each in facts))
+    retracted = {each.id for each in effects if each.how in (standing.RETRACTED, standing.LOST)}
+    return selection.with_ids(db, {each.id for each in facts} - retracted, table="facts")
+
+
+def _recorded_session(here: Workspace, typed: str) -> tuple[set[str], lookup.Found | None]:
     try:
         found = lookup.find(here, typed)
-        names |= {found.session.id, found.session.name, found.session.native}
-        commands = [each.text for each in found.entries() or () if each.type == "command" and "memory put" in each.text]
     except BadInput:  # it was not recorded, but observations may still name it
-        pass
-    else:
-        for fact in selection.facts(db, "time >= ? AND project = ? AND session = ''", found.session.started, here.key):
-            if fact.who.startswith(found.session.author) and any(fact.text in command for command in commands):
-                put.append(fact)
-    listed = json.dumps(list(filter(None, names)))
-    return selection.facts(db, f"session {cache.AMONG} OR source {cache.AMONG}", listed, listed) + put
+        return {typed.strip()}, None
+    return {typed.strip(), found.session.id, found.session.name, found.session.native}, found
 
 
 def select_for_retraction(
@@ -115,13 +139,13 @@ def select_for_retraction(
         if ids:
             found = [each for typed in ids for each in _find_by_id(db, typed)]
         elif session:
-            found = _find_by_session(here, db, session)
+            found = _find_by_session(here, db, *_recorded_session(here, session))
         else:
-            recent = selection.facts(db, "time BETWEEN ? AND ?", since, until or "9")  # "9" sorts after any stamp
+            recent = selection.facts(db, "time BETWEEN ? AND ?", since, until or "9", table="facts")  # "9" sorts last
             found = [each for each in recent if each.who.casefold() == author.strip().casefold()]
         if not found:
             raise BadInput("No observation matches that.", "Nothing was changed. `ox query --since 1d` lists some.")
-        return selection.with_ids(db, (each.id for each in found))
+        return _not_retracted(db, found)
 
 
 def retract(here: Workspace, facts: Sequence[Fact], reason: str = "") -> None:
@@ -148,8 +172,12 @@ def settle(here: Workspace, typed: str, *, both: bool, reason: str = "") -> list
         if len(matching) != 1:
             raise BadInput(f"{typed!r} is not one side of an open dispute.", "`ox memory disputes` lists them.")
         sides = selection.sides(db, matching[0])
+        # A dispute that was settled two ways is open again, and this ruling overrules both.
+        earlier = standing.read(db, (name for side in sides for name in side.ids), "effects")
+    undoes = rulings.undoing(each for each in earlier if each.how in (standing.LOST, standing.REPLACED))
     if both:
-        rulings.record(here.open("team"), Ruling((), tuple(side.ids[-1] for side in sides), reason), here.author)
+        ruling = Ruling((), tuple(side.ids[-1] for side in sides), reason, undoes=undoes)
+        rulings.record(here.open("team"), ruling, here.author)
         return []
     # A dispute may list one claim in two wordings, and then both are right.
     right = [Wording(side.first.text) for side in sides if side.first.key in keys]
@@ -157,5 +185,7 @@ def settle(here: Workspace, typed: str, *, both: bool, reason: str = "") -> list
     for side in sides:
         if not any(take_the_same_side(each, Wording(side.first.text)) for each in right):
             wrong += side.facts
-    rulings.record(here.open("team"), Ruling(tuple(each.id for each in wrong), (), reason), here.author)
+    retracts = tuple(each.id for each in wrong)
+    keeps = tuple(name for side in sides for name in side.ids if name not in retracts)
+    rulings.record(here.open("team"), Ruling(retracts, (), reason, keeps, undoes=undoes), here.author)
     return wrong

@@ -17,6 +17,7 @@ from core.search.document import Document
 if TYPE_CHECKING:
     from core.repo.checkout import Checkout
     from core.repo.identity import Author
+    from core.repo.pending import Along
     from core.repo.snapshot import Snapshot
 
 FOLDER = "memory/.observations"
@@ -84,14 +85,20 @@ def new_file(facts: Sequence[Fact], *, who: str, project: str, session: str = ""
 
 
 def record(
-    checkout: "Checkout", facts: Sequence[Fact], *, author: "Author", project: str, session: str = ""
+    checkout: "Checkout",
+    facts: Sequence[Fact],
+    *,
+    author: "Author",
+    project: str,
+    session: str = "",
+    along: "Along | None" = None,
 ) -> list[str]:
     """Stores `facts` as one new file, and returns their ids."""
     from core.repo import store
     from core.repo.pending import Write
 
     path, data, fact_ids = new_file(facts, who=author.name, project=project, session=session)
-    store.save(checkout, [Write(path, data)], subject(facts[0].text), author)
+    store.save(checkout, [Write(path, data), *(along(fact_ids) if along else ())], subject(facts[0].text), author)
     return fact_ids
 
 

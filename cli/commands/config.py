@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, writing
 from cli.options import Json
 from core import settings
 from core.errors import BadInput
@@ -36,7 +36,7 @@ def _here() -> str | None:
 def _entry(name: str, key: str | None) -> dict[str, settings.Value]:
     setting = settings.known(name)
     value, source = settings.read(name, key)
-    if setting.team and source == "default":
+    if setting.team:
         from core.workspace import team_settings, workspace
 
         value, source = team_settings.with_team(workspace.current(), name, settings.Reading(value, source))
@@ -61,6 +61,8 @@ def _change_for_team(name: str, typed: str | None, project: bool, as_json: bool)
 
     if project:
         raise BadInput("A team setting holds for all of the team's projects.", "Give --team or --project, not both.")
+    if name == "review.required":
+        writing.refuse_agent("changes review.required", "Ask your user to run this.")
     here = workspace.current()
     value = team_settings.change(here, name, typed)
     done = f"Unset {name}" if value is None else f"Set {name} to {settings.spelled(value)}"

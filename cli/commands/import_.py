@@ -7,7 +7,7 @@ import typer
 
 from cli import output, syncing, writing
 from cli.options import Json
-from core import ids
+from core import ids, json_values
 from core.errors import BadInput, OxError
 from core.repo import urls
 from core.repo.snapshot import Snapshot
@@ -52,6 +52,10 @@ def import_document(
         line = f"Already imported, to {result['path']}. --force imports it again."
     elif text:
         output.message(f"Only the text is stored, not {file} itself.")
+    if result["replaced"]:
+        line += (
+            f"\nIt replaces {', '.join(json_values.strings(result, 'replaced'))}. `ox memory restore ID` undoes that."
+        )
     raise typer.Exit(writing.finish(here, "team", result, line, as_json))
 
 

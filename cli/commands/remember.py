@@ -8,9 +8,20 @@ import typer
 
 from cli import output
 from cli.commands.memory import options
-from cli.commands.memory.options import Alternatives, Category, Cites, File, Rationale, Tags, Title
+from cli.commands.memory.options import (
+    Alternatives,
+    BranchOnly,
+    Category,
+    Cites,
+    File,
+    Rationale,
+    Replaces,
+    Tags,
+    Title,
+)
 from cli.options import Json
 from core.errors import BadInput
+from flows.corrections import writing
 from teamctx.memories.model import CATEGORIES, Fields
 
 _PREFIX = re.compile(rf"\s*({'|'.join(CATEGORIES)}):(?:\s+|\Z)", re.IGNORECASE)
@@ -32,6 +43,8 @@ def remember(
     alternatives: Alternatives = None,
     file: File = None,
     as_json: Json = False,
+    replaces: Replaces = None,
+    branch_only: BranchOnly = False,
 ) -> None:
     """Keep a lasting fact, which new agent sessions are shown.
 
@@ -60,10 +73,10 @@ def remember(
         alternatives=alternatives or "",
         citations=writer.cite(cites or (), Path.cwd()),
     )
-    stored, warning = writer.remember(fields)
-    if warning:
-        output.message(warning, "yellow")
-    options.finish(writer, None, stored, "Remembered", as_json)
+    stored, done = writing.remember(writer, fields, replaces=replaces or (), branch_only=branch_only)
+    if done.twin:
+        output.message(f"It nearly repeats {done.twin.id}, {done.twin.details['heading']!r}.", "yellow")
+    options.finish(writer, None, stored, "Remembered", as_json, done)
 
 
 def _take_category(category: str | None, text: str) -> tuple[str | None, str]:

@@ -12,7 +12,7 @@ from cli.commands.memory.options import Category, File, Tags, Title, read_text, 
 from cli.options import Everything, Json
 from core import clock, ids, wording
 from core import text as texts
-from core.errors import BadInput, NeedsPerson, OxError
+from core.errors import BadInput, OxError
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from flows.suggestions import review
@@ -21,7 +21,7 @@ from flows.suggestions.suggestion import Suggestion
 
 app = typer.Typer(
     no_args_is_help=True,
-    help="Review the memories that ox suggests from sessions, docs and clean-ups.\n\nExample: `ox suggestions review`",
+    help="Review the memories that ox suggests, and those that wait for approval.\n\nExample: `ox suggestions review`",
 )
 app.command("run")(suggestions_run.run)
 
@@ -126,12 +126,9 @@ def edit(
 
 def _workspace_of_a_person() -> Workspace:
     """An editor's terminal may carry an agent's variables, so with a terminal it may be a person."""
-    agent = writing.shell_agent()
-    if agent and not output.has_terminal():
-        raise NeedsPerson(
-            f"Only a person decides on a suggestion, and this is {agent}'s shell. Nothing was changed.",
-            "Ask your user to run `ox suggestions review` in a terminal, or to open `ox ui`.",
-        )
+    if not output.has_terminal():
+        way_out = "Ask your user to run `ox suggestions review` in a terminal, or to open `ox ui`."
+        writing.refuse_agent("decides on a suggestion", way_out)
     return workspace.current()
 
 
@@ -173,7 +170,7 @@ def _show(waiting: Waiting, with_project: bool) -> None:
 
 def _ask_about(waiting: Waiting, with_project: bool) -> bool:
     """False when the person wants to stop."""
-    here, name = waiting.here, waiting.suggestion.id
+    here = waiting.here
     verdicts: dict[str, Callable[[Workspace, str], object]] = {"a": _approve, "r": review.reject}
     _show(waiting, with_project)
     while True:
@@ -183,7 +180,7 @@ def _ask_about(waiting: Waiting, with_project: bool) -> bool:
             return answer == "s"
         try:
             if answer in verdicts:
-                verdicts[answer](here, name)
+                verdicts[answer](here, waiting.suggestion.id)
                 return True
             if answer == "e":
                 waiting = Waiting(here, _in_editor(here, waiting.suggestion), waiting.out_of_date)

@@ -10,7 +10,12 @@ if TYPE_CHECKING:
 
 # command words: (module in cli.fast, switches, options with a value, positional parameters)
 _FORMS: dict[tuple[str, ...], tuple[str, dict[str, str], dict[str, str], tuple[str, ...]]] = {
-    ("memory", "put"): ("put", {"--json": "as_json", "--sync": "sync"}, {"--file": "file"}, ("text",)),
+    ("memory", "put"): (
+        "put",
+        {"--json": "as_json", "--sync": "sync", "--branch-only": "branch_only"},
+        {"--file": "file"},
+        ("text",),
+    ),
     ("query",): (
         "query",
         {"--json": "as_json", "--local": "local", "--include-superseded": "superseded"},

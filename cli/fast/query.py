@@ -63,5 +63,6 @@ def as_fields(hit: Hit) -> dict[str, object]:
         "files": list(document.files),
         "note": document.note or None,
         "superseded_by": document.details.get("superseded_by", document.details.get("successor")),
+        "older_than": document.details.get("older_than"),
         "duplicates": [each.document.id for each in hit.repeats],
     }

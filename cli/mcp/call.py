@@ -9,7 +9,8 @@ from core.errors import BadInput
 from core.search.document import Document
 from core.workspace import workspace
 from core.workspace.scope import View
-from teamctx.memories import lookup, rows, rules, visibility
+from teamctx.memories import lookup, rules, visibility
+from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 
 
@@ -19,16 +20,21 @@ class Call:
     view: View
     seen: dict[str, set[str]]  # the versions of each memory that this connection last read or wrote
     subject: str = ""  # the id of the record that it touched, for the log
+    session: str = ""
 
     @cached_property
     def here(self) -> workspace.Workspace:
         return workspace.current()
 
+    @cached_property
+    def editor(self) -> Editor:
+        return Editor(self.here, self.agent, limited=True, session=self.session)
+
     def find(self, typed: str) -> Stored:
         stored = lookup.find(self.here, typed)
         self.subject = stored.memory.id
         rules.check_format(stored.memory)
-        how = visibility.why_hidden(rows.document(stored.memory))
+        how = visibility.why_hidden(lookup.row(self.here, stored.memory))
         if how:
             raise BadInput(
                 f"The memory {ids.short(self.subject)} is {how}.",

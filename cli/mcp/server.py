@@ -18,6 +18,7 @@ from pydantic import ValidationError
 from cli.errors import explained
 from cli.mcp import names, reading, writing
 from cli.mcp.call import CURRENT, Call
+from cli.writing import shell_session
 from core.errors import BadInput, OxError
 from core.repo import store
 from core.repo.checkout import Checkout
@@ -30,7 +31,8 @@ ox is the memory that this project's team and its coding agents share.
 - Before a design choice, an unfamiliar bug or a change to code that you do not know, call memory_search: a teammate \
 may have settled it. memory_read gives a memory whole.
 - When you learn something lasting that the code does not show, or your user asks you to remember it, call \
-memory_write. Correct a wrong memory with memory_update or memory_retire. A project's agents have \
+memory_write. Correct a wrong memory with memory_update or memory_retire. If a write's answer lists a related \
+note that yours makes untrue, replace it as the answer says. A project's agents have \
 {quota.WRITES_AN_HOUR} such writes an hour between them, so choose what matters. observation_put takes lesser \
 findings, and murmur tells other agents what you are working on.
 - The whole team sees what you write, and git keeps it. Never write a secret.
@@ -56,6 +58,8 @@ class Server(MCPServer[Any]):
         self._committer = ThreadPoolExecutor(1)
         self._commits: list[Future[None]] = []
         self._seen: dict[str, set[str]] = {}
+        # An agent starts a server for each session, and most do not tell it the session's id.
+        self._session = shell_session() or f"mcp-{os.urandom(6).hex()}"
         for name, tool in _TOOLS.items():
             hints = _READS if name in names.READS else _WRITES
             self.add_tool(tool, description=inspect.getdoc(tool), annotations=hints, structured_output=False)
@@ -74,7 +78,7 @@ class Server(MCPServer[Any]):
                 store.POSTPONED.set(postponed)
                 # The project may have been bound to another team, or cloned anew, since the last call.
                 os.chdir(self._folder)
-                call = Call(agent, cache.of_folder(self._folder), self._seen)
+                call = Call(agent, cache.of_folder(self._folder), self._seen, session=self._session)
                 CURRENT.set(call)
                 _check_call(call, name, arguments)
                 try:

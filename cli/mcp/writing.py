@@ -3,20 +3,23 @@
 import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
 
-from cli import writing
+from cli import writing, written
 from cli.mcp.call import CURRENT, Call, heads
 from cli.mcp.reading import Id, Path
 from core import ids
 from core.errors import BadInput
 from core.search import quoting
+from flows.corrections import replacing
+from flows.corrections.writing import put, remember
 from ledger.murmurs import send
 from ledger.murmurs.murmur import IMPORTANCES
-from teamctx import observations, put_input
-from teamctx.memories import lookup, quota, rules
+from teamctx import named, observations, put_input
+from teamctx.memories import quota, rules
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, Fields
@@ -31,6 +34,9 @@ _CITE = Field(
 )
 _RATIONALE = Field(description="For a decision: why.")
 _ALTERNATIVES = Field(description="For a decision: what was rejected, and why.")
+_REPLACES = Field(max_length=300, description="The id of an observation, memory or document that this makes untrue.")
+_BRANCH_ONLY = Field(description="It is true only of this branch's work. Others get it once that is merged.")
+_HOW_TO_REPLACE = 'memory_update(id="{}", replaces=ID)'
 
 
 def memory_write(
@@ -41,6 +47,8 @@ def memory_write(
     cite: Annotated[Sequence[Path], _CITE] = (),
     rationale: Annotated[str, _RATIONALE] = "",
     alternatives: Annotated[str, _ALTERNATIVES] = "",
+    replaces: Annotated[str, _REPLACES] = "",
+    branch_only: Annotated[bool, _BRANCH_ONLY] = False,
 ) -> str:
     """Save one lasting fact about this project as a curated memory, which the whole team and its agents will see.
 
@@ -48,16 +56,16 @@ def memory_write(
     of a hard bug. Search first, and prefer memory_update to a repeat. Never save secrets or the progress of a task.
     """
     call = CURRENT.get()
-    editor = Editor(call.here, call.agent, limited=True)
+    editor = call.editor
     fields = Fields(text, title, category=category, tags=tuple(tags), rationale=rationale, alternatives=alternatives)
     fields = editor.check(replace(fields, citations=editor.cite(cite)))
-    twin = lookup.near_duplicate(call.here, fields.text)
-    stored = quota.within_allowance(call.here.key, lambda: editor.create(fields))
-    answer = _report_saved(call, "Saved", stored)
-    if twin:
-        repeated = f"{quoting.inert(ids.short(twin.id))}, {quoting.quoted(twin.heading, 200)}"
-        answer += f"\nIt nearly repeats memory {repeated}. If they say the same, retire one."
-    return answer
+    write = partial(remember, editor, fields, replaces=_as_seen(call, replaces), branch_only=branch_only)
+    stored, done = quota.within_allowance(call.here.key, write)
+    lines = [_report_saved(call, "Saved", stored), *written.lines(done, call.here.key, _HOW_TO_REPLACE)]
+    if done.twin:
+        repeated = f"{quoting.inert(ids.short(done.twin.id))}, {quoting.quoted(done.twin.heading, 200)}"
+        lines.append(f"It nearly repeats memory {repeated}. If they say the same, retire one.")
+    return "\n".join(lines)
 
 
 def memory_update(
@@ -69,12 +77,24 @@ def memory_update(
     cite: Annotated[Sequence[Path] | None, _CITE] = None,
     rationale: Annotated[str | None, _RATIONALE] = None,
     alternatives: Annotated[str | None, _ALTERNATIVES] = None,
+    still_true: Annotated[
+        bool, Field(description='You have checked it against the code: clear "needs check".')
+    ] = False,
+    replaces: Annotated[str, _REPLACES] = "",
 ) -> str:
     """Correct or extend one of this project's curated memories. Read it first. Earlier versions are kept.
 
-    Each argument that you give replaces that field whole, and the others stay. When a memory "needs check" and you have
-    found it still true, give `cite` again to clear the flag.
+    Each argument that you give replaces that field whole, and the others stay. When a memory "needs check",
+    memory_read shows what changed in its code. Give `still_true`, with a new text if it needs one. With only
+    `replaces`, `id` may be an observation's too.
     """
+    is_edit = still_true or any(
+        each is not None for each in (text, title, category, tags, cite, rationale, alternatives)
+    )
+    if replaces.strip() and is_edit:
+        raise BadInput("`replaces` goes in a call of its own.", "Nothing was changed.")
+    if replaces.strip():
+        return _replace(replaces, id)
 
     def edit(editor: Editor, stored: Stored) -> Stored:
         given = {
@@ -87,6 +107,8 @@ def memory_update(
             "alternatives": alternatives,
         }
         changes = {name: value for name, value in given.items() if value is not None}
+        if still_true:
+            return editor.confirm(editor.change(stored, "edit", **changes))
         if not changes:
             raise BadInput("There is nothing to change.", "Give the new text, or another field.")
         return editor.change(stored, "edit", **changes)
@@ -110,9 +132,29 @@ def memory_retire(
     return _change(id, "Marked as stale", lambda editor, stored: editor.mark_stale(stored, reason, successor))
 
 
+def _replace(typed: str, successor: str) -> str:
+    call = CURRENT.get()
+    write = partial(replacing.replace_by, call.editor, _as_seen(call, typed), successor)
+    replaced, _ = quota.within_allowance(call.here.key, write)
+    call.subject = replaced[0].id
+    return _finish(call, "team", "\n".join(written.replaced_lines(replaced)))
+
+
+def _as_seen(call: Call, typed: str) -> list[str]:
+    """The id of the record to replace, if one is named. A memory must not have changed since the agent read it."""
+    if not typed.strip():
+        return []
+    record = named.find(call.here, typed)
+    if record.stored:
+        rules.check_agent_has_read(record.stored.memory, call.seen.get(record.id))
+    return [record.id]
+
+
 def observation_put(
     text: Annotated[str, Field(description="One self-contained fact, in a sentence or two.")],
     category: Annotated[str, Field(description=f"One of {', '.join(observations.CATEGORIES)}, if any fits.")] = "",
+    replaces: Annotated[str, _REPLACES] = "",
+    branch_only: Annotated[bool, _BRANCH_ONLY] = False,
 ) -> str:
     """Record something that you noticed or did in the team's raw log, where search will find it.
 
@@ -122,8 +164,14 @@ def observation_put(
     call = CURRENT.get()
     given = {"content": text, "category": category} if category else {"content": text}
     facts = put_input.parse(json.dumps(given))
-    (call.subject,) = observations.record(call.here.open("team"), facts, author=call.here.author, project=call.here.key)
-    return _finish(call, "team", f"Recorded observation {call.subject}.")
+    old = _as_seen(call, replaces)
+    write = partial(
+        put, call.here, facts, agent=call.agent, session=call.session, replaces=old, branch_only=branch_only
+    )
+    done = quota.within_allowance(call.here.key, write) if old else write()
+    (call.subject,) = done.ids
+    answer = _finish(call, "team", f"Recorded observation {call.subject}.")
+    return "\n".join([answer, *written.lines(done, call.here.key, _HOW_TO_REPLACE)])
 
 
 def murmur(
@@ -150,7 +198,7 @@ def _change(typed: str, verb: str, edit: Callable[[Editor, Stored], Stored]) -> 
     def write() -> Stored | None:
         before = call.find(typed)
         rules.check_agent_has_read(before.memory, call.seen.get(before.memory.id))
-        after = edit(Editor(call.here, call.agent, limited=True), before)
+        after = edit(call.editor, before)
         return after if heads(after) != heads(before) else None
 
     stored = quota.within_allowance(call.here.key, write, bool)
@@ -160,7 +208,8 @@ def _change(typed: str, verb: str, edit: Callable[[Editor, Stored], Stored]) -> 
 def _report_saved(call: Call, verb: str, stored: Stored) -> str:
     call.subject = stored.memory.id
     call.seen[call.subject] = heads(stored)
-    return _finish(call, "team", f"{verb}: memory {quoting.inert(call.subject)}.")
+    waits = " Teammates' agents get that once a person has approved it." if stored.memory.drafts else ""
+    return _finish(call, "team", f"{verb}: memory {quoting.inert(call.subject)}.{waits}")
 
 
 def _finish(call: Call, kind: str, answer: str) -> str:

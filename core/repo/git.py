@@ -90,6 +90,14 @@ def text(folder: Path | None, *arguments: str, stdin: bytes = b"", variables: di
     return os.fsdecode(run(folder, *arguments, stdin=stdin, variables=variables)).strip()
 
 
+def in_project(root: str | Path, *arguments: str) -> bytes | None:
+    """Reads a project's code repository, and never fetches, even in a partial clone. None where git fails."""
+    if not os.path.exists(os.path.join(root, ".git")):
+        return None
+    done = attempt(None, "--no-optional-locks", "-c", "protocol.allow=never", "-C", str(root), *arguments)
+    return None if done.returncode else done.stdout
+
+
 def own_setting(name: str) -> str:
     """From the user's and the system's settings, and never from the repository that ox was started in."""
     done = attempt(None, "-C", os.sep, "config", "--get", name, variables={"GIT_DIR": os.devnull})

@@ -4,7 +4,7 @@ import json
 import os
 import time
 from binascii import a2b_base64, b2a_base64
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +22,9 @@ class Write:
     append: bool = False  # add these lines to whatever the file holds by then
     replaces: bytes | None = None  # the version that was edited; if the file has moved on, the tiers decide
     mode: str | None = None  # git's; by default the file keeps its own
+
+
+Along = Callable[[list[str]], list[Write]]  # gives what goes into one commit with the new records of these ids
 
 
 @dataclass(frozen=True)

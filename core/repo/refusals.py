@@ -38,8 +38,8 @@ _REFUSALS = (
     Refusal(
         "signature",
         r"verified signatures?|must be signed|unverified commit|unsigned commit|signed commits?|not signed\b(?!.off)",
-        "The host wants signed commits. Set git up to sign in its global settings, and run `ox config set commit.sign true`. "
-        "The commits that wait are signed too.",
+        "The host wants signed commits. Set git up to sign in its global settings, and run "
+        "`ox config set commit.sign true`. The commits that wait are signed too.",
     ),
     Refusal(
         "message",

@@ -38,7 +38,7 @@ def candidates(index: Index, paths: Sequence[str], filters: Filters, project: st
     names.update(*map(mentions, list(names)))  # "Release Notes.md" is indexed as "Notes.md"
     with_key = f"SELECT passage FROM keys WHERE kind {AMONG} AND name = ? AND value {AMONG}"
     kinds = json.dumps(filters.kinds)
-    wanted, filter_values = filters.as_sql(index.db)
+    wanted, filter_values = index.conditions(filters)
     found = []
     for name, values in (("cited", cited), ("mentioned", names)):
         where = f"number IN ({with_key}) AND project IN ('', ?) AND {wanted} ORDER BY number DESC LIMIT {limit}"

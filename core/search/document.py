@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 SUPERSEDED = "superseded"  # found only on request
 STALE = "stale"  # found, but never above its successor
 DISTILLED = "distilled"  # it repeats observations, so it ranks below them and is never offered unasked
-RETRACTION = "retraction"  # a kind that is never found, and hides the record with its id
+RETRACTION = "retraction"  # a kind that is never found: the `how` and `other` of a `standing.Effect` are its details
 
 
 class Document:
@@ -51,10 +51,14 @@ class Document:
         # What else its kind needs, as JSON. Search itself reads these:
         #   successor, points_to: the id of a record that it must not outrank
         #   curated: people look after it, so its use is counted and no other kind of record stands in for it
+        #   only_for, not_for: the names of the people who alone see it, or who see another document in its place
         #   credit_last_commit: it names no author or time, so its file's last commit gives them
         self.details = details or {}
         # (name, value) pairs that `core.search.records` finds and sorts it by. They are stored, and not read back.
         self.keys = keys
+
+    def remark(self, text: str) -> None:
+        self.note = f"{text}; {self.note}" if self.note else text
 
     @property
     def heading(self) -> str:

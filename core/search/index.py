@@ -7,15 +7,17 @@ records without knowing the others. Each repository has its own index, so teams 
 import json
 import os
 import sqlite3
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from core import clock
-from core.search import database, tokens
+from core.search import database, standing, tokens
 from core.search.document import DISTILLED, SUPERSEDED, Document
+from core.search.holds import Holds
 from core.workspace import cache
-from core.workspace.scope import Repo
+from core.workspace.scope import Repo, View
 
-VERSION = 10  # raise it when the schema, the tokens or a source's output change
+VERSION = 11  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (
@@ -36,7 +38,8 @@ _SCHEMA = f"""
         kind, name, value, passage INTEGER, PRIMARY KEY (kind, name, value, passage)
     ) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS keys_by_passage ON keys (passage, name, value);
-    CREATE TABLE IF NOT EXISTS retracted (id, unit, PRIMARY KEY (id, unit)) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS audiences (passage INTEGER, person, sees, PRIMARY KEY (passage, person)) WITHOUT ROWID;
+    {standing.SCHEMA};
     CREATE TABLE IF NOT EXISTS stems (stem PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{tokens.TOKENIZER}')
 """
@@ -79,7 +82,8 @@ class Filters:
 
     def as_sql(self, db: sqlite3.Connection) -> tuple[str, list[object]]:
         where = Conditions()
-        where.add("id NOT IN (SELECT id FROM retracted)")
+        gone = (standing.RETRACTED, standing.LOST) if self.superseded else standing.WITHDRAWALS
+        where.add(f"NOT EXISTS (SELECT 1 FROM standing WHERE standing.id = passages.id AND +how IN {gone})")
         if not self.superseded:
             where.add("state != ? AND (until = '' OR until >= ?)", SUPERSEDED, clock.stamp()[:10])
         if not self.distilled:
@@ -135,12 +139,45 @@ def match_expression(terms: Sequence[str], operator: str, ending: str = "") -> s
     return f" {operator} ".join('"' + term.replace('"', "") + '"' + ending for term in terms)
 
 
+def _set_aside(document: Document, why: str, **details: str) -> None:
+    document.state = SUPERSEDED
+    document.details = {**document.details, "set_aside": why, **details}
+
+
 class Index:
     """Raises sqlite3.DatabaseError when the file is corrupt or from another version."""
 
-    def __init__(self, repo: Repo, wait: float, path: str = "") -> None:
+    def __init__(self, repo: Repo, wait: float, path: str = "", view: View | None = None, hurry: bool = False) -> None:
         self.repo = repo
+        self.view = view or View("", "", [repo], {})  # of whoever reads
+        self.hurry = hurry
         self.db = database.connect(path or location(repo), VERSION, _SCHEMA, wait)
+
+    @cached_property
+    def holds(self) -> Holds:
+        return Holds(self.db, self.view, self.hurry)
+
+    @cached_property
+    def _for_others(self) -> list[int]:
+        sql = "SELECT passage FROM audiences GROUP BY passage HAVING max(person = ?) != max(sees)"
+        return [number for (number,) in self.db.execute(sql, [self.view.author.encode(errors="replace").decode()])]
+
+    def for_reader(self) -> Conditions:
+        """Leaves out the passages that are meant for other people."""
+        where = Conditions()
+        if self._for_others:
+            where.add(f"+number NOT {AMONG}", json.dumps(self._for_others))
+        return where
+
+    def conditions(self, filters: Filters) -> tuple[str, list[object]]:
+        """What passes the filters, for this reader."""
+        where = self.for_reader()
+        sql, values = filters.as_sql(self.db)
+        where.add(sql, *values)
+        hidden = [*self.holds.hidden, *self.holds.replaced]
+        if hidden and not filters.superseded:
+            where.add(f"+id NOT {AMONG}", json.dumps(hidden))
+        return where.sql, where.values
 
     def heads(self) -> dict[str, str | None]:
         """The commit that each source's records reflect, by the source's name."""
@@ -178,14 +215,14 @@ class Index:
     def _matching(
         self, match: str, filters: Filters, order: str, order_values: list[str], limit: int
     ) -> list[Document]:
-        where, values = filters.as_sql(self.db)
+        where, values = self.conditions(filters)
         numbers = f"""SELECT number FROM search CROSS JOIN passages ON number = search.rowid
             WHERE search MATCH ? AND {where} ORDER BY {order} LIMIT {limit}"""
         return self.select(f"number IN ({numbers})", [match, *values, *order_values])
 
     def newest(self, filters: Filters, limit: int) -> list[Document]:
         """The first passage of each record."""
-        where, values = filters.as_sql(self.db)
+        where, values = self.conditions(filters)
         return self.select(f"part = 0 AND {where} ORDER BY time DESC, id DESC LIMIT {limit}", values)
 
     def passage(self, number: int) -> Document:
@@ -199,20 +236,49 @@ class Index:
             fields["details"] = json.loads(fields["details"] or "{}")
             fields["text"] = self.still_true(fields["text"])
             found.append(Document(**fields))
+        self.mark_standing(found)
         return found
 
+    def mark_standing(self, documents: Sequence[Document]) -> None:
+        """Says on each whether it is retracted, replaced or true only of a branch."""
+        if not documents:
+            return
+        effects = standing.read(self.db, {each.id for each in documents})
+        successors = {each.id: each.other for each in effects if each.how == standing.REPLACED} | self.holds.replaced
+        retracted = {each.id for each in effects if each.how in (standing.RETRACTED, standing.LOST)}
+        for document in documents:
+            branch = self.holds.branch_of.get(document.id)
+            if branch:
+                document.remark(f"true only of the branch {branch}")
+                document.details = {**document.details, "branch_only": branch}
+            if document.id in retracted:
+                _set_aside(document, "retracted")
+            elif document.id in successors:
+                document.remark(f"replaced by {successors[document.id]}")
+                _set_aside(document, "replaced", superseded_by=successors[document.id])
+            elif document.id in self.holds.hidden:
+                _set_aside(document, f"only for the branch {branch}" if branch else "waiting for review")
+
+    def out_of_use(self, names: Iterable[str]) -> set[str]:
+        """Those of the records that are retracted, replaced or held back, for this reader."""
+        if not self.db.execute("SELECT 1 FROM standing LIMIT 1").fetchone():
+            return set()
+        held = self.holds.hidden | self.holds.replaced.keys()
+        return {
+            each.id for each in standing.read(self.db, names) if each.how in standing.WITHDRAWALS or each.id in held
+        }
+
     def still_true(self, text: str) -> str:
-        """The text without its marks, and without the lines that rest on a retracted record."""
+        """The text without its marks, and without the lines that rest on a record which is out of use here."""
         if "<!-- ox" not in text:
             return text
         from core.search import marks
 
-        rows = self.db.execute(f"SELECT id FROM retracted WHERE id {AMONG}", [json.dumps(marks.cited(text))])
-        retracted = {name for (name,) in rows}
+        gone = self.out_of_use(marks.cited(text))
         kept = []
         for line in text.split("\n"):
             bare = marks.stripped(line)
             was_only_a_mark = line and not bare
-            if retracted.isdisjoint(marks.cited(line)) and not was_only_a_mark:
+            if gone.isdisjoint(marks.cited(line)) and not was_only_a_mark:
                 kept.append(bare)
         return "\n".join(kept)

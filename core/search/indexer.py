@@ -5,13 +5,14 @@ can without git, since the prompt hook catches up a few records itself.
 """
 
 import json
+import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 
 from core import clock
 from core.repo import lfs
-from core.search import by_file, loose_objects, tokens
+from core.search import by_file, loose_objects, standing, tokens
 from core.search.document import RETRACTION, Document, Source, Units
 from core.search.index import AMONG, COLUMNS, Index, searchable
 
@@ -19,6 +20,7 @@ LARGEST_FILE = 64 * 2**20
 PASSAGE = 2400  # characters
 MOST_PASSAGES = 500  # a longer text is found by these first ones
 _AT_ONCE = 2000
+_USUAL_BYTES = 10_000  # of a unit, at the most
 _BYTES_AT_ONCE = 4 * 2**20
 _EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 _INSERT = f"INSERT INTO passages (unit, part, {', '.join(COLUMNS)}) VALUES (?, ?{', ?' * len(COLUMNS)})"
@@ -28,10 +30,14 @@ class _CommitGone(Exception):
     """The commit that the index reflected is no longer in the repository."""
 
 
+class _TooMuch(Exception):
+    """Indexing it would keep someone waiting who is in a hurry."""
+
+
 def update(
     index: Index, sources: Sequence[Source], progress: Callable[[str], None] | None = None, most: int | None = None
 ) -> bool:
-    """Returns False, with nothing done, when more than `most` units have changed."""
+    """Returns False, with nothing done, when more than `most` units have changed, or more text than so many hold."""
     db = index.db
     db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON; BEGIN IMMEDIATE")
     with db:
@@ -47,10 +53,29 @@ def update(
         writer = _Writer(index)
         if afresh:
             writer.clear()
-        for difference in differences:
-            _apply(difference, writer, progress)
+        try:
+            for difference in differences:
+                _apply(difference, writer, progress, math.inf if most is None else most * _USUAL_BYTES)
+        except _TooMuch:
+            db.rollback()
+            return False
         db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", [(source.name, head) for source in sources])
     return True
+
+
+def add_last_commits(index: Index, sources: Sequence[Source], commits: int, most: int) -> None:
+    """Fills an empty index with the records of the last few commits: as many commits as fit in `most` units."""
+    from pathlib import Path
+
+    from core.repo import git
+
+    listed = git.text(Path(index.repo.path), "rev-list", "--first-parent", f"-{commits + 1}", index.repo.ref, "--")
+    older: list[str | None] = [*listed.split()[1:], None][:commits]
+    while older:
+        index.db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", [(it.name, older[-1]) for it in sources])
+        if update(index, sources, most=most):
+            return
+        older = older[: len(older) // 2]
 
 
 def read_again(index: Index, sources: Sequence[Source], blobs: Mapping[str, str]) -> None:
@@ -75,7 +100,9 @@ def _differences(
     return [_Difference(index, Units(group), old, head) for old, group in by_commit.items() if old != head]
 
 
-def _apply(difference: "_Difference", writer: "_Writer", progress: Callable[[str], None] | None) -> None:
+def _apply(
+    difference: "_Difference", writer: "_Writer", progress: Callable[[str], None] | None, room: float = math.inf
+) -> None:
     changed = list(difference.changed)
     for start in range(0, len(changed), _AT_ONCE):
         if progress and len(changed) > _AT_ONCE // 4:
@@ -83,11 +110,15 @@ def _apply(difference: "_Difference", writer: "_Writer", progress: Callable[[str
         batch = changed[start : start + _AT_ONCE]
         writer.remove(batch)
         for unit, files in difference.contents(batch):
+            room -= sum(map(len, files.values()))
+            if room < 0:
+                raise _TooMuch
             for document in difference.units.documents(unit, files):
                 if document.details.get("credit_last_commit"):
                     difference.credit(document)
                 writer.add(unit, document)
         writer.flush()
+    standing.update(writer.db, writer.ruled_on)
 
 
 class _Difference:
@@ -234,27 +265,30 @@ class _Writer:
         self.db = index.db
         self.stemmer = tokens.Stemmer()
         self.added: list[tuple[int, str, str]] = []  # the number, head and body of passages not yet searchable
+        self.ruled_on: set[str] = set()  # the records whose standing is to be worked out again
 
     def clear(self) -> None:
-        for table in ("reflects", "passages", "keys", "stems", "retracted"):
+        for table in ("reflects", "passages", "keys", "stems", "audiences", "effects", "standing"):
             self.db.execute(f"DELETE FROM {table}")
         self.db.execute("INSERT INTO search(search) VALUES ('delete-all')")
         self.db.execute("UPDATE totals SET passages = 0, words = 0")
 
     def remove(self, units: Sequence[str]) -> None:
         listed = [json.dumps(units)]
-        self.db.execute(f"DELETE FROM retracted WHERE unit {AMONG}", listed)
+        self.ruled_on |= standing.remove(self.db, units)
         rows = self.db.execute(f"SELECT number, title, text FROM passages WHERE unit {AMONG}", listed)
         removed = [(number, *searchable(title, text)) for number, title, text in rows]
         if removed:
             self.db.executemany("INSERT INTO search(search, rowid, head, body) VALUES ('delete', ?, ?, ?)", removed)
-            self.db.executemany("DELETE FROM keys WHERE passage = ?", [row[:1] for row in removed])
+            for table in ("keys", "audiences"):
+                self.db.executemany(f"DELETE FROM {table} WHERE passage = ?", [row[:1] for row in removed])
             self.db.execute(f"DELETE FROM passages WHERE unit {AMONG}", listed)
             self._count(removed, -1)
 
     def add(self, unit: str, document: Document) -> None:
         if document.kind == RETRACTION:
-            self.db.execute("INSERT OR IGNORE INTO retracted VALUES (?, ?)", [_storable(document.id), unit])
+            how, other = document.details.get("how", standing.RETRACTED), document.details.get("other", "")
+            self.ruled_on |= standing.add(self.db, [standing.Effect(document.id, how, other, unit)])
             return
         fields = vars(document).copy()
         fields["files"] = "\n".join(document.files)
@@ -272,6 +306,9 @@ class _Writer:
             if keys:
                 rows = [(document.kind, name, _storable(value), number) for name, value in keys]
                 self.db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", rows)
+            for name, sees in (("only_for", True), ("not_for", False)):
+                for person in document.details.get(name, ()):
+                    self.db.execute("INSERT INTO audiences VALUES (?, ?, ?)", [number, _storable(person), sees])
         if len(self.added) >= _AT_ONCE:
             self.flush()
 

@@ -86,6 +86,10 @@ def origin(hit: Hit, project: str, *, with_id: bool = True) -> str:
         facts.append(f"by {document.author}")
     if document.time:
         facts.append(clock.ago(document.time))
+    if "older_than" in document.details or "newer_than" in document.details:
+        from core.search import recency
+
+        facts.append(recency.said(document))
     if document.project not in ("", project):
         facts.append(f"in project {document.project}")
     if hit.repeats:

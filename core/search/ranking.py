@@ -89,7 +89,8 @@ def ordered(hits: Sequence[Hit]) -> list[Hit]:
 
 def _leader(document: Document) -> str:
     """The id of the record that must rank above it, if any."""
-    return str(document.details.get("successor") or document.details.get("points_to", ""))
+    details = document.details
+    return str(details.get("successor") or details.get("superseded_by") or details.get("points_to", ""))
 
 
 def distinct(hits: Iterable[Hit], limit: int) -> list[Hit]:

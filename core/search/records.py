@@ -9,12 +9,15 @@ A record type gives its documents `keys` in its rows, and asks by them here:
 
 import json
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from core.search.document import Source
+from core.search import standing
+from core.search.document import Document, Source
 from core.search.index import AMONG, HEAD_WEIGHT, Conditions, Index
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
+from core.search.standing import Effect
 from core.workspace import cache
 from core.workspace.scope import View
 
@@ -41,10 +44,10 @@ class Query(NamedTuple):
     match: str = ""  # from `index.match_expression`
 
 
-def opened(here: "Workspace", source: Source, *repo_kinds: str) -> Searcher:
+def opened(here: "Workspace", source: Source, *repo_kinds: str, also: Sequence[Source] = ()) -> Searcher:
     """The indexes of the named repositories (team, ledger, personal, local), caught up on one record type."""
     repos = [repo for repo in cache.repos_of(here) if repo.kind in repo_kinds]
-    return Searcher(View(here.key, str(here.root), repos, {}), [source])
+    return Searcher(View(here.key, str(here.root), repos, {}, here.author.name), [source, *also])
 
 
 def find(searcher: Searcher, query: Query, order: str = "newest", limit: int = 0, offset: int = 0) -> list[Hit]:
@@ -91,7 +94,52 @@ def by_id(searcher: Searcher, kind: str, typed: str, limit: int = 20) -> list[Hi
     values = []
     for name, start in (("id", wanted), ("id_reversed", wanted[::-1])):
         values += [kind, name, start, start + "\U0010ffff"]
-    return searcher.each(lambda index: index.select(where, values))
+
+    def read(index: Index) -> list[Document]:
+        reader = index.for_reader()
+        return index.select(f"{where} AND {reader.sql}", [*values, *reader.values])
+
+    return searcher.each(read)
+
+
+def with_ids(searcher: Searcher, kinds: Sequence[str], names: Collection[str]) -> list[Hit]:
+    """For kinds that have no keys. It goes through the ids of all their records."""
+
+    def read(index: Index) -> list[Document]:
+        where = index.for_reader()
+        numbers = f"SELECT number FROM passages INDEXED BY by_time WHERE part = 0 AND kind {AMONG} AND id {AMONG}"
+        where.add(f"number IN ({numbers})", json.dumps(list(kinds)), json.dumps(list(names)))
+        return index.select(where.sql, where.values)
+
+    return searcher.each(read)
+
+
+def units_for_some(searcher: Searcher) -> list[str]:
+    """The units that not everyone reads alike."""
+    rows = searcher.rows("SELECT DISTINCT unit FROM audiences CROSS JOIN passages ON number = passage", [])
+    return sorted(unit for _, (unit,) in rows)
+
+
+def effects_on(searcher: Searcher, names: Collection[str], *, holding: bool = True) -> list[Effect]:
+    """What rulings say of these records. Without `holding`, what was undone or is contradicted too."""
+    table = "standing" if holding else "effects"
+    return searcher.read(lambda: [each for it in searcher.indexes for each in standing.read(it.db, names, table)])
+
+
+def replaced_by(searcher: Searcher, successors: Collection[str]) -> list[Effect]:
+    sql = f"SELECT * FROM effects WHERE other {AMONG} AND how = ?"
+    return [Effect._make(row) for _, row in searcher.rows(sql, [json.dumps(list(successors)), standing.REPLACED])]
+
+
+def holds(searcher: Searcher) -> list[Effect]:
+    found = searcher.read(lambda: [each for index in searcher.indexes for each in standing.conditional(index.db)])
+    return [each for each in found if each.how == standing.HELD]
+
+
+def mark_standing(searcher: Searcher, documents: Sequence[Document]) -> None:
+    """For documents that were not read from the index."""
+    for index in searcher.indexes:
+        searcher.read(partial(index.mark_standing, documents))
 
 
 def ranked_ids(searcher: Searcher, kind: str, match: str, most: int) -> list[str] | None:
@@ -165,7 +213,7 @@ def _select_in(index: Index, query: Query, columns: str, ending: str = "") -> li
 
 def _conditions(index: Index, query: Query) -> tuple[Conditions, str]:
     """The conditions, and the table to read with the SQLite index that suits them."""
-    where = Conditions()
+    where = index.for_reader()
     where.add("passages.kind = ? AND part = 0", query.kind)
     table = "passages INDEXED BY by_time"
     for name, values in query.keys.items():

@@ -66,7 +66,7 @@ class Searcher:
             self.indexes.append(index)
 
     def _open_at(self, path: str, repo: Repo, head: str) -> Index:
-        index = Index(repo, 0.02 if self.hurry else 600, path)
+        index = Index(repo, 0.02 if self.hurry else 600, path, self.view, self.hurry)
         heads = index.heads()
         if all(heads.get(source.name) == head for source in self.sources):
             return index
@@ -81,6 +81,16 @@ class Searcher:
                 raise
             self.behind = True  # another process is writing it, and what it held before can still be read
         return index
+
+    def add_newest(self, commits: int) -> None:
+        """For a searcher that is behind: also searches what the last few commits wrote."""
+        from core.search import indexer
+
+        for repo in self.view.repos:
+            if repo.head():
+                index = Index(repo, 0, database.IN_MEMORY, self.view, self.hurry)
+                self.indexes.append(index)
+                indexer.add_last_commits(index, self.sources, commits, self.most or 0)
 
     def close(self) -> None:
         for index in self.indexes:

@@ -52,7 +52,7 @@ def repos_of(here: "Workspace") -> list[Repo]:
 def of_workspace(here: "Workspace") -> View:
     from core import settings
 
-    return View(here.key, str(here.root), repos_of(here), settings.all_values(here.key))
+    return View(here.key, str(here.root), repos_of(here), settings.all_values(here.key), here.author.name)
 
 
 def of_folder(folder: str) -> View:
@@ -71,7 +71,7 @@ def of_folder(folder: str) -> View:
     if path:
         disk.is_shared(path)  # so that a hook which makes the first index finds the answer
         repos = [list(vars(repo).values()) for repo in view.repos]
-        _save(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(more_files)})
+        save(path, {**vars(view), "repos": repos, "name": name, "stamps": stamps | _stamps(more_files)})
     return view
 
 
@@ -119,7 +119,8 @@ def _work_out(folder: str) -> tuple[View, list[str]]:
     files = [project.git_folder(here.root) / "config", *(each.own / "branches.json" for each in here.checkouts())]
     if (here.root / ".git").is_file():
         files.append(here.root / ".git")
-    return of_workspace(here), [settings.__file__, *map(str, files)]
+    git_settings = os.environ.get("GIT_CONFIG_GLOBAL") or os.path.expanduser("~/.gitconfig")  # for the author
+    return of_workspace(here), [settings.__file__, git_settings, *map(str, files)]
 
 
 def _stamps(paths: list[str]) -> dict[str, list[int] | None]:
@@ -141,13 +142,19 @@ def _load(path: str, name: list[str]) -> View | None:
         with open(path, "rb") as file:
             entry = json.load(file)
         if entry["name"] == name and entry["stamps"] == _stamps(list(entry["stamps"])):
-            return View(entry["key"], entry["root"], [Repo(*each) for each in entry["repos"]], entry["settings"])
+            return View(
+                entry["key"],
+                entry["root"],
+                [Repo(*each) for each in entry["repos"]],
+                entry["settings"],
+                entry["author"],
+            )
     except (OSError, ValueError, KeyError, TypeError):
         pass
     return None
 
 
-def _save(path: str, entry: object) -> None:
+def save(path: str, entry: object) -> None:
     from contextlib import suppress
 
     draft = f"{path}.{os.getpid()}"

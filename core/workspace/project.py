@@ -8,6 +8,7 @@ from pathlib import Path
 
 from core.errors import BadInput
 from core.repo import git, identity, urls
+from core.workspace import branches
 
 FILE = ".ox.toml"
 
@@ -73,13 +74,7 @@ def _origin(url: str, root: Path) -> str:
 
 def git_folder(root: Path) -> Path:
     """The git folder that all of a repository's worktrees share."""
-    folder = root / ".git"
-    if folder.is_file():
-        folder = root / os.fsdecode(folder.read_bytes()).removeprefix("gitdir:").strip()
-    common = folder / "commondir"
-    if common.is_file():
-        folder = folder / os.fsdecode(common.read_bytes()).strip()
-    return folder.resolve()
+    return Path(branches.git_folders(str(root))[1]).resolve()
 
 
 def _place(kind: str, path: Path) -> str:

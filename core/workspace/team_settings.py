@@ -22,12 +22,13 @@ class Shared(NamedTuple):
 
 
 def read(here: Workspace, name: str) -> Reading:
-    """The value in force here. The user's own wins over the team's."""
+    """The value in force here. The user's own wins over the team's, unless the setting says `team_wins`."""
     return with_team(here, name, settings.read(name, here.key))
 
 
 def with_team(here: Workspace, name: str, own: Reading) -> Reading:
-    if own.source != "default" or not settings.known(name).team:
+    setting = settings.known(name)
+    if not setting.team or (own.source != "default" and not setting.team_wins):
         return own
     values = of(here.checkout("team")).values
     return Reading(values[name], "team") if name in values else own

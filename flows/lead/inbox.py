@@ -14,15 +14,17 @@ from core.repo import history
 from core.repo.checkout import Checkout
 from core.search import records
 from core.search.records import Query
-from core.workspace import team_settings
+from core.search.searcher import Searcher
+from core.workspace import cache, team_settings
 from core.workspace.workspace import Workspace
 from flows.lead import beating, heartbeat
-from flows.suggestions import storage
-from flows.sync import health
+from flows.suggestions import review
+from flows.sync import branch_facts, health
 from flows.sync.health import Health, Problem
 from ledger.plans.source import SOURCE as PLANS
 from merge.conflicts import Conflict
 from recall import trace
+from recall.record_types import SOURCES
 from teamctx.memories import attention
 
 _SILENT_DAYS = 14  # a stuck machine beats daily, so one that has been silent this long is not in use
@@ -47,6 +49,7 @@ KINDS = {
     "dispute": Kind("Disputes", "ox memory disputes"),
     "fork": Kind("Memories edited two ways", "ox inbox --limit 0"),
     "check": Kind("Memories to check", "ox inbox --limit 0"),
+    "abandoned": Kind("Facts of abandoned branches", "ox inbox --limit 0"),
     "plan": Kind("Plans to approve", "ox plan list --status draft"),
     "suggestion": Kind("Suggestions", "ox suggestions review"),
 }
@@ -101,7 +104,7 @@ def gather(projects: Sequence[Workspace], *, patient: bool = True) -> Inbox:
         states = [health.for_projects(each, [here], quickly=True) for each in checkouts if each.path not in seen]
         inbox.states += states
         found |= {(item.kind, item.id): item for state in states for item in _of_checkout(here, state)}
-        sources = {"Memories": _memories, "Plans": _plans, "Suggestions": _suggestions}
+        sources = {"Memories": _memories, "Branches": _abandoned, "Plans": _plans, "Suggestions": _suggestions}
         if here.checkout("team").path not in seen:
             sources["Teammates"] = _teammates
             if patient or trace.disputes_are_ready(here):
@@ -172,7 +175,25 @@ def _memories(here: Workspace) -> Iterator[Item]:
         if concern == "concurrent":
             yield Item("fork", memory.id, title, memory.time, f"ox memory edit {name}", here, round=memory.time)
         else:
-            yield Item("check", memory.id, title, memory.time, f"ox memory show {name}", here, round=memory.time)
+            yield Item("check", memory.id, title, memory.time, f"ox memory check {name}", here, round=memory.time)
+    for memory in attention.replaced_by_each_other(here):
+        title = _short(f"{memory.details.get('heading', '')}: it and its successor were each replaced by the other.")
+        command = f"ox memory restore {shlex.quote(ids.short(memory.id))}"
+        yield Item("fork", memory.id, title, memory.time, command, here, round=memory.time)
+
+
+def _abandoned(here: Workspace) -> Iterator[Item]:
+    branch_of = {each.hold.id: each.work.branch for each in branch_facts.abandoned(here)}
+    if not branch_of:
+        return
+    with Searcher(cache.of_workspace(here), SOURCES) as searcher:
+        found = records.with_ids(searcher, ("observation", "memory"), branch_of)
+    for record in (hit.document for hit in found if not hit.document.details.get("withdrawn")):
+        name = shlex.quote(ids.short(record.id))
+        fact = wording.shortened(record.heading, _LONGEST_TITLE // 2)
+        title = f"{fact} ({branch_of[record.id]} was never merged; if it holds anyway: ox memory confirm {name})"
+        verb = "retire" if record.kind == "memory" else "retract"
+        yield Item("abandoned", record.id, title, record.time, f"ox memory {verb} {name}", here)
 
 
 def _plans(here: Workspace) -> Iterator[Item]:
@@ -184,6 +205,6 @@ def _plans(here: Workspace) -> Iterator[Item]:
 
 
 def _suggestions(here: Workspace) -> Iterator[Item]:
-    for each in storage.every(here):
-        title = _short(f"{each.action.capitalize()}: {each.fields.heading}")
+    for each in review.suggestions(here):
+        title = _short(f"{each.action.capitalize()}: {each.heading}")
         yield Item("suggestion", each.id, title, each.created_at, "ox suggestions review", here)

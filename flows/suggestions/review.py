@@ -14,9 +14,11 @@ from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
 from flows.suggestions import storage
 from flows.suggestions.storage import DECIDED, WAITING
-from flows.suggestions.suggestion import Change, Suggestion, heads_of
-from teamctx.memories import folding, render
+from flows.suggestions.suggestion import AGENT, Change, Suggestion, heads_of, of_draft
+from teamctx.memories import drafts, folding, render
+from teamctx.memories.drafts import Draft
 from teamctx.memories.editor import Editor, Proposal
+from teamctx.memories.lookup import Stored
 from teamctx.memories.model import Fields, Memory
 
 EDITABLE = ("text", "title", "category", "tags", "rationale")
@@ -47,7 +49,7 @@ class Waiting:
         return {
             **{name: getattr(one, name) for name in ("id", "source", "action", "origin", "reason", "created_at")},
             **{name: getattr(one.fields, name) for name in EDITABLE},
-            "title": one.fields.heading,
+            "title": one.heading,
             "tags": list(one.fields.tags),
             "citations": [str(each) for each in one.fields.citations],
             "model": one.model or None,
@@ -60,23 +62,43 @@ class Waiting:
 def waiting(here: Workspace) -> list[Waiting]:
     """Oldest first."""
     team = Snapshot.of(here.checkout("team"))
-    return [Waiting(here, each, _is_out_of_date(each, _memories(team, each))) for each in storage.every(here)]
+    return [
+        Waiting(here, each, each.source != AGENT and _is_out_of_date(each, _memories(team, each)))
+        for each in suggestions(here)
+    ]
+
+
+def suggestions(here: Workspace) -> list[Suggestion]:
+    """This machine's own, and the drafts of everyone's agents."""
+    return sorted([*storage.every(here), *map(of_draft, drafts.waiting(here))], key=lambda each: each.id)
+
+
+def _draft(here: Workspace, name: str) -> Draft | None:
+    return next((each for each in drafts.waiting(here) if each.id == name), None)
 
 
 def everywhere() -> list[Waiting]:
     """Those of every project on this machine. Pass each one's own `here` to the functions below."""
-    return [each for here in storage.projects() for each in waiting(here)]
+    # A draft of a team's memory waits in each of the team's projects.
+    return list({each.suggestion.id: each for here in storage.projects() for each in waiting(here)}.values())
 
 
 def find(here: Workspace, typed: str) -> Suggestion:
     """By its id or either end of it, whether it waits or is decided."""
-    known = {*storage.names(here), *storage.names(here, DECIDED)}
+    drafted = {each.id: each for each in drafts.waiting(here)}
+    known = {*storage.names(here), *storage.names(here, DECIDED), *drafted}
     name = ids.pick(known, typed, str, "suggestion", "ox suggestions list")
-    return _read(here, name)
+    return of_draft(drafted[name]) if name in drafted else _read(here, name)
 
 
 def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
-    """Rewords one, which goes on waiting. `name` is a whole id, and `edits` are of EDITABLE fields."""
+    """Rewords one, which goes on waiting. `name` is a whole id, and `edits` are of EDITABLE fields.
+
+    A draft gets a new id.
+    """
+    draft = _draft(here, name)
+    if draft:
+        return of_draft(_reworded(here, draft, edits))
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state != WAITING:
@@ -88,6 +110,12 @@ def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
 
 def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, *, reviewed: bool = True) -> str:
     """Writes all its changes in one commit, and returns the id of the memory. A second time writes nothing."""
+    draft = _draft(here, name)
+    if draft:
+        if not reviewed:
+            raise NeedsPerson("Only a person can approve what an agent wrote.", "Ask your user to review it.")
+        drafts.approve(here, _reworded(here, draft, edits) if edits else draft)
+        return draft.memory.id
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state == "rejected" or (edits and one.state != WAITING):
@@ -99,6 +127,10 @@ def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, 
 
 
 def reject(here: Workspace, name: str) -> None:
+    draft = _draft(here, name)
+    if draft:
+        drafts.reject(here, draft)
+        return
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state == WAITING and _is_written(one, _memories(Snapshot.of(here.checkout("team")), one)):
@@ -136,11 +168,20 @@ def _is_out_of_date(one: Suggestion, memories: list[Memory | None]) -> bool:
     return any(moved) and not _is_written(one, memories)
 
 
-def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Suggestion:
+def _as_changes(edits: Mapping[str, Any]) -> dict[str, Any]:
     if others := edits.keys() - set(EDITABLE):
         raise BadInput(f"A suggestion's `{min(others)}` cannot be edited.", f"Choose from {', '.join(EDITABLE)}.")
+    return {name: tuple(value) if name == "tags" else value for name, value in edits.items()}
+
+
+def _reworded(here: Workspace, draft: Draft, edits: Mapping[str, Any]) -> Draft:
+    stored = Editor(here).change(Stored(here.checkout("team"), draft.memory), **_as_changes(edits))
+    return replace(draft, memory=stored.memory)
+
+
+def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Suggestion:
     first = one.changes[0]
-    changes: dict[str, Any] = {name: tuple(value) if name == "tags" else value for name, value in edits.items()}
+    changes = _as_changes(edits)
     after = Editor(here).check(replace(first.after, **changes, slug=first.before.slug if first.before else ""))
     return replace(one, changes=(replace(first, after=after), *one.changes[1:]), first_text=one.texts[-1])
 

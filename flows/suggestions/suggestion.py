@@ -6,7 +6,10 @@ from typing import Any
 
 from core import clock, ids
 from teamctx.memories import files
-from teamctx.memories.model import Fields, Memory, Version
+from teamctx.memories.drafts import Draft
+from teamctx.memories.model import GONE, Fields, Memory, Version
+
+AGENT = "agent"
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,8 @@ class Change:
 
 @dataclass(frozen=True)
 class Suggestion:
-    source: str  # session, docs or clean-up
-    action: str  # add, edit, merge or retire
+    source: str  # session, docs or clean-up; or agent, for a draft that waits for review
+    action: str  # add, edit, merge, retire or delete
     changes: tuple[Change, ...]  # a merge has the memory that stays first
     reason: str = ""
     origin: str = ""  # the session or the files, in words
@@ -36,6 +39,12 @@ class Suggestion:
         return self.changes[0].after
 
     @property
+    def heading(self) -> str:
+        """A deletion has none of its own."""
+        before = self.changes[0].before
+        return self.fields.heading or (before.heading if before else "")
+
+    @property
     def texts(self) -> list[str]:
         return [each for each in (self.fields.text, self.first_text) if each]
 
@@ -47,6 +56,18 @@ class Suggestion:
 
 def change_of(memory: Memory, **changes: Any) -> Change:
     return Change(memory.id, replace(memory.now, **changes), memory.now, heads_of(memory))
+
+
+def of_draft(draft: Draft) -> Suggestion:
+    memory = draft.memory
+    before = draft.before if draft.before and draft.before.state not in GONE else None
+    action = "edit" if before else "add"
+    if before and before.state != memory.now.state:
+        action = {"retired": "retire", "deleted": "delete", "moved": "delete"}.get(memory.now.state, action)
+    first = memory.drafts[0]
+    origin = f"{draft.author}'s session {first.session}" if first.session else draft.author
+    change = Change(memory.id, memory.now, before, version=draft.id)
+    return Suggestion(AGENT, action, (change,), origin=origin, model=first.agent, id=draft.id, created_at=first.at)
 
 
 def heads_of(memory: Memory) -> tuple[str, ...]:

@@ -4,7 +4,8 @@ The source stays as it is, and a ref in it marks how far it has been carried. So
 the same moment goes with the next sync, and carrying again after a crash adds nothing twice.
 """
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 from core.repo import blockers, git, hand_edits, history, snapshot, store
 from core.repo.checkout import BASE_REF, Checkout
@@ -12,8 +13,9 @@ from core.repo.pending import Write
 from core.workspace import workspace
 from core.workspace.workspace import Workspace
 from flows.sync import rules
-from teamctx import observations
+from teamctx import observations, rulings
 from teamctx.memories.model import FOLDER as MEMORIES
+from teamctx.memories.model import SESSION
 
 CARRIED_REF = "refs/ox/carried"
 
@@ -33,7 +35,7 @@ class Transfer:
 
 def _count_records(write: Write) -> int:
     if not observations.is_observation(write.path):
-        return 1
+        return not write.path.endswith(SESSION)  # that only names the session of the version beside it
     records, _ = observations.parse(write.path, write.data or b"")
     return len(records)
 
@@ -60,6 +62,8 @@ def _prepare(here: Workspace, source: Checkout, commit: bool, since: str | None)
         data = snapshot.content(source, entry)
         if data and observations.is_observation(path):
             return observations.rekey(data, here.identities, here.key)
+        if data and path.startswith(f"{rulings.FOLDER}/"):
+            return rulings.rekey(data, here.identities, here.key)
         if data and path.startswith(f"{MEMORIES}/"):
             from teamctx.memories import files
 
@@ -70,7 +74,7 @@ def _prepare(here: Workspace, source: Checkout, commit: bool, since: str | None)
     writes = [
         Write(path, content(path, new), replaces=content(path, old))
         for path, (old, new) in changes.items()
-        if new and new.is_file and "\n" not in path
+        if "\n" not in path and (new.is_file if new else not rules.RULES[source.kind].is_record(path))
     ]
     return Transfer(source, tip, writes) if tip and writes else None
 
@@ -80,8 +84,11 @@ def carry_over(here: Workspace, kind: str) -> int:
     return sum(_deliver(here, transfer) for transfer in waiting(here, kind))
 
 
-def after_move(here: Workspace, old: Checkout, *, is_same_store: bool = False) -> int | None:
-    """Carries over what the new place lacks. Returns None if it is another repository, unless `is_same_store`."""
+def after_move(here: Workspace, old: Checkout, *, is_same_store: bool = False, moved_at: str = "") -> int | None:
+    """Carries over what the new place lacks. Returns None if it is another repository, unless `is_same_store`.
+
+    `moved_at` is the commit that was moved. What the new place has removed or purged since then stays away.
+    """
     if not old.exists:
         return None
     new = here.checkout(old.kind)
@@ -90,8 +97,28 @@ def after_move(here: Workspace, old: Checkout, *, is_same_store: bool = False) -
     shared = next((commit for commit in newest_first if commit in new.repository), None)
     if shared is None and not is_same_store:
         return None
-    transfer = _prepare(here, old, commit=True, since=shared)
-    return _deliver(here, transfer) if transfer else 0
+    since = shared
+    if is_same_store and moved_at and pushed:
+        # A clone that lacks the moved commit had not fetched that far, so all that it had pushed was moved.
+        moved = moved_at if moved_at in newest_first else pushed
+        since = next(commit for commit in newest_first if commit in (moved, shared))
+    transfer = _prepare(here, old, commit=True, since=since)
+    if not transfer:
+        return 0
+    carried = _versions_since(new, since)
+    writes = [
+        each for each in transfer.writes if each.data is None or (each.path, history.blob_id(each.data)) not in carried
+    ]
+    return _deliver(here, replace(transfer, writes=writes)) if writes else 0
+
+
+def _versions_since(checkout: Checkout, commit: str | None) -> set[tuple[str, str]]:
+    """Each path and blob that later commits wrote. A teammate who followed the move earlier has carried those."""
+    head = checkout.head()
+    span = ("--ignore-missing", head, *([f"^{commit}"] if commit else ())) if head else ()
+    flags = ("--raw", "-z", "--no-abbrev", "--no-renames", "--no-show-signature", "--format=")
+    listed = git.text(checkout.path, "log", *flags, *span, "--") if span else ""
+    return {(path, blob) for blob, path in re.findall(r":\d+ \d+ \w+ (\w+) \w\0([^\0]+)", listed)}
 
 
 def _deliver(here: Workspace, transfer: Transfer) -> int:

@@ -15,7 +15,7 @@ from core.repo.snapshot import Snapshot
 from core.search import refresh
 from core.workspace import cache, house_rules, team_settings
 from core.workspace.workspace import KINDS, Workspace
-from flows.sync import adopt_local, health, llm_tier, moved, state
+from flows.sync import adopt_local, branch_facts, health, llm_tier, moved, state
 from flows.sync.rules import RULES
 from merge import engine
 from recall.record_types import SOURCES
@@ -160,6 +160,8 @@ def _run(checkout: Checkout, users: list[Workspace], mode: Mode) -> Report:
         blockers.remove_stale(checkout, blockers.lock_files(checkout))
         checkout.adopt(here.git)  # a token in the URL changes from job to job
     checkout.refuse_unsupported()
+    for each in users if checkout.kind != "ledger" else ():
+        branch_facts.release_merged(each, checkout)
     result = _sync_and_mend(checkout, here, options)
     checkout.note_base()
     if not result.skipped:

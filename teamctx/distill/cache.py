@@ -18,12 +18,12 @@ from core import clock, locks, text
 from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
-from core.search import database, disputes, marks
+from core.search import database, disputes, marks, standing
 from core.search.english import Wording
 from core.workspace import cache
 from teamctx import observations, rulings
 
-_VERSION = 7  # raise it when the schema, `similarity`, `english` or `disputes` changes
+_VERSION = 8  # raise it when the schema, `similarity`, `english` or `disputes` changes
 _MOST_COMPARED = 12  # groups under one signature
 _MOST_RIVALS = 4  # more claims than these under one signature fill a template, and are no dispute
 _QUICK_FILES = 1000
@@ -38,11 +38,13 @@ _SCHEMA = f"""
     CREATE INDEX facts_by_path ON facts (path);
     CREATE INDEX facts_by_key ON facts (key);
     CREATE INDEX facts_by_day ON facts (day);
-    -- `how` is 'cites' for a daily summary, and 'retracts' or 'compatible' for a ruling.
+    -- `how` is 'cites' for a daily summary, and 'compatible' for a ruling.
     CREATE TABLE named (how, id, path, PRIMARY KEY (how, id, path)) WITHOUT ROWID;
     CREATE INDEX named_by_path ON named (path);
+    {standing.SCHEMA};
+    -- As they stand for everyone: a branch's fact is not live yet, and the one that it will replace still is.
     CREATE VIEW live AS SELECT * FROM facts
-        WHERE NOT EXISTS (SELECT 1 FROM named WHERE how = 'retracts' AND named.id = facts.id);
+        WHERE NOT EXISTS (SELECT 1 FROM standing WHERE standing.id = facts.id AND how != '{standing.REPLACED_IF}');
     CREATE TABLE days (day PRIMARY KEY, digest, pending) WITHOUT ROWID;
     CREATE TABLE groups (key INTEGER PRIMARY KEY, project, text, decision, count, latest, routine, stems);
     CREATE INDEX groups_by_rank ON groups (project, routine, decision, count, latest);
@@ -139,7 +141,7 @@ def _read_changes(
 ) -> tuple[set[int], set[str]]:
     """Stores what the changed files say. Returns the groups and the days that this touches."""
     touched = set[tuple[int, str]]()  # the group and the day of each observation that came, went or was retracted
-    retractions: list[str] = []  # ids, whose observations may be in a file that is read later
+    ruled_on = set[str]()  # ids, whose observations may be in a file that is read later
     cited_days = set[str]()
     for number, (path, (old, new)) in enumerate(changes.items(), 1):
         if number % 2000 == 0:
@@ -148,7 +150,8 @@ def _read_changes(
             continue
         if old:
             touched.update(db.execute("DELETE FROM facts WHERE path = ? RETURNING key, day", [path]))
-            retractions += [name for (name,) in db.execute("DELETE FROM named WHERE path = ? RETURNING id", [path])]
+            ruled_on.update(name for (name,) in db.execute("DELETE FROM named WHERE path = ? RETURNING id", [path]))
+            ruled_on |= standing.remove(db, [path])
         data = snapshot.blob(checkout, new.id) if new and new.is_file else b""
         if observations.is_observation(path):
             touched.update(_add_fact(db, each) for each in observations.parse(path, data)[0])
@@ -158,10 +161,9 @@ def _read_changes(
             cited_days.update(day for _key, day in _groups_and_days(db, cited))
         else:
             ruling = rulings.parse(data) or rulings.Ruling()
-            _add_names(db, "retracts", ruling.retracts, path)
             _add_names(db, "compatible", ruling.compatible, path)
-            retractions += ruling.retracts
-    touched.update(_groups_and_days(db, retractions))
+            ruled_on |= standing.add(db, rulings.effects(path, ruling))
+    touched.update(_groups_and_days(db, standing.update(db, ruled_on)))
     return {key for key, _day in touched}, cited_days | {day for _key, day in touched}
 
 

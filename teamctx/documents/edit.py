@@ -1,8 +1,9 @@
 """Imports a document. With no LFS store to point into, the text itself is kept in git."""
 
 import hashlib
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,11 +14,13 @@ from core.repo import lfs, store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import records, refresh
-from core.workspace import locate
+from core.search.searcher import Searcher
+from core.workspace import locate, worktrees
 from core.workspace.workspace import Workspace
-from teamctx import fields
+from teamctx import fields, rulings
 from teamctx.documents.rows import FOLDER, METADATA, TEXT, stored
 from teamctx.documents.source import SOURCE
+from teamctx.rulings import Ruling
 
 LARGEST_TEXT = 1_000_000
 LARGEST_ORIGINAL = 100_000_000
@@ -74,7 +77,7 @@ def known(snapshot: Snapshot, source: Source, folders: Sequence[str] = (FOLDER,)
     return None
 
 
-def new(source: Source, title: str, time: str, author: str) -> tuple[Record, list[Write]]:
+def new(source: Source, title: str, time: str, author: str, place: Record | None = None) -> tuple[Record, list[Write]]:
     import mimetypes
 
     headings = markdown.headings(markdown.without_front_matter(source.text)[:2000])
@@ -94,6 +97,7 @@ def new(source: Source, title: str, time: str, author: str) -> tuple[Record, lis
         "path": folder,
         "sidecars": {},
         "imported_by": author,
+        **(place or {}),
     }
     files = {METADATA: json_values.dump(metadata), TEXT: source.text.encode()}
     return metadata, [Write(f"{folder}/{name}", data) for name, data in files.items()]
@@ -109,15 +113,38 @@ def import_document(
     force: bool = False,
     redact: bool = False,
 ) -> Record:
-    """Stores a document, unless it is there already. Returns its metadata, with a `status`."""
+    """Stores a document, unless it is there already. Returns its metadata, with a `status`.
+
+    It replaces the project's earlier imports from the same path, whose ids are under `replaced`.
+    """
     source = read(local_file(file), locate.file(extracted) if extracted else None, redact)
-    metadata, writes = new(source, title, fields.time_of(date), here.author.name)
-    with records.opened(here, SOURCE, "team") as searcher:
-        copies = records.ids(searcher, records.Query("document", {"oid": source.oids.values()}), "oldest")
+    place = {"project": here.key, "source_path": _source_path(here, source.file)}
+    metadata, writes = new(source, title, fields.time_of(date), here.author.name, place)
+    sources = [f"{project} {place['source_path']}" for project in (here.key, *here.identities)]
+    with records.opened(here, SOURCE, "team", also=[rulings.SOURCE]) as searcher:
+        copies = _current(searcher, "oid", source.oids.values())
+        outdated = tuple(name for name in _current(searcher, "source", sources) if name not in copies)
     earlier = None if force else known(Snapshot.of(here.checkout("team")), source, [f"{FOLDER}/{id}" for id in copies])
-    if earlier:
-        return {"status": "already_imported", **earlier}
-    checkout = here.open("team")
-    store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
-    refresh.catch_up(checkout, [SOURCE])
-    return {"status": "imported", **metadata}
+    result = {"status": "already_imported", **earlier} if earlier else {"status": "imported", **metadata}
+    name = str(result["path"]).removeprefix(f"{FOLDER}/")
+    writes = [] if earlier else writes
+    if outdated:
+        writes.append(rulings.new_file(Ruling(outdated, replaces=outdated, successor=name), here.author))
+    if writes:
+        checkout = here.open("team")
+        store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
+        refresh.catch_up(checkout, [SOURCE])
+    return {**result, "id": name, "replaced": list(outdated)}
+
+
+def _current(searcher: Searcher, key: str, values: Collection[str]) -> list[str]:
+    found = records.find(searcher, records.Query("document", {key: values}), "oldest")
+    return [hit.document.id for hit in found if not hit.document.state]
+
+
+def _source_path(here: Workspace, file: Path) -> str:
+    """From the project's root. A path outside is one person's own, and its folders are not for the team to read."""
+    path = worktrees.relative(str(file), str(here.root))
+    if path.partition("/")[0] != "..":
+        return json_values.string(path)
+    return "outside:" + hashlib.sha256(os.fsencode(f"{here.author.email} {file.resolve()}")).hexdigest()[:16]

@@ -41,5 +41,8 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         author=trimmed(metadata, "imported_by"),
         time=json_values.time(metadata, "created_at"),
         note=formats.NEWER if formats.is_newer(metadata.get("version"), 1) else no_text,
-        keys=[("oid", oid) for oid in {trimmed(metadata, "source_oid"), trimmed(metadata, "text_oid")}],
+        keys=[
+            *(("oid", oid) for oid in {trimmed(metadata, "source_oid"), trimmed(metadata, "text_oid")}),
+            ("source", f"{trimmed(metadata, 'project')} {trimmed(metadata, 'source_path')}"),
+        ],
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from core import globs
-from core.search import records, usage
+from core.search import records, standing, usage
 from core.search.document import Document
 from core.search.records import Query
 from core.workspace.workspace import Workspace
@@ -51,8 +51,18 @@ def waiting(here: Workspace) -> Iterator[tuple[str, Document, str]]:
         yield from ((concern, memory, why) for concern, why in _urgent_concerns(memory))
 
 
+def replaced_by_each_other(here: Workspace) -> list[Document]:
+    """Two people each retired one memory in favour of the other, so that agents get neither."""
+    with lookup.open_index(here) as searcher:
+        retired = lookup.select(searcher, Query("memory", {"mark": ["replaced"]}, projects=("", here.key)))
+    circular = dict(standing.in_circles({(each.id, each.details["superseded_by"]) for each in retired}))
+    return [each for each in retired if each.id in circular]
+
+
 def _needs_check(memory: Document) -> bool:
-    return "doubts" in memory.details and memory.details.get("state") == "active"
+    """A branch's memory is about code that other branches lack."""
+    details = memory.details
+    return "doubts" in details and details.get("state") == "active" and "set_aside" not in details
 
 
 def _urgent_concerns(memory: Document) -> Iterator[tuple[str, str]]:

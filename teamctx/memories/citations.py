@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 from core import globs
 from core.errors import BadInput
 from core.repo import git
+from core.workspace import branches
 
 if TYPE_CHECKING:
     from teamctx.memories.model import Citation
@@ -27,20 +28,30 @@ _MOST_FOLDER_LISTINGS = 20  # each starts git, so beyond this many one listing o
 _RANGE = re.compile(r"(.+?)(?::|#L)(\d{1,9})(?:-L?(\d{1,9}))?")
 
 
-def _digest(data: bytes) -> str:
+def digest_of(data: bytes) -> str:
     import hashlib
 
     return hashlib.sha256(data).hexdigest()[:24]
 
 
-def _split_lines(data: bytes) -> list[bytes]:
+def split_lines(data: bytes) -> list[bytes]:
     """Line ends and trailing space are left out, as they differ from one teammate's checkout to the next."""
     return [line.rstrip() + b"\n" for line in data.removeprefix(b"\xef\xbb\xbf").splitlines()]
 
 
-def _span(lines: str) -> slice:
+def span_of(lines: str) -> slice:
     numbers = [int(each) for each in re.findall(r"\d{1,9}", lines)]
     return slice(max(numbers[0] - 1, 0), numbers[-1]) if numbers else slice(None)
+
+
+def find_lines(lines: list[bytes], digest: str, size: int) -> slice | None:
+    """The run of whole lines, anywhere among these, that has this size and digest."""
+    data = b"".join(lines)
+    numbers = {start: number for number, start in enumerate(accumulate(map(len, lines), initial=0))}
+    for start, number in numbers.items():
+        if start + size in numbers and digest_of(data[start : start + size]) == digest:
+            return slice(number, numbers[start + size])
+    return None
 
 
 class ProjectTree:
@@ -53,36 +64,24 @@ class ProjectTree:
         self._fingerprints: dict[str, tuple[str, int] | None] = {}
         self._listings: dict[str, list[str]] = {}
 
-    def _git(self, *arguments: str) -> bytes | None:
-        if not (self.root / ".git").exists():
-            return None
-        done = git.attempt(None, "--no-optional-locks", "-C", str(self.root), *arguments)
-        return None if done.returncode else done.stdout
+    def git(self, *arguments: str) -> bytes | None:
+        return git.in_project(self.root, *arguments)
 
     @cached_property
-    def _head(self) -> tuple[str, str]:
-        """The branch and the commit. Every write records them, so git is started only if its plain files lack them."""
-        with suppress(OSError, ValueError):
-            branch = (self.root / ".git/HEAD").read_text("utf-8").strip().removeprefix("ref: refs/heads/")
-            commit = (self.root / ".git/refs/heads" / branch).read_text("ascii").strip()
-            if re.fullmatch("[0-9a-f]{40,64}", commit):
-                return branch, commit
-        name = self._git("symbolic-ref", "--short", "--quiet", "HEAD") or b""
-        tip = self._git("rev-parse", "--verify", "--quiet", "HEAD") or b""
-        return name.decode(errors="replace").strip(), tip.decode().strip()
-
-    @property
     def branch(self) -> str:
-        return self._head[0]
+        return branches.current(str(self.root))
 
-    @property
+    @cached_property
     def commit(self) -> str:
-        return self._head[1]
+        """Every write records it, so git is started only off a branch."""
+        if self.branch:
+            return branches.local_tip(str(self.root), self.branch)
+        return (self.git("rev-parse", "--verify", "--quiet", "HEAD") or b"").decode().strip()
 
     @cached_property
     def changed(self) -> list[str]:
         """Files that are edited, staged or new in the work tree."""
-        listed = self._git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all") or b""
+        listed = self.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all") or b""
         return [os.fsdecode(row[3:]) for row in listed.split(b"\0") if row]
 
     @cached_property
@@ -91,7 +90,7 @@ class ProjectTree:
         return self._list("")
 
     def _list(self, folder: str) -> list[str]:
-        listed = self._git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder or ".")
+        listed = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", folder or ".")
         if listed is not None:
             return sorted({os.fsdecode(path) for path in listed.split(b"\0") if path})
         found: list[str] = []
@@ -120,7 +119,7 @@ class ProjectTree:
             with suppress(OSError, ValueError, RuntimeError):
                 file = (self.root / path).resolve()
                 if file.is_relative_to(self.root) and file.is_file() and file.stat().st_size <= LARGEST_FILE:
-                    self._lines[path] = _split_lines(file.read_bytes())
+                    self._lines[path] = split_lines(file.read_bytes())
         return self._lines[path]
 
     def _fingerprint(self, path: str) -> tuple[str, int] | None:
@@ -128,7 +127,7 @@ class ProjectTree:
         if path not in self._fingerprints:
             lines = self.lines(path)
             data = self._manifest(path) if lines is None else b"".join(lines)
-            self._fingerprints[path] = None if data is None else (_digest(data), len(data))
+            self._fingerprints[path] = None if data is None else (digest_of(data), len(data))
         return self._fingerprints[path]
 
     def _manifest(self, pattern: str) -> bytes | None:
@@ -146,7 +145,6 @@ class ProjectTree:
     def cite(self, typed: str, folder: Path | None = None) -> "Citation":
         """`PATH`, `PATH:10`, `PATH:10-20` or a glob, from `folder` or else from the project's root."""
         from core.workspace import locate
-        from teamctx.memories.model import Citation
 
         ranged = _RANGE.fullmatch(typed.strip())
         name = ranged[1] if ranged else typed.strip()
@@ -159,39 +157,45 @@ class ProjectTree:
                 f"{name} cannot be cited: it must match from 1 to {MOST_FILES:,} files inside {self.root}.",
                 "Give a file, FILE:10-20, a folder or a quoted glob.",
             )
-        if not ranged:
-            return Citation(path, "", self.commit, *fingerprint, self.project)
-        first, last = ranged[2], ranged[3] or ranged[2]
-        span = f"{first}-{last}"
-        lines = self.lines(path) or []
-        if not 0 < int(first) <= int(last) <= len(lines):
-            raise BadInput(f"{path} has {len(lines):,} lines, so {span} is not in it.", "Give FILE:FIRST-LAST.")
-        cited = b"".join(lines[_span(span)])
-        return Citation(path, span, self.commit, _digest(cited), len(cited), self.project)
+        span = ""
+        if ranged:
+            first, last = ranged[2], ranged[3] or ranged[2]
+            span = f"{first}-{last}"
+            lines = self.lines(path) or []
+            if not 0 < int(first) <= int(last) <= len(lines):
+                raise BadInput(f"{path} has {len(lines):,} lines, so {span} is not in it.", "Give FILE:FIRST-LAST.")
+        citation = self.citation(path, span)
+        assert citation
+        return citation
+
+    def citation(self, path: str, span: str) -> "Citation | None":
+        """Of the code as it is now. None if the path covers nothing."""
+        from teamctx.memories.model import Citation
+
+        fingerprint = self._fingerprint(path)
+        if fingerprint and span:
+            cited = b"".join((self.lines(path) or [])[span_of(span)])
+            fingerprint = digest_of(cited), len(cited)
+        return Citation(path, span, self.commit, *fingerprint, self.project) if fingerprint else None
 
     def doubts(self, citations: "Iterable[Citation]") -> list[str]:
         """Why a memory needs checking. Citations of another project's code cannot be judged here."""
-        reasons = ((each, self._doubt(each)) for each in citations if each.project in ("", self.project))
+        reasons = ((each, self.doubt(each)) for each in citations if each.project in ("", self.project))
         return [f"{citation} {reason}" for citation, reason in reasons if reason]
 
-    def _doubt(self, citation: "Citation") -> str | None:
+    def doubt(self, citation: "Citation") -> str | None:
         fingerprint = self._fingerprint(citation.path)
         if fingerprint is None:
             return "is gone"
         digest, size = citation.hash, citation.size
         if not digest:  # imported with only its commit
             is_id = re.fullmatch("[0-9a-f]{7,64}", citation.commit)
-            then = self._git("cat-file", "blob", f"{citation.commit}:{citation.path}") if is_id else None
+            then = self.git("cat-file", "blob", f"{citation.commit}:{citation.path}") if is_id else None
             if then is None:
                 return "was cited at a commit that is not here"
-            cited = b"".join(_split_lines(then)[_span(citation.lines)])
-            digest, size = _digest(cited), len(cited)
-        is_unchanged = self._has_lines(citation.path, digest, size) if citation.lines else fingerprint[0] == digest
+            cited = b"".join(split_lines(then)[span_of(citation.lines)])
+            digest, size = digest_of(cited), len(cited)
+        is_unchanged = (
+            find_lines(self.lines(citation.path) or [], digest, size) if citation.lines else fingerprint[0] == digest
+        )
         return None if is_unchanged else "has changed"
-
-    def _has_lines(self, path: str, digest: str, size: int) -> bool:
-        """Whether a run of whole lines, anywhere in the file, has this size and digest."""
-        lines = self.lines(path) or []
-        data = b"".join(lines)
-        starts = set(accumulate(map(len, lines), initial=0))
-        return any(start + size in starts and _digest(data[start : start + size]) == digest for start in starts)

@@ -11,16 +11,30 @@ from pathlib import Path
 from typing import Any
 
 from core import clock, ids, wording
-from core.errors import BadInput
+from core.errors import BadInput, NeedsPerson
 from core.repo import store
-from core.repo.pending import Write
+from core.repo.pending import Along, Write
 from core.repo.snapshot import Snapshot
+from core.workspace import team_settings
 from core.workspace.workspace import Workspace
-from teamctx.memories import files, folding, lookup, rules
+from teamctx.memories import code_changes, files, folding, lookup, rules
 from teamctx.memories.citations import ProjectTree
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import GONE, PEOPLE_ONLY, PROSE, Citation, Fields, Memory, Version, path_of, slug_of
+from teamctx.memories.model import (
+    DRAFT,
+    GONE,
+    PEOPLE_ONLY,
+    PROSE,
+    SESSION,
+    Citation,
+    Fields,
+    Memory,
+    Version,
+    path_of,
+    slug_of,
+)
 
+REPLACED = "replaced"
 _CONTENT = ("text", "title", "category", "tags", "rationale", "alternatives", "citations")
 
 
@@ -30,7 +44,12 @@ def kind_of(fields: Fields) -> str:
 
 
 def writes(memory: str, versions: Iterable[Version]) -> list[Write]:
-    return [Write(path_of(memory, version.id), files.encode(version)) for version in versions]
+    found = []
+    for version in versions:
+        found.append(Write(path_of(memory, version.id, DRAFT if version.is_draft else ".md"), files.encode(version)))
+        if version.session:
+            found.append(Write(path_of(memory, version.id, SESSION), f"{version.session}\n".encode()))
+    return found
 
 
 @dataclass(frozen=True)
@@ -50,6 +69,12 @@ class Editor:
     here: Workspace
     agent: str = ""  # recorded with each version; empty for a person
     limited: bool = False  # holds it to what an agent's tools and a suggestion may do
+    session: str = ""  # the agent's
+
+    @cached_property
+    def needs_review(self) -> bool:
+        """Whether what it writes in the team context waits for a person."""
+        return bool(self.agent and team_settings.read(self.here, "review.required").value)
 
     @cached_property
     def code(self) -> ProjectTree:
@@ -65,9 +90,9 @@ class Editor:
             rules.check_agent_may_change(tidy, before or Fields(project=self.here.key), self.here.key)
         return tidy if tidy.slug else replace(tidy, slug=slug_of(tidy.heading))
 
-    def create(self, fields: Fields) -> Stored:
+    def create(self, fields: Fields, along: Along | None = None) -> Stored:
         fields = self.check(fields)
-        return self._save(ids.new(), (), [self._version(fields, ())], "remember", kind_of(fields))
+        return self._save(ids.new(), (), [self._version(fields, ())], "remember", kind_of(fields), along)
 
     def remember(self, fields: Fields) -> tuple[Stored, str | None]:
         """Creates a memory that a person typed, and returns a message too if it nearly repeats another."""
@@ -106,6 +131,22 @@ class Editor:
 
     def retire(self, stored: Stored, reason: str = "") -> Stored:
         return self.change(stored, "retire", state="retired", reason=reason)
+
+    def check_may_retire(self, stored: Stored) -> None:
+        now = stored.memory.now
+        self._check_editable(stored.memory)
+        if now.state in GONE:
+            raise BadInput(f"The memory {ids.short(stored.memory.id)} is {now.state}.", "Nothing was changed.")
+        self.check(replace(now, state="retired"), now)
+
+    def supersede(self, stored: Stored, successor: str) -> Stored:
+        """`successor` is the id of an observation, a memory or a document."""
+        return self.change(stored, "replace", state="retired", reason=REPLACED, successor=successor)
+
+    def confirm(self, stored: Stored) -> Stored:
+        """It is still true, so it cites the code as that is now. A citation of code that is gone is dropped."""
+        renewed = (code_changes.renewed(self.code, each) for each in stored.memory.now.citations)
+        return self.change(stored, "confirm", citations=tuple(dict.fromkeys(filter(None, renewed))))
 
     def restore(self, stored: Stored) -> Stored:
         """Makes a stale, retired or deleted memory current again."""
@@ -155,6 +196,7 @@ class Editor:
 
         `message` is the commit's. `reviewed` says whether a person looked at the suggestion.
         """
+        is_draft = not reviewed and self.needs_review
         all_writes = []
         for proposal in proposals:
             current = proposal.current
@@ -165,7 +207,7 @@ class Editor:
             unreviewed = not reviewed or bool(before and before.unreviewed)
             fields = self.check(replace(proposal.fields, unreviewed=unreviewed), before)
             version = self._version(fields, _to_replace(current) if current else ())
-            all_writes += writes(proposal.memory_id, [replace(version, id=proposal.version_id)])
+            all_writes += writes(proposal.memory_id, [replace(version, id=proposal.version_id, is_draft=is_draft)])
         store.save(self.here.open("team"), all_writes, message, self.here.author)
 
     def add_imported(self, imported: Sequence[tuple[Memory, Sequence[Version]]]) -> None:
@@ -174,6 +216,8 @@ class Editor:
         The versions keep their ids, writers and times. The importer has put them through `rules.checked` already, to
         report each one that is refused.
         """
+        if self.needs_review and any(kind_of(memory.now) == "team" for memory, _ in imported):
+            raise NeedsPerson("This team reviews what agents write, so only a person can import.", "Ask your user to.")
         for kind in ("team", "personal"):
             ours = [(memory, versions) for memory, versions in imported if kind_of(memory.now) == kind]
             all_writes = [write for memory, versions in ours for write in writes(memory.id, versions)]
@@ -198,7 +242,7 @@ class Editor:
         if stored.checkout.kind == "personal":  # the slug spells out its first text
             after = replace(after, slug=slug_of(after.heading))
         kind = kind_of(after)
-        there = folding.read(Snapshot.of(self.here.checkout(kind)), stored.memory.id)
+        there = folding.read(Snapshot.of(self.here.checkout(kind)), stored.memory.id, self.here.author.name)
         there = there or Memory(stored.memory.id, (), (), after, {})
         rules.check_format(there)
         # A teammate's edit there, made while it was away, is concurrent and so is not replaced.
@@ -210,16 +254,29 @@ class Editor:
     def _version(self, fields: Fields, replaces: Iterable[str]) -> Version:
         author = self.here.author.name
         code = self.code
-        return Version(ids.new(), fields, tuple(replaces), clock.stamp(), author, self.agent, code.branch, code.commit)
+        written = (clock.stamp(), author, self.agent, code.branch, code.commit)
+        return Version(ids.new(), fields, tuple(replaces), *written, session=self.session)
 
     def _replace_heads(self, stored: Stored, sides: Iterable[Fields], verb: str) -> Stored:
         memory = stored.memory
         versions = [self._version(fields, _to_replace(memory)) for fields in sides]
         return self._save(memory.id, memory.versions, versions, verb, stored.checkout.kind)
 
-    def _save(self, memory_id: str, known: Sequence[Version], new: Sequence[Version], verb: str, kind: str) -> Stored:
+    def _save(
+        self,
+        memory_id: str,
+        known: Sequence[Version],
+        new: Sequence[Version],
+        verb: str,
+        kind: str,
+        along: Along | None = None,
+    ) -> Stored:
         checkout = self.here.open(kind)
-        store.save(checkout, writes(memory_id, new), f"{verb}: memory {ids.short(memory_id)}\n", self.here.author)
+        # A person's change on top of a draft holds the draft's words too, so it waits with it.
+        if kind == "team" and (self.needs_review or any(each.is_draft for each in known)):
+            new = [replace(each, is_draft=True) for each in new]
+        all_writes = [*writes(memory_id, new), *(along([memory_id]) if along else ())]
+        store.save(checkout, all_writes, f"{verb}: memory {ids.short(memory_id)}\n", self.here.author)
         memory = folding.fold(memory_id, [*known, *new])
         assert memory
         return Stored(checkout, memory)

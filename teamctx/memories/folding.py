@@ -2,46 +2,82 @@
 
 import heapq
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from core import formats
+from core import formats, text
 from teamctx.memories import files
-from teamctx.memories.model import FOLDER, GONE, NAMES, Fields, Memory, Version
+from teamctx.memories.model import DRAFT, FOLDER, GONE, NAMES, REJECTED, SESSION, Fields, Memory, Version
 
 if TYPE_CHECKING:
     from core.repo.snapshot import Snapshot
 
 
-def from_files(identifier: str, contents: Mapping[str, bytes]) -> Memory | None:
-    """From a folder's files by path. Even if none can be read it is a memory, whose `faults` say what is wrong."""
-    versions = []
+def from_files(identifier: str, contents: Mapping[str, bytes], reader: str | None = None) -> Memory | None:
+    """From a folder's files by path, with the drafts of the person `reader`.
+
+    Even if no file can be read it is a memory, whose `faults` say what is wrong.
+    """
+    drafts = drafts_by_author(contents).get(reader, []) if reader is not None else []
+    return fold(identifier, [*_versions(contents, ".md"), *drafts])
+
+
+def _versions(contents: Mapping[str, bytes], ending: str) -> Iterator[Version]:
     for path, data in contents.items():
-        if path.endswith(".md"):
-            name = path.rpartition("/")[2].removesuffix(".md")
+        if path.endswith(ending):
+            stem = path.removesuffix(ending)
+            name = stem.rpartition("/")[2]
             try:
-                versions.append(files.decode(name, data))
+                version = files.decode(name, data)
             except ValueError as error:
-                versions.append(files.salvage(name, data, str(error)))
-    return fold(identifier, versions)
+                version = files.salvage(name, data, str(error))
+            if ending == DRAFT or stem + SESSION in contents:
+                session = text.leniently(contents.get(stem + SESSION, b"")).strip()[:200]
+                version = replace(version, session=session, is_draft=ending == DRAFT)
+            yield version
 
 
-def parse(identifier: str, contents: Mapping[str, bytes]) -> tuple[Memory | None, list[str]]:
+def drafts_by_author(contents: Mapping[str, bytes]) -> dict[str, list[Version]]:
+    """The versions that wait for review, oldest first. A draft belongs to the author of the draft that it builds on.
+
+    An approved draft has an `.md` file of the same name. A rejected one stays only where a later draft builds on it.
+    """
+    names = {path.rpartition("/")[2] for path in contents}
+    drafts, parents = _in_order([each for each in _versions(contents, DRAFT) if f"{each.id}.md" not in names])
+    authors: list[str] = []
+    for draft, its_parents in zip(drafts, parents, strict=True):
+        authors.append(authors[its_parents[0]] if its_parents else draft.author)
+    needed = {number for number, draft in enumerate(drafts) if draft.id + REJECTED not in names}
+    for number in reversed(range(len(drafts))):
+        if number in needed:
+            needed.update(parents[number])
+    found: dict[str, list[Version]] = {}
+    for number in sorted(needed):
+        found.setdefault(authors[number], []).append(drafts[number])
+    return found
+
+
+def parse(identifier: str, contents: Mapping[str, bytes], reader: str | None = None) -> tuple[Memory | None, list[str]]:
     """As `from_files`, with the memory's faults, but None for one of which every version is malformed."""
-    memory = from_files(identifier, contents)
+    memory = from_files(identifier, contents, reader)
     if memory is None:
         return None, []
     is_usable = memory.newer_format or not all(version.fault for version in memory.versions)
     return memory if is_usable else None, memory.faults
 
 
-def read(snapshot: "Snapshot", identifier: str) -> Memory | None:
-    return from_files(identifier, dict(snapshot.files(f"{FOLDER}/{identifier}")))
+def read(snapshot: "Snapshot", identifier: str, reader: str | None = None) -> Memory | None:
+    return from_files(identifier, files_of(snapshot, identifier), reader)
+
+
+def files_of(snapshot: "Snapshot", identifier: str) -> dict[str, bytes]:
+    return dict(snapshot.files(f"{FOLDER}/{identifier}"))
 
 
 def every(snapshot: "Snapshot") -> Iterator[Memory]:
     """All but those of which every version is malformed."""
     for name in snapshot.names(FOLDER):
-        memory, _ = parse(name, dict(snapshot.files(f"{FOLDER}/{name}")))
+        memory, _ = parse(name, files_of(snapshot, name))
         if memory:
             yield memory
 

@@ -68,6 +68,8 @@ def listed(
     tree = ProjectTree(here.root, here.key)
 
     def passes(memory: Document) -> bool:
+        if wanted.state == "active" and "set_aside" in memory.details:
+            return False
         if not wanted_tags <= set(map(rows.tag_key, memory.details.get("tags", ()))):
             return False
         freshness.mark_doubts(tree, [memory])

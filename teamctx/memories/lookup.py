@@ -14,6 +14,7 @@ from core.search.ranking import Hit
 from core.search.records import Query
 from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
+from teamctx import rulings
 from teamctx.memories import folding, rows, visibility
 from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
 from teamctx.memories.source import SOURCE
@@ -29,7 +30,7 @@ class Stored:
 
 
 def open_index(here: Workspace) -> Searcher:
-    return records.opened(here, SOURCE, *KINDS)
+    return records.opened(here, SOURCE, *KINDS, also=[rulings.SOURCE])
 
 
 def select(searcher: Searcher, query: Query, limit: int = 0) -> list[Document]:
@@ -55,7 +56,7 @@ def homes(here: Workspace, identifier: str) -> list[Stored]:
     found = []
     for kind in reversed(KINDS):
         checkout = here.checkout(kind)
-        memory = folding.read(Snapshot.of(checkout), identifier)
+        memory = folding.read(Snapshot.of(checkout), identifier, here.author.name)
         if memory:
             found.append(Stored(checkout, memory))
     return sorted(found, key=lambda each: (each.memory.now.state in GONE, each.memory.now.state == "moved"))
@@ -63,6 +64,14 @@ def homes(here: Workspace, identifier: str) -> list[Stored]:
 
 def by_id(here: Workspace, identifier: str) -> Stored | None:
     return next(iter(homes(here, identifier)), None)
+
+
+def row(here: Workspace, memory: Memory) -> Document:
+    """As a search would give it, with what rulings say of it."""
+    found = rows.document(memory)
+    with open_index(here) as searcher:
+        records.mark_standing(searcher, [found])
+    return found
 
 
 def versions(here: Workspace, identifier: str) -> list[Version]:
@@ -118,7 +127,8 @@ def find(here: Workspace, typed: str, *, deleted: bool = False) -> Stored:
         identifier = ids.pick(names, typed, str, "memory", "ox memory list")
     stored = by_id(here, identifier)
     if stored is None:
-        raise BadInput(f"The memory {typed!r} has no version.", f"Its folder, {FOLDER}/{identifier}, has no .md file.")
+        hint = f"It waits for review, was rejected, or has no .md file in {FOLDER}/{identifier}."
+        raise BadInput(f"The memory {typed!r} has no version that you can read.", f"{hint} See `ox suggestions list`.")
     if stored.memory.now.state in GONE and not (deleted or stored.memory.newer_format):
         hint = f"`ox memory history {ids.short(identifier)}` has its texts."
         raise BadInput(f"The memory {typed!r} is {stored.memory.now.state}.", hint)
@@ -189,9 +199,12 @@ def near_duplicate(here: Workspace, text: str) -> Document | None:
     """A current memory of this project, the team or the user that says the same."""
     with open_index(here) as searcher:
         candidates = select(searcher, Query("memory", {"text": [rows.text_key(text)]}, projects=("", here.key)))
-    for each in candidates:
-        length = each.details.get("length", 0)
-        is_cut_short = length > len(each.text)  # a row has only the first passage, so its key must do
-        if not visibility.why_hidden(each) and (is_cut_short or similarity.says_the_same(text, each.text[:length])):
-            return each
-    return None
+    return next((each for each in candidates if not visibility.why_hidden(each) and says_the_same(each, text)), None)
+
+
+def says_the_same(memory: Document, text: str) -> bool:
+    """A row has only the first passage of a long text, so its key must do."""
+    length = memory.details.get("length", 0)
+    if length > len(memory.text):
+        return bool(memory.details.get("text_key") == rows.text_key(text))
+    return similarity.says_the_same(text, memory.text[:length])

@@ -19,6 +19,10 @@ GONE = ("deleted", "moved")
 CHOICES = {"category": CATEGORIES, "scope": SCOPES, "shown": SHOWN, "state": STATES}
 PROSE = ("text", "rationale", "alternatives")
 PEOPLE_ONLY = ("pinned", "shown", "paths", "enabled", "expires", "scope", "project")
+# Beside the versions in a memory's folder, each named by a version's id. The first release reads only `.md` files.
+DRAFT = ".draft"  # a version that waits for review
+REJECTED = ".rejected"
+SESSION = ".session"  # the id of the agent's session that wrote it
 UNTITLED = "(untitled)"
 _LONGEST_HEADING = 80
 # A target may start with `#`, as wadachi's `[[#12]]` does before it is imported.
@@ -128,6 +132,8 @@ class Version:
     branch: str = ""
     commit: str = ""
     fault: str = ""  # why its file cannot be read whole; the rest is then what could be salvaged
+    session: str = ""
+    is_draft: bool = False
 
 
 @dataclass(frozen=True)
@@ -163,7 +169,13 @@ class Memory:
 
     @property
     def path(self) -> str:
-        return path_of(self.id, self.heads[-1].id)
+        head = self.heads[-1]
+        return path_of(self.id, head.id, DRAFT if head.is_draft else ".md")
+
+    @property
+    def drafts(self) -> list[Version]:
+        """Its versions that wait for review. It has some only as their author reads it."""
+        return [version for version in self.versions if version.is_draft]
 
     @property
     def forked_texts(self) -> list[str]:
@@ -187,8 +199,8 @@ class Memory:
         return max(version.at for version in self.heads)
 
 
-def path_of(memory: str, version: str) -> str:
-    return f"{FOLDER}/{memory}/{version}.md"
+def path_of(memory: str, version: str, ending: str = ".md") -> str:
+    return f"{FOLDER}/{memory}/{version}{ending}"
 
 
 def slug_of(title: str) -> str:

@@ -10,7 +10,7 @@ from core import clock, ids
 from core.search import quoting
 from core.search.document import Document
 from core.workspace.workspace import Workspace
-from teamctx.memories import lookup
+from teamctx.memories import code_changes, lookup
 from teamctx.memories.citations import ProjectTree
 from teamctx.memories.model import GONE, NAMES, Fields, Memory, Version
 
@@ -33,7 +33,7 @@ def _fields(fields: Fields) -> Data:
 
 
 def _writer(version: Version) -> Data:
-    return {name: getattr(version, name) for name in ("author", "agent", "branch", "commit")}
+    return {name: getattr(version, name) for name in ("author", "agent", "session", "branch", "commit")}
 
 
 def summary(found: Document) -> Data:
@@ -61,6 +61,8 @@ def whole(here: Workspace, memory: Memory) -> Data:
         name: [{"version": each.id, **_writer(each), "value": _value(each.fields, name)} for each in rivals]
         for name, rivals in memory.forks.items()
     }
+    changes = code_changes.of(ProjectTree(here.root, here.key), memory.now.citations)
+    standing = lookup.row(here, memory).details
     data = {
         "id": memory.id,
         **_fields(memory.now),
@@ -70,17 +72,17 @@ def whole(here: Workspace, memory: Memory) -> Data:
         "version": memory.heads[-1].id,
         "forks": memory.forked_texts,
         "forked_fields": clashes,
-        "needs_check": _doubts(here, memory),
+        "needs_check": [each.doubt for each in changes],
+        "code_changes": [each._asdict() for each in changes],
+        "waits_for_review": bool(memory.drafts),
+        "branch_only": standing.get("branch_only"),
+        "superseded_by": standing.get("superseded_by"),
         "links": [{"link": link, **_reference(target)} for link, target in lookup.links(here, memory).items()],
         "backlinks": [_reference(source) for source in lookup.backlinks(here, memory)],
     }
     if memory.faults:
         data["faults"] = memory.faults
     return data
-
-
-def _doubts(here: Workspace, memory: Memory) -> list[str]:
-    return ProjectTree(here.root, here.key).doubts(memory.now.citations)
 
 
 def _reference(found: Document | None) -> Data:
@@ -159,6 +161,7 @@ def _header(data: Mapping[str, Any]) -> Iterator[str]:
     yield _joined((ids.short(data["id"]), data["slug"], data["category"], data["scope"], *_settings(data)))
     place = _joined((data["branch"], data["commit"][:8]), " at ")
     written = _joined((f"By {_by(data)}", data["created_at"][:10], f"on {place}" if place else ""))
+    written += f", in session {data['session']}" if data["session"] else ""
     is_edited = data["edited_at"] and data["edited_at"] != data["created_at"]
     yield f"{written}; edited {clock.ago(data['edited_at'])}" if is_edited else written
 
@@ -168,11 +171,21 @@ def _warnings(data: Mapping[str, Any]) -> Iterator[str]:
     if data["state"] != "active":
         state = _joined((data["state"].capitalize(), data["reason"]), ": ")
         yield f"{state}, see {ids.short(data['successor'])}" if data["successor"] else state
+    elif data["superseded_by"]:
+        yield f"Replaced by {data['superseded_by']}"
+    if data["branch_only"]:
+        yield f"True only of the branch {data['branch_only']}, until that is merged"
+    if data["waits_for_review"]:
+        yield "Waiting for review: only your own agents read it this way"
     if not data["enabled"]:
         yield "Switched off: agents are not shown it"
     if data["unreviewed"]:
         yield "Not reviewed by a person"
-    yield from (f"Needs check: {doubt}" for doubt in data["needs_check"])
+    for change in data["code_changes"]:
+        yield f"Needs check: {change['doubt']}"
+        yield from (f"  {row}" for row in change["diff"])
+    if data["needs_check"]:
+        yield f"If it is still true: ox memory confirm {short}. If not: ox memory edit {short}, or retire {short}."
     if data["forks"]:
         prose = [name for name in _PROSE if name in data["forked_fields"]]
         # With no flag the editor opens, which holds only the text.
@@ -222,13 +235,19 @@ def comparable(fields: Fields) -> str:
 def signature(version: Version) -> str:
     """When it was written and by whom, quoted for an agent."""
     through = f" through {version.agent}" if version.agent else ""
-    return quoting.quoted(f"{version.at} by {version.author or 'someone'}{through}", 300)
+    session = f" in session {version.session}" if version.session else ""
+    return quoting.quoted(f"{version.at} by {version.author or 'someone'}{through}{session}", 300)
 
 
 def labelled(here: Workspace, memory: Memory) -> Iterator[tuple[str, str]]:
     """What an agent reads of a memory: its warnings, then its fields, with each rival value of one that clashes."""
     yield "malformed, so it may be incomplete or out of date", "; ".join(memory.faults)
-    yield "needs check", "; ".join(_doubts(here, memory))
+    changes = code_changes.of(ProjectTree(here.root, here.key), memory.now.citations)
+    yield "needs check", "; ".join(each.doubt for each in changes)
+    yield "what changed", "\n".join(row for each in changes if each.diff for row in (each.doubt, *each.diff))
+    if changes:
+        yield "next", "memory_update with still_true or with a new text, or memory_retire"
+    yield "waiting for review", "only your user's agents read it this way" if memory.drafts else ""
     for label, value in _labelled_fields(memory.now).items():
         clash = memory.forks.get(_FIELD_OF_LABEL.get(label, label), ())
         rivals = {_labelled_fields(version.fields)[label]: version for version in clash}

@@ -7,15 +7,21 @@ from core import ids
 from core.search import similarity
 from core.search.document import STALE, SUPERSEDED, Document, id_keys
 from teamctx.memories import folding, visibility
-from teamctx.memories.model import GONE, Memory, slug_of
+from teamctx.memories.model import DRAFT, GONE, Memory, slug_of
 
 _COPIED_FIELDS = ("slug", "category", "tags", "scope", "state", "pinned", "shown", "origin", "unreviewed")
 
 
 def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
-    memory, _ = folding.parse(unit.split("/")[2], files)
-    if memory and (memory.now.state not in GONE or memory.newer_format):
-        yield document(memory)
+    """The memory as everyone reads it, and as each person does whose drafts wait for review."""
+    authors = list(folding.drafts_by_author(files)) if any(path.endswith(DRAFT) for path in files) else []
+    for reader in (None, *authors):
+        memory, _ = folding.parse(unit.split("/")[2], files, reader)
+        if memory and (memory.now.state not in GONE or memory.newer_format):
+            row = document(memory)
+            if authors:
+                row.details = {**row.details, **({"not_for": authors} if reader is None else {"only_for": [reader]})}
+            yield row
 
 
 def document(memory: Memory) -> Document:
@@ -25,6 +31,7 @@ def document(memory: Memory) -> Document:
         "curated": True,
         "withdrawn": withdrawn,
         "successor": now.successor if now.state == "stale" else "",
+        "superseded_by": now.successor if now.state == "retired" else "",
         "links": now.links,
         "citations": [vars(each) for each in now.citations],
         "forked": bool(memory.forks),
@@ -33,6 +40,7 @@ def document(memory: Memory) -> Document:
         "heading": now.heading,
         "title_slug": slug_of(now.heading),
         "length": len(now.text),
+        "text_key": text_key(now.text),
         "created": memory.versions[0].at,
         "edited_by": memory.heads[-1].author,
     }
@@ -52,7 +60,7 @@ def document(memory: Memory) -> Document:
         until=now.expires,
         details={name: value for name, value in details.items() if value},
     )
-    row.keys = [*id_keys(memory.id), ("text", text_key(now.text)), *_keys(row)]
+    row.keys = [*id_keys(memory.id), ("text", row.details["text_key"]), *_keys(row)]
     return row
 
 
@@ -85,6 +93,7 @@ def _keys(row: Document) -> Iterator[tuple[str, str]]:
         "withdrawn": details.get("withdrawn"),
         "shown_for_files": details.get("shown") == "files",
         "expires": row.until,
+        "replaced": details.get("superseded_by"),
     }
     yield from (("mark", name) for name, applies in marks.items() if applies)
 
@@ -111,5 +120,7 @@ def _notes(memory: Memory) -> Iterator[str]:
         yield "switched off"
     if memory.forks:
         yield "edited two ways at once"
+    if memory.drafts:
+        yield "waiting for review"
     if now.unreviewed:
         yield "not reviewed by a person"

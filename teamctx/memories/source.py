@@ -9,4 +9,5 @@ def _load_reader() -> Reader:
     return rows.documents
 
 
-SOURCE = Source("memories", r"(memory/notes/[^/]+/)[^/]+\.md", _load_reader)
+FILE = r"[^/]+\.(?:md|draft|rejected)"
+SOURCE = Source("memories", f"(memory/notes/[^/]+/){FILE}", _load_reader)

@@ -30,7 +30,7 @@ def why_hidden(memory: "Document") -> str:
     """Why no agent finds or reads it today. Empty when they may."""
     if has_expired(memory.until) and not memory.details.get("withdrawn"):
         return "expired"
-    return str(memory.details.get("withdrawn", ""))
+    return str(memory.details.get("withdrawn") or memory.details.get("set_aside", ""))
 
 
 def is_offered(memory: "Document") -> bool:

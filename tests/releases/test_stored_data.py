@@ -12,6 +12,7 @@ from tests.releases.support import COMMITS, URLS, checked_out, route_urls, unpac
 from tests.support import agents
 from tests.support.parking import page, park
 from tests.support.team import Member, git
+from tests.support.told import AGENT
 
 pytestmark = pytest.mark.parametrize("number", COMMITS)
 UNSTABLE = ("score", "elapsed_ms")
@@ -163,3 +164,31 @@ def test_decisions_cross_between_a_release_and_today(number, team, ana, tmp_path
     for decider in (cat, ana):
         decider.ox("conflicts", "resolve", "a.md", "--take", "both")
     everyone_has(page("ana\ncat", "later", "Cat's end"), 0)
+
+
+@pytest.mark.slow
+def test_a_release_keeps_working_beside_replacements_branch_facts_and_drafts(number, team, ana, tmp_path):
+    cat = Released(tmp_path, "cat")
+    cat.command = [sys.executable, str(checked_out(number, tmp_path / "code") / "ox.py")]
+    cat.ox("init", "--team", team.remote, "--ledger", team.ledger)
+    git(ana.project, "commit", "--allow-empty", "-m", "Code")
+    git(ana.project, "switch", "-c", "work")
+    ana.ox("memory", "put", "Kiln fact two", "--replaces", ana.put("Kiln fact one"))
+    ana.ox("memory", "put", "Kiln fact three", "--branch-only")
+    old = ana.ox("remember", "Kiln fact four", "--json").json["id"]
+    new = ana.ox("remember", "Kiln fact five", "--replaces", old, "--json", env=AGENT).json["id"]
+    ana.ox("config", "set", "--team", "review.required", "true")
+    ana.ox("remember", "Kiln fact six", env=AGENT)
+    ana.ox("memory", "edit", new, "--text", "Kiln fact seven", env=AGENT)
+    sync_all(ana, cat)
+
+    found = cat.ox("query", "kiln fact", "-k", "20", "--json").json["local_results"]
+    assert {each["text"].split()[-1] for each in found} == {"two", "three", "five"}
+    cat.ox("memory", "pin", new)
+    cat.ox("memory", "distill")
+    assert cat.ox("doctor", "--json").json["problems"] == []
+    sync_all(cat, ana)
+    ana.ox("suggestions", "approve", "--all")
+    sync_all(ana, cat)
+    shown = cat.ox("memory", "show", new, "--json").json
+    assert (shown["text"], shown["pinned"], shown["forks"]) == ("Kiln fact seven", True, [])

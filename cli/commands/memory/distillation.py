@@ -1,4 +1,4 @@
-"""`ox memory distill`, `why`, `retract`, `disputes` and `settle`."""
+"""`ox memory distill`, `why`, `disputes` and `settle`."""
 
 from enum import StrEnum
 from typing import Annotated
@@ -7,7 +7,7 @@ import typer
 
 from cli import diffs, output, syncing, writing
 from cli.options import Json
-from core import dates, wording
+from core import wording
 from core.repo.snapshot import Snapshot
 from core.search import marks
 from core.workspace import workspace
@@ -98,7 +98,7 @@ def _fields(fact: Fact) -> dict[str, object]:
     }
 
 
-def _show(fact: Fact, note: str = "") -> None:
+def show_fact(fact: Fact, note: str = "") -> None:
     session = f"session {fact.session}" if fact.session else ""
     about = (fact.id, fact.who, fact.time[:10], session, fact.source, note)
     output.result(f"  {' '.join(fact.text.split())[:300]}")
@@ -130,41 +130,12 @@ def why(
         output.result(f"{each.path}: {each.line}", "bold")
         new = [fact for fact in each.facts if fact.id not in shown]
         for fact in new:
-            _show(fact, "retracted" if fact.id in each.retracted else "")
+            show_fact(fact, "retracted" if fact.id in each.retracted else "")
         if len(new) < len(each.facts):
             output.result(f"  {wording.count(len(each.facts) - len(new), 'observation')} shown above", "dim")
         shown.update(fact.id for fact in new)
     if not traces:
         output.message("No distilled line says that. `ox query` searches the observations themselves.")
-
-
-def retract(
-    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Observations' ids.")] = None,
-    session: Annotated[str, typer.Option(metavar="ID", help="All that this session recorded.")] = "",
-    author: Annotated[str, typer.Option(metavar="NAME", help="With --since: all that they recorded.")] = "",
-    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 1d.")] = "",
-    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; the default is now.")] = "",
-    reason: Reason = "",
-    dry_run: DryRun = False,
-    as_json: Json = False,
-) -> None:
-    """Take observations out of recall, the roll-ups and MEMORY.md. Their files stay.
-
-    Example: `ox memory retract --author Ana --since 1d --dry-run`
-    """
-    here = workspace.current()
-    start = dates.bound(since, "--since") if since else ""
-    end = dates.bound(until, "--until", end=True) if until else ""
-    facts = trace.select_for_retraction(here, ids or (), session, author, start, end)
-    if not dry_run:
-        trace.retract(here, facts, reason)
-    if not as_json:
-        for fact in facts if dry_run else facts[:_MOST_LINES]:
-            _show(fact)
-    line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(facts), 'observation')}"
-    report: dict[str, object] = {"retracted": len(facts), "ids": [each.id for each in facts]}
-    kind = "personal" if dry_run else "team"
-    raise typer.Exit(writing.finish(here, kind, report, line, as_json))
 
 
 def disputes(as_json: Json = False) -> None:
@@ -180,7 +151,7 @@ def disputes(as_json: Json = False) -> None:
     for each in found:
         output.result(f"Disputed in {each[0].first.project or 'the team'}:", "bold")
         for side in each:
-            _show(side.first, f"said {len(side.facts)} times" if len(side.facts) > 1 else "")
+            show_fact(side.first, f"said {len(side.facts)} times" if len(side.facts) > 1 else "")
     if found:
         output.message("Next: `ox memory settle ID` with the one that is right, or add --both if they all are.")
     else:

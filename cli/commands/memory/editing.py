@@ -77,11 +77,11 @@ def edit(
         "expires": expires,
     }
     changes = {field: value for field, value in asked.items() if value is not None}
-    after = writer.change(stored, **changes) if changes else _edit_text(writer, stored)
+    after = writer.change(stored, **changes) if changes else edit_text(writer, stored)
     options.finish(writer, stored, after, "Edited", as_json)
 
 
-def _edit_text(writer: Editor, stored: Stored) -> Stored:
+def edit_text(writer: Editor, stored: Stored) -> Stored:
     before = stored.memory.said("text", f"\n\n{_BETWEEN}\n\n")
     with editor.edited(f"{before}\n".encode(), "memory.md") as saved:
         text = decode(saved, "The edited text")

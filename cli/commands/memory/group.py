@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from cli.commands.memory import distillation, editing, reading, states, transfer, versions
+from cli.commands.memory import checking, distillation, editing, reading, retracting, states, transfer, versions
+from cli.commands.memory.options import BranchOnly, Replaces
 from cli.options import Json
 
 app = typer.Typer(no_args_is_help=True)
@@ -28,6 +29,8 @@ def put(
     ] = None,
     sync: Annotated[bool, typer.Option("--sync", help="Push before returning, and exit 1 if that fails.")] = False,
     as_json: Json = False,
+    replaces: Replaces = None,
+    branch_only: BranchOnly = False,
 ) -> None:
     """Record observations, from the argument, a file or stdin.
 
@@ -39,11 +42,12 @@ def put(
     ox memory put "The staging printer accepts eight connections"
     ox memory put '{"content": "We use UTC everywhere", "category": "decision"}'
     ox memory put --file findings.jsonl --sync
+    ox memory put "The printer takes four connections now" --replaces 3f9a1c2e.2
     ```
     """
     from cli.fast import put as fast_put
 
-    raise typer.Exit(fast_put.run(text, file, sync, as_json))
+    raise typer.Exit(fast_put.run(text, file, sync, as_json, tuple(replaces or ()), branch_only))
 
 
 _PANELS = {
@@ -54,15 +58,20 @@ _PANELS = {
         states.pin,
         states.unpin,
         states.move,
+        states.delete,
+    ),
+    "Keep it true": (
+        states.replace,
+        checking.check,
+        checking.confirm,
         states.stale,
         states.retire,
+        retracting.retract,
         states.restore,
-        states.delete,
     ),
     "Distil": (
         distillation.distill,
         distillation.why,
-        distillation.retract,
         distillation.disputes,
         distillation.settle,
     ),

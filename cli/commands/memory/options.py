@@ -5,14 +5,16 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from cli import inputs, writing
-from core import ids
+from cli import inputs, output, writing, written
+from core import ids, wording
 from core.errors import BadInput
 from core.workspace import workspace
+from flows.corrections.writing import Written
 from teamctx.memories import lookup, rules
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES
+from teamctx.named import Record
 
 LARGEST_INPUT = 2**20  # bytes; the longest text fits in any encoding
 
@@ -27,10 +29,17 @@ Cites = Annotated[
 Rationale = Annotated[str | None, typer.Option("--rationale", metavar="TEXT", help="Why it was decided so.")]
 Alternatives = Annotated[str | None, typer.Option("--alternatives", metavar="TEXT", help="What else was weighed.")]
 File = Annotated[str | None, typer.Option("--file", metavar="PATH", help="Read the text from a file; `-` is stdin.")]
+Replaces = Annotated[
+    list[str] | None,
+    typer.Option("--replaces", metavar="ID", help="An observation, memory or document that this makes untrue."),
+]
+BranchOnly = Annotated[
+    bool, typer.Option("--branch-only", help="It is true only of this branch, until that is merged.")
+]
 
 
 def new_editor() -> Editor:
-    return Editor(workspace.current(), writing.shell_agent())
+    return Editor(workspace.current(), writing.shell_agent(), session=writing.shell_session())
 
 
 def open_memory(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
@@ -52,7 +61,9 @@ def read_text(typed: str | None, file: str | None) -> str:
     return inputs.read_text(typed, file, limit=LARGEST_INPUT, missing=missing)
 
 
-def finish(writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool) -> NoReturn:
+def finish(
+    writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool, done: Written | None = None
+) -> NoReturn:
     """Reports the change and exits."""
     memory = after.memory
     changed = after is not before
@@ -63,4 +74,21 @@ def finish(writer: Editor, before: Stored | None, after: Stored, verb: str, as_j
     # A move out of the team context writes to it too.
     kind = "team" if before.checkout.kind == "team" else after.checkout.kind
     line = f"{verb if changed else 'No change to'} {ids.short(memory.id)}: {title.strip()}"
+    if memory.drafts:
+        report["waits_for_review"] = True
+        output.message(
+            "Only your own agents read it so, until a person approves it: `ox suggestions review`.", "yellow"
+        )
+    if done:
+        report |= written.fields(done)
+        line = "\n".join([line, *written.lines(done, writer.here.key)])
     raise typer.Exit(writing.finish(writer.here, kind, report, line, as_json))
+
+
+def finish_record(writer: Editor, before: Record, after: Record, changed: bool, verb: str, as_json: bool) -> NoReturn:
+    """As `finish`, for an observation or a document too."""
+    if after.stored:
+        finish(writer, None if changed else before.stored, after.stored, verb, as_json)
+    line = f"{verb if changed else 'No change to'} {ids.short(after.id)}: {wording.shortened(after.title, 80)}"
+    report = {"id": after.id, "kind": after.kind, "changed": changed}
+    raise typer.Exit(writing.finish(writer.here, "team", report, line, as_json))

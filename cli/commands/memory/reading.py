@@ -11,7 +11,10 @@ from cli.options import Json, Limit
 from core import dates, wording
 from core.search import usage
 from core.workspace import workspace
+from core.workspace.workspace import Workspace
+from flows.corrections import replacing
 from teamctx.memories import freshness, listing, lookup, render, rules
+from teamctx.named import Record
 
 
 def list_(
@@ -60,11 +63,16 @@ def show(
     at: Annotated[str, typer.Option("--at", metavar="DATE", help="As it was then: a date, a time or an age.")] = "",
     as_json: Json = False,
 ) -> None:
-    """Show one memory whole, with its links, and whether the code that it cites has changed.
+    """Show a memory with its links and what changed in the code that it cites. It takes an observation's id too.
 
     Example: `ox memory show queue-in-postgres --at 2026-03-01`
     """
-    reader, stored = options.open_memory(name, deleted=bool(at))
+    reader = options.new_editor()
+    record = replacing.find(reader.here, name, deleted=bool(at))
+    stored = record.stored
+    if stored is None:
+        _show_other(reader.here, record, as_json)
+        return
     memory = lookup.as_of(reader.here, stored.memory.id, dates.bound(at, "--at", end=True)) if at else stored.memory
     data = render.whole(reader.here, memory)
     usage.count([memory.id], read=True)
@@ -72,6 +80,34 @@ def show(
         output.document(data)
     else:
         output.result(render.text(data))
+
+
+def _show_other(here: Workspace, record: Record, as_json: bool) -> None:
+    standing = replacing.standing_of(here, record)
+    fact = record.observation
+    data = {
+        "id": record.id,
+        "kind": record.kind,
+        "title": record.title,
+        "text": record.title,
+        "state": standing.details.get("set_aside", "active"),
+        "forks": [],
+        "superseded_by": standing.details.get("superseded_by"),
+        "branch_only": standing.details.get("branch_only"),
+    }
+    about = [record.kind, record.id]
+    if fact:
+        data |= {"author": fact.who, "created_at": fact.time, "project": fact.project, "session": fact.session}
+        about += [f"by {fact.who or 'someone'}", fact.time[:10], f"in session {fact.session}" if fact.session else ""]
+    else:
+        about.append(f"to read it: ox import --show {record.id}")
+    if as_json:
+        output.document(data)
+        return
+    output.result(record.title)
+    output.result(output.one_line(", ".join(filter(None, about))), "dim")
+    if standing.state or standing.note:
+        output.result(output.one_line(f"It is {standing.note or data['state']}"), "yellow")
 
 
 def related(name: Name, limit: Limit = 20, as_json: Json = False) -> None:

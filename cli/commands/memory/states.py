@@ -1,14 +1,16 @@
-"""`ox memory pin|unpin|move|stale|retire|restore|delete`."""
+"""`ox memory pin|unpin|move|stale|retire|replace|restore|delete`."""
 
 from typing import Annotated
 
 import typer
 
-from cli import output
-from cli.commands.memory.options import Name, finish, open_memory
+from cli import output, writing, written
+from cli.commands.memory import retracting
+from cli.commands.memory.options import Name, finish, finish_record, new_editor, open_memory
 from cli.options import Json, Yes
 from core import ids
-from core.errors import NeedsPerson
+from core.errors import BadInput, NeedsPerson
+from flows.corrections import replacing
 from teamctx.memories import lookup
 
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why; shown with the memory.")]
@@ -72,13 +74,38 @@ def retire(name: Name, reason: Reason = "", as_json: Json = False) -> None:
     finish(writer, stored, writer.retire(stored, reason), "Retired", as_json)
 
 
-def restore(name: Name, as_json: Json = False) -> None:
-    """Make a stale, retired or deleted memory current again.
+def replace(
+    names: Annotated[list[str], typer.Argument(metavar="ID...", help="The records that are no longer true.")],
+    by: Annotated[str, typer.Option("--by", metavar="ID", help="The record that holds now.")],
+    as_json: Json = False,
+) -> None:
+    """Replace an observation, a memory or a document with a newer one. Agents no longer get it.
+
+    Example: `ox memory replace 3f9a1c2e.2 --by 77d0b4a1.2`
+    """
+    writer = new_editor()
+    replaced, successor = replacing.replace_by(writer, names, by)
+    lines = [*written.replaced_lines(replaced), f"To undo it: ox memory restore {ids.short(replaced[0].id)}"]
+    report: dict[str, object] = {"id": successor.id, "replaced": [each.id for each in replaced]}
+    raise typer.Exit(writing.finish(writer.here, successor.checkout.kind, report, "\n".join(lines), as_json))
+
+
+def restore(
+    name: Annotated[str, typer.Argument(metavar="[ID]", help="An observation, a memory or a document.")] = "",
+    as_json: Json = False,
+    session: Annotated[str, typer.Option(metavar="ID", help="Undo the retraction of this session.")] = "",
+) -> None:
+    """Make a replaced, retracted, stale, retired or deleted record current again.
 
     Example: `ox memory restore 3f9a1c2e`
     """
-    writer, stored = open_memory(name, deleted=True)
-    finish(writer, stored, writer.restore(stored), "Restored", as_json)
+    if bool(name) == bool(session):
+        raise BadInput("Say what to restore.", "Give either an id or --session ID.")
+    writer = new_editor()
+    if session:
+        retracting.undo(writer, session, as_json)
+    record = replacing.find(writer.here, name, deleted=True)
+    finish_record(writer, record, *replacing.restore(writer, record), "Restored", as_json)
 
 
 def delete(name: Name, yes: Yes = False, as_json: Json = False) -> None:

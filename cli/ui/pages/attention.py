@@ -13,7 +13,10 @@ from teamctx.memories import attention, render
 # By their name in an address: the label, and what the list means.
 _TABS = {
     "inbox": ("Inbox", "All that waits for a person, the most urgent first."),
-    "check": ("Needs check", "The code that these cite has changed. Agents still get them, with a warning."),
+    "check": (
+        "Needs check",
+        "The code that these cite has changed. Agents still get them, with a warning. Open one to see the change.",
+    ),
     "disputed": ("Disputed", "These observations seem to contradict each other. Say which is right."),
     "concurrent": (
         "Concurrent edits",

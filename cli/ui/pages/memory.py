@@ -10,6 +10,7 @@ from cli.ui.pages.memories import changed
 from cli.ui.request import Note, Routes, Visit
 from core.errors import BadInput
 from core.search import usage
+from ledger.sessions import lookup as sessions
 from teamctx.memories import folding, lookup, render, rows, undo
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
@@ -43,9 +44,17 @@ def show(visit: Visit) -> Response:
         data=render.whole(visit.here, memory),
         prose=memory_text.prose(visit, replace(memory.now, **clashing)),
         sides=memory_text.sides(memory),
+        cited=cited(visit, memory),
+        session=sessions.by_name(visit.here, [memory.versions[0].session]).get(memory.versions[0].session),
         successor=successor and successor.memory,
         use=usage.of([memory.id]).get(memory.id, usage.Use()),
     )
+
+
+def cited(visit: Visit, memory: Memory) -> str:
+    """Names the cited code as it is now, so that nobody confirms a change that they were not shown."""
+    code = Editor(visit.here).code
+    return " ".join(now.hash for each in memory.now.citations if (now := code.citation(each.path, "")))
 
 
 def history(visit: Visit) -> Response:
@@ -88,6 +97,15 @@ def revert(visit: Visit) -> Response:
     return changed(visit, visit.url("memories", stored.memory.id), said, changes)
 
 
+def confirm(visit: Visit) -> Response:
+    stored = _as_shown(visit)
+    if visit.get("cited") != cited(visit, stored.memory):
+        raise BadInput("Its code has changed again since the page was shown.", "Nothing was changed. Reload the page.")
+    after = Editor(visit.here).confirm(stored)
+    changes = [] if after is stored else [undo.Change(stored, after)]
+    return changed(visit, visit.url("memories", stored.memory.id), "Confirmed as still true.", changes)
+
+
 def keep(visit: Visit) -> Response:
     stored = _as_shown(visit)
     rivals = {version.id: fields for version, fields in undo.rivals(stored.memory)}
@@ -103,4 +121,5 @@ ROUTES: Routes = (
     ("GET", "memories/{id}/history", history),
     ("POST", "memories/{id}/revert", revert),
     ("POST", "memories/{id}/keep", keep),
+    ("POST", "memories/{id}/confirm", confirm),
 )

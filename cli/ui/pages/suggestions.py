@@ -12,6 +12,7 @@ from core.errors import BadInput, NeedsPerson, OxError
 from core.workspace import background
 from flows.suggestions import review
 from flows.suggestions.review import Waiting
+from flows.suggestions.suggestion import AGENT
 from teamctx.memories.model import CATEGORIES
 
 _GONE = "That suggestion is no longer waiting."
@@ -62,7 +63,7 @@ def decide(visit: Visit) -> Response:
             done.append(one)
         except OxError as error:
             refused.append(error.message)
-    _send(done if approving else [])
+    _send([each for each in done if approving or each.suggestion.source == AGENT])
     verb = "Approved" if approving else "Rejected"
     outcome = f"{verb} {wording.count(len(done), 'suggestion')}."
     reasons = list(dict.fromkeys(refused))[:3]

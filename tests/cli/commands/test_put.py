@@ -20,7 +20,7 @@ def test_a_put_is_one_committed_file_with_no_set_up(solo):
     report = solo.ox("memory", "put", "--file", SAMPLES / "batch.jsonl", "--json").json
     [path] = solo.git("ls-files", observations.FOLDER).splitlines()
     found, _ = observations.parse(path, solo.read(path).encode())
-    assert report == {"recorded": 3, "ids": [each.id for each in found]}
+    assert report == {"recorded": 3, "ids": [each.id for each in found], "related": []}
     assert [each.who for each in found] == ["Solo", "Solo", "Ben"]
     assert all(each.project and each.time for each in found)
     assert solo.git("log", "-1", "--format=%an: %s") == f"Solo: observation: {TEXTS[1]}"
@@ -98,13 +98,20 @@ def test_sync_with_no_remote_fails(solo):
 
 @pytest.mark.parametrize(
     "rest",
-    [[], [""], ["text"], ["--json", "text", "--sync"], ["--file", "-"], ["--file", "a", "--file", "b"]],
+    [
+        [],
+        [""],
+        ["text", "--branch-only"],
+        ["--json", "text", "--sync"],
+        ["--file", "-"],
+        ["--file", "a", "--file", "b"],
+    ],
 )
 def test_the_fast_path_and_typer_agree(monkeypatch, rest):
     calls = []
 
-    def note(text=None, file=None, sync=False, as_json=False):
-        calls.append((text, file, sync, as_json))
+    def note(text=None, file=None, sync=False, as_json=False, replaces=(), branch_only=False):
+        calls.append((text, file, sync, as_json, replaces, branch_only))
         return 1
 
     monkeypatch.setattr(put, "run", note)

@@ -23,7 +23,7 @@ from teamctx.memories import lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.model import Fields
 from tests.cli.commands.test_memory import clash, show
-from tests.support.team import OX, bare
+from tests.support.team import OX, bare, git
 
 SECRET = "ghp_" + "Zx9Qm2Lk7Vb4Nw8Rt5Yh3Jd6Fs1Gc0Pa9Ue2"
 
@@ -250,3 +250,29 @@ def test_an_agent_settles_only_what_it_has_read_and_may_set(ana, ben):
         agent("memory_update", id=name, text="Three")
     after = show(ana, name)
     assert (after["text"], list(after["forked_fields"])) == ("Three", ["expires"])
+
+
+def test_a_write_lists_related_notes_and_may_replace_them(ana, agent):
+    old = ana.put("The staging printer accepts eight connections")
+    pinned = remember("The staging printer has a blue lid and few connections", pinned=True)
+    answer = agent("observation_put", text="The staging printer takes four connections now")
+    assert old[28:] in answer
+    new = re.search(r'memory_update\(id="(.+)", replaces=ID', answer)[1]
+    assert "pinned" in agent("memory_update", id=new, replaces=pinned, fails=True)
+    agent("memory_update", id=new, replaces=old[28:])
+    newest = agent.write("The staging printer takes one connection", replaces=new)
+    assert not re.search("eight|four", agent("memory_search", query="staging printer"))
+    session = ana.ox("memory", "show", newest, "--json").json["session"]
+    ana.ox("memory", "retract", "--session", session)
+    assert "eight" in agent("memory_search", query="staging printer")
+
+
+def test_an_agent_sees_what_changed_in_the_code_and_confirms(ana, agent):
+    (ana.project / "a.py").write_text("size = 2\n")
+    git(ana.project, "add", "a.py")
+    git(ana.project, "commit", "-m", "Code")
+    name = agent.write("Jobs are small", cite=["a.py"])
+    (ana.project / "a.py").write_text("size = 3\n")
+    assert "+ size = 3" in agent("memory_read", id=name)
+    agent("memory_update", id=name, still_true=True)
+    assert "needs check" not in agent("memory_read", id=name)

@@ -1,0 +1,92 @@
+"""`ox memory retract`, and `ox memory restore --session`."""
+
+import shlex
+from typing import Annotated, NoReturn
+
+import typer
+
+from cli import output, writing
+from cli.commands.memory.distillation import DryRun, Reason, show_fact
+from cli.commands.memory.options import new_editor
+from cli.options import Json
+from core import dates, wording
+from core.errors import BadInput
+from core.ids import short
+from flows.corrections import retraction
+from flows.corrections.retraction import Plan
+from recall import trace
+from teamctx.memories.editor import Editor
+
+
+def retract(
+    ids: Annotated[list[str] | None, typer.Argument(metavar="[ID]...", help="Observations' ids.")] = None,
+    session: Annotated[
+        str, typer.Option(metavar="ID", help="All that a session wrote; a start of its id will do.")
+    ] = "",
+    author: Annotated[str, typer.Option(metavar="NAME", help="With --since: all that they recorded.")] = "",
+    since: Annotated[str, typer.Option(metavar="TIME", help="A date, or an age such as 1d.")] = "",
+    until: Annotated[str, typer.Option(metavar="TIME", help="As --since; the default is now.")] = "",
+    reason: Reason = "",
+    dry_run: DryRun = False,
+    as_json: Json = False,
+) -> None:
+    """Take back observations, or all that a session wrote. What they replaced comes back, and their files stay.
+
+    Example: `ox memory retract --session 5e1f02c4 --dry-run`
+    """
+    writer = new_editor()
+    here = writer.here
+    if session and not (ids or author or since or until):
+        plan = retraction.of_session(here, session)
+        if not (plan.facts or plan.memories or plan.restored or plan.left):
+            raise BadInput("That session has nothing to retract.", "`ox memory show ID` names a record's session.")
+    else:
+        start = dates.bound(since, "--since") if since else ""
+        end = dates.bound(until, "--until", end=True) if until else ""
+        plan = retraction.of_facts(here, trace.select_for_retraction(here, ids or (), session, author, start, end))
+    if not dry_run:
+        retraction.apply(writer, plan, reason)
+    if not as_json:
+        _list(plan)
+    line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(plan.facts), 'observation')}"
+    if session and plan.memories:
+        line += f" and the session's part in {wording.count(len(plan.memories), 'memory', 'memories')}"
+    if not (dry_run or as_json):
+        output.message(f"To undo it: ox memory restore {f'--session {shlex.quote(session)}' if session else 'ID'}")
+    report = {"retracted": len(plan.facts), "ids": [each.id for each in plan.facts], **_report(plan)}
+    raise typer.Exit(writing.finish(here, "personal" if dry_run else "team", report, line, as_json))
+
+
+def undo(writer: Editor, session: str, as_json: bool) -> NoReturn:
+    plan = retraction.of_session(writer.here, session, undo=True)
+    if not (plan.memories or plan.restored):
+        raise BadInput("Nothing of that session is retracted.", "To bring back one record: ox memory restore ID")
+    retraction.apply(writer, plan)
+    if not as_json:
+        _list(plan)
+    line = f"Restored {wording.count(len(plan.restored) + len(plan.memories), 'record')}"
+    raise typer.Exit(writing.finish(writer.here, "team", _report(plan), line, as_json))
+
+
+def _report(plan: Plan) -> dict[str, object]:
+    return {
+        "memories": [stored.memory.id for stored, _ in plan.memories],
+        "restored": plan.restored,
+        "left": [each.memory.id for each in plan.left],
+    }
+
+
+def _list(plan: Plan) -> None:
+    for fact in plan.facts:
+        show_fact(fact)
+    for stored, changes in plan.memories:
+        what = f"now {changes['state']}" if "state" in changes else f"back to its earlier {', '.join(changes)}"
+        output.result(f"  {output.one_line(stored.memory.now.heading)}")
+        output.result(f"    memory {short(stored.memory.id)}: {what}", "dim")
+    for name in plan.restored:
+        output.result(f"  {short(name)} is current again")
+    for stored in plan.left:
+        memory = stored.memory
+        output.message(
+            f"Memory {short(memory.id)} stays, as someone has changed it since: {memory.now.heading}", "yellow"
+        )

@@ -1,0 +1,169 @@
+"""Takes back observations, or all that one session wrote, and undoes that.
+
+What a session's retraction writes is marked as a session of its own. So to undo it is to take that one back in turn.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from core import text
+from core.errors import BadInput
+from core.repo.snapshot import Snapshot
+from core.search import records, standing
+from core.search.standing import Effect
+from core.workspace.workspace import Workspace
+from ledger.sessions import lookup as sessions
+from recall import trace
+from teamctx import rulings
+from teamctx.distill.selection import Fact
+from teamctx.memories import drafts, folding, lookup
+from teamctx.memories.editor import Editor
+from teamctx.memories.lookup import Stored
+from teamctx.memories.model import FOLDER, GONE, SESSION, Fields, Memory
+from teamctx.rulings import Ruling
+
+_RETRACTION_OF = "retraction of "
+
+
+@dataclass
+class Plan:
+    """What is to be taken back. Nothing is written until `apply`."""
+
+    session: str = ""  # marks what `apply` writes
+    facts: list[Fact] = field(default_factory=list)
+    memories: list[tuple[Stored, dict[str, Any]]] = field(default_factory=list)  # each with the changes to make
+    undone: dict[str, list[Effect]] = field(default_factory=dict)  # by the repository's kind
+    left: list[Stored] = field(default_factory=list)  # someone has written over what the session did
+
+    @property
+    def restored(self) -> list[str]:
+        """The ids of the records that a ruling had taken out of use."""
+        effects = (each for some in self.undone.values() for each in some if each.how in standing.WITHDRAWALS)
+        return sorted({each.id for each in effects} - {each.id for each in self.facts})
+
+
+def of_facts(here: Workspace, facts: Sequence[Fact]) -> Plan:
+    """What they had replaced comes back."""
+    plan = Plan(facts=list(facts))
+    names = {each.id for each in facts}
+    for kind in lookup.KINDS:
+        with records.opened(here, rulings.SOURCE, kind) as searcher:
+            plan.undone[kind] = records.replaced_by(searcher, names)
+    with lookup.open_index(here) as searcher:
+        retired = lookup.select(searcher, records.Query("memory", {"mark": ["replaced"]}))
+    for each in retired:
+        stored = lookup.by_id(here, each.id) if each.details["superseded_by"] in names else None
+        if stored:
+            plan.memories.append((stored, {"state": "active", "reason": "", "successor": ""}))
+    return plan
+
+
+def of_session(here: Workspace, typed: str, *, undo: bool = False) -> Plan:
+    """`typed` is a session's id, or a start of it that no other has."""
+    snapshots = {kind: Snapshot.of(here.checkout(kind)) for kind in lookup.KINDS}
+    written = {kind: list(_memories_by_session(snapshot)) for kind, snapshot in snapshots.items()}
+    ruled = {kind: rulings.every(snapshot) for kind, snapshot in snapshots.items()}
+    known = {name for some in written.values() for name, _ in some} | trace.sessions(here)
+    known |= {each.session for some in ruled.values() for each in some.values()}
+    names, recorded = _names_of(here, typed, {name for name in known if not name.startswith(_RETRACTION_OF)})
+    facts = [] if undo else trace.of_session(here, names, recorded)
+    plan = of_facts(here, facts)
+    if undo:
+        names = {_RETRACTION_OF + name for name in names}
+    plan.session = _RETRACTION_OF + min(names)
+    for kind, snapshot in snapshots.items():
+        effects = (
+            it for path, each in ruled[kind].items() if each.session in names for it in rulings.effects(path, each)
+        )
+        plan.undone[kind] = _still_counting(here, kind, [*plan.undone[kind], *effects])
+        for name in sorted({memory for session, memory in written[kind] if session in names}):
+            plan.memories = [each for each in plan.memories if each[0].memory.id != name]
+            _add_memory(plan, _with_drafts_of(snapshot, name, names), names)
+    return plan
+
+
+def _memories_by_session(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
+    for path, _ in snapshot.walk(FOLDER):
+        if path.endswith(SESSION):
+            yield text.leniently(snapshot.read(path) or b"").strip(), path.split("/")[2]
+
+
+def _names_of(here: Workspace, typed: str, known: set[str]) -> tuple[set[str], sessions.Found | None]:
+    """A recorded session has three names: its id, its folder's and its agent's own."""
+    wanted = typed.strip()
+    fitting = {wanted} & known
+    if not fitting and len(wanted) >= records.SHORTEST_ID:
+        fitting = {name for name in known if name.lower().startswith(wanted.lower())}
+    recorded = {each.id for name, each in sessions.by_name(here, fitting).items() if name in fitting}
+    try:
+        found = sessions.find(here, recorded.pop() if len(recorded) == 1 else wanted)
+    except BadInput as error:
+        if not fitting and "more than one" in error.message:
+            raise
+        found = None
+    names = {found.session.id, found.session.name, found.session.native} - {""} if found else set()
+    if wanted in known and wanted not in names:
+        return {wanted}, None
+    if len(fitting - names) + bool(found) > 1:
+        raise BadInput(f"{typed!r} fits more than one session.", "Nothing was changed. Give more of the id.")
+    return names or fitting or {wanted}, found
+
+
+def _still_counting(here: Workspace, kind: str, effects: Sequence[Effect]) -> list[Effect]:
+    with records.opened(here, rulings.SOURCE, kind) as searcher:
+        every = records.effects_on(searcher, {each.id for each in effects}, holding=False)
+    undone = standing.undone(every)
+    return [each for each in effects if (each.id, each.ruling) not in undone]
+
+
+def _with_drafts_of(snapshot: Snapshot, name: str, names: set[str]) -> Stored | None:
+    """The memory as the session's own agent reads it."""
+    theirs = (it.memory for it in drafts.of_memory(snapshot, name) if any(v.session in names for v in it.memory.drafts))
+    memory = next(theirs, None) or folding.read(snapshot, name)
+    return Stored(snapshot.checkout, memory) if memory else None
+
+
+def _add_memory(plan: Plan, stored: Stored | None, names: set[str]) -> None:
+    if not stored or stored.memory.newer_format:
+        return
+    now = stored.memory.now
+    before, is_overwritten = _without(stored.memory, names)
+    if now.state in GONE and before.state in GONE:
+        return
+    if before != now:
+        plan.memories.append((stored, {name: getattr(before, name) for name in before.differences(now)}))
+    elif is_overwritten and now.state == "active":
+        plan.left.append(stored)
+
+
+def _without(memory: Memory, names: set[str]) -> tuple[Fields, bool]:
+    """Its fields without the session's changes, and whether someone else has changed one of those again."""
+    fields = memory.now
+    by_id = {each.id: each.fields for each in memory.versions}
+    is_overwritten = False
+    for version in reversed([each for each in memory.versions if each.session in names]):
+        older = next((by_id[name] for name in version.replaces if name in by_id), None)
+        if older is None or older.state in GONE:
+            if fields.text != version.fields.text:
+                is_overwritten = True
+            elif fields.state != "retired":
+                fields = replace(fields, state="retired", reason="its session was retracted")
+            continue
+        changed = older.differences(version.fields)
+        kept = [name for name in changed if getattr(fields, name) == getattr(version.fields, name)]
+        is_overwritten |= any(getattr(fields, name) != getattr(older, name) for name in set(changed) - set(kept))
+        fields = replace(fields, **{name: getattr(older, name) for name in kept})
+    return fields, is_overwritten
+
+
+def apply(editor: Editor, plan: Plan, reason: str = "") -> None:
+    here = editor.here
+    for kind, effects in plan.undone.items():
+        retracts = tuple(each.id for each in plan.facts) if kind == "team" else ()
+        if retracts or effects:
+            ruling = Ruling(retracts, reason=reason, undoes=rulings.undoing(effects), session=plan.session)
+            rulings.record(here.open(kind), ruling, here.author, "" if retracts else "restore: records")
+    writer = replace(editor, session=plan.session or editor.session)
+    for stored, changes in plan.memories:
+        writer.change(stored, "retract", **changes)

@@ -1,0 +1,72 @@
+"""Records a new fact, with what it replaces and the branch that it is true of, and finds the records near it."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from core.search.document import Document
+from core.search.ranking import Hit
+from core.workspace.workspace import Workspace
+from recall import related
+from teamctx import observations
+
+if TYPE_CHECKING:
+    from teamctx.memories.editor import Editor
+    from teamctx.memories.lookup import Stored
+    from teamctx.memories.model import Fields
+    from teamctx.named import Record
+
+
+class Written(NamedTuple):
+    ids: list[str]
+    related: list[Hit]
+    replaced: "Sequence[Record]" = ()
+    branch: str = ""  # with `branch_only`
+    twin: Document | None = None  # a current memory that says the same
+
+
+def put(
+    here: Workspace,
+    facts: Sequence[observations.Fact],
+    *,
+    agent: str = "",
+    session: str = "",
+    replaces: Sequence[str] = (),
+    branch_only: bool = False,
+) -> Written:
+    """The first of the facts is the successor of those that they replace."""
+    terms = None
+    if replaces or branch_only:  # a plain put does not load what these need
+        from flows.corrections.replacing import Terms
+        from teamctx.memories.editor import Editor
+
+        terms = Terms.of_new(Editor(here, agent, session=session), "team", replaces, branch_only)
+    along = terms.writes if terms else None
+    ids = observations.record(
+        here.open("team"), facts, author=here.author, project=here.key, session=session, along=along
+    )
+    replaced = terms.finish(ids[0]) if terms else []
+    near = _related(here, [fact.text for fact in facts], ids, replaced)
+    return Written(ids, near, replaced, terms.branch if terms else "")
+
+
+def remember(
+    editor: "Editor", fields: "Fields", *, replaces: Sequence[str] = (), branch_only: bool = False
+) -> "tuple[Stored, Written]":
+    from flows.corrections.replacing import Terms
+    from teamctx.memories import lookup
+    from teamctx.memories.editor import kind_of
+
+    kind = kind_of(editor.check(fields))
+    is_draft = kind == "team" and editor.needs_review
+    terms = Terms.of_new(editor, kind, replaces, branch_only, is_draft=is_draft)
+    stored = editor.create(fields, terms.writes)
+    name = stored.memory.id
+    replaced = terms.finish(name)
+    near = _related(editor.here, [f"{fields.title} {fields.text}"], [name], replaced)
+    memories = (it.document for hit in near for it in (hit, *hit.repeats) if it.document.kind == "memory")
+    twin = next((each for each in memories if lookup.says_the_same(each, stored.memory.now.text)), None)
+    return stored, Written([name], near, replaced, terms.branch, twin)
+
+
+def _related(here: Workspace, texts: Sequence[str], ids: Sequence[str], replaced: "Sequence[Record]") -> list[Hit]:
+    return related.to(str(here.root), texts, [*ids, *(each.id for each in replaced)])

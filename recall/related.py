@@ -1,0 +1,72 @@
+"""The current records that a new one may replace. Its writer is the best judge of that, so they are shown these.
+
+It comes after the write, waits for no index and never fails.
+"""
+
+import sqlite3
+from collections.abc import Collection, Sequence
+
+from core import log
+from core.errors import OxError
+from core.search import ranking, similarity
+from core.search.evidence import Question
+from core.search.index import Filters
+from core.search.ranking import Hit
+from core.search.searcher import Searcher
+from core.workspace import background, cache
+from core.workspace.scope import View
+from recall import deadline
+from recall.record_types import SOURCES
+
+MOST = 3
+BAR = 0.9  # lower than a hook's, since a reversal is written in other words
+_KINDS = ("observation", "memory", "document")
+_MOST_INDEXED = 200
+_NEWEST_COMMITS = 40
+_MOST_TEXTS = 5  # of one batch
+_OPENING = 2000  # characters
+
+
+def to(folder: str, texts: Sequence[str], besides: Collection[str]) -> list[Hit]:
+    """Best first. `besides` holds the ids of the new records, and of those that they have replaced."""
+    found = _near(folder, texts[:_MOST_TEXTS], set(besides))
+    return ranking.distinct(ranking.ordered([hit for hit in found if hit.score >= BAR]), MOST)
+
+
+def repeats(folder: str, text: str, project: str) -> list[str]:
+    """The ids of a project's current observations that say the same as the text."""
+    same = similarity.normal_form(text)
+    found = (hit for hit in _near(folder, [text], ()) if hit.document.kind == "observation")
+    return [hit.document.id for hit in found if hit.document.project == project and hit.normal_form == same]
+
+
+def _near(folder: str, texts: Sequence[str], besides: Collection[str]) -> list[Hit]:
+    try:
+        view = cache.of_folder(folder)
+        if not view.settings["memory.enabled"]:
+            return []
+        with Searcher(view, SOURCES, most=_MOST_INDEXED) as searcher:
+            if searcher.behind:
+                background.index_soon(folder)
+                searcher.add_newest(_NEWEST_COMMITS)
+            return [hit for text in texts for hit in _scored(searcher, text, besides)]
+    except (OxError, OSError, sqlite3.Error) as error:
+        log.append(deadline.LOG, [f"Related records could not be looked up, in {folder}: {error}"])
+        return []
+
+
+def _scored(searcher: Searcher, text: str, besides: Collection[str]) -> list[Hit]:
+    question = Question(searcher, [text[:_OPENING]])
+    hits = question.candidates(Filters(kinds=_KINDS))
+    # An index that is behind still offers what the newest commits have replaced.
+    for index in searcher.indexes[1:] if searcher.behind else ():
+        index.mark_standing([hit.document for hit in hits])
+    hits = [hit for hit in hits if hit.document.id not in besides and _is_current_here(hit, searcher.view)]
+    for each in question.weigh(hits):
+        each.hit.score = each.strength
+    return hits
+
+
+def _is_current_here(hit: Hit, view: View) -> bool:
+    record = hit.document
+    return record.project in ("", view.key) and not record.state and "points_to" not in record.details

@@ -1,0 +1,78 @@
+"""Review of what agents write, where the team asks for it. A draft is a version that only its author reads.
+
+Approving one copies it to an `.md` file, and rejecting one adds an empty file. Two people who decide alike write the
+same bytes, so they cannot conflict. If they decide differently, the approval stands.
+"""
+
+from dataclasses import dataclass
+
+from core import ids
+from core.repo import store
+from core.repo.pending import Write
+from core.repo.snapshot import Snapshot
+from core.search import records
+from core.workspace.workspace import Workspace
+from teamctx import rulings
+from teamctx.memories import files, folding, lookup, rules
+from teamctx.memories.model import GONE, REJECTED, Fields, Memory, path_of
+from teamctx.rulings import Ruling
+
+
+@dataclass(frozen=True)
+class Draft:
+    """All of one person's drafts of one memory."""
+
+    author: str
+    memory: Memory  # as they read it
+    before: Fields | None  # as everyone else does; None for a new memory
+
+    @property
+    def id(self) -> str:
+        """Its last version's, so that a decision never covers a later one."""
+        return self.memory.drafts[-1].id
+
+    @property
+    def changes_anything(self) -> bool:
+        if self.before is None or self.before.state in GONE:
+            return self.memory.now.state not in (*GONE, "retired")
+        return self.memory.now != self.before
+
+
+def waiting(here: Workspace) -> list[Draft]:
+    """Those of this project's and the team's memories, oldest first."""
+    with lookup.open_index(here) as searcher:
+        names = [unit.split("/")[2] for unit in records.units_for_some(searcher)]
+    team = Snapshot.of(here.checkout("team")) if names else None
+    found = [draft for name in names if team for draft in of_memory(team, name) if draft.changes_anything]
+    return sorted((each for each in found if each.memory.now.project in ("", here.key)), key=lambda each: each.id)
+
+
+def of_memory(team: Snapshot, name: str) -> list[Draft]:
+    contents = folding.files_of(team, name)
+    shared = folding.from_files(name, contents)
+    views = ((author, folding.from_files(name, contents, author)) for author in folding.drafts_by_author(contents))
+    return [Draft(author, memory, shared.now if shared else None) for author, memory in views if memory]
+
+
+def approve(here: Workspace, draft: Draft) -> None:
+    """What a new memory replaces is then replaced for everyone."""
+    name = draft.memory.id
+    rules.check_format(draft.memory)
+    writes = [Write(path_of(name, each.id), files.encode(each)) for each in draft.memory.drafts]
+    with lookup.open_index(here) as searcher:
+        holds = [each for each in records.holds(searcher) if each.id == name and rulings.is_for_review(each)]
+    _save(here, draft, "approve", writes, Ruling(undoes=rulings.undoing(holds)))
+
+
+def reject(here: Workspace, draft: Draft) -> None:
+    """What a new memory replaced comes back for its author."""
+    name = draft.memory.id
+    with lookup.open_index(here) as searcher:
+        replaced = records.replaced_by(searcher, [name]) if draft.before is None else []
+    writes = [Write(path_of(name, each.id, REJECTED), b"") for each in draft.memory.drafts]
+    _save(here, draft, "reject", writes, Ruling(undoes=rulings.undoing(replaced)))
+
+
+def _save(here: Workspace, draft: Draft, verb: str, writes: list[Write], ruling: Ruling) -> None:
+    writes = [*writes, rulings.new_file(ruling, here.author)] if ruling.undoes else writes
+    store.save(here.open("team"), writes, f"{verb}: memory {ids.short(draft.memory.id)}\n", here.author)

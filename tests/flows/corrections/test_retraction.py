@@ -1,0 +1,65 @@
+"""Taking back a session."""
+
+import pytest
+
+from tests.support.told import AGENT, anywhere, found, share
+
+
+def remember(member, text, *flags, **options):
+    return member.ox("remember", text, "--json", *flags, **options).json["id"]
+
+
+def text_and_state(member, name):
+    shown = member.ox("memory", "show", name, "--json").json
+    return shown["text"], shown["state"]
+
+
+def test_all_that_a_session_did_is_withdrawn_and_comes_back(ana, ben):
+    fact = ana.put("The kiln fires on Mondays")
+    edited, replaced = remember(ana, "Glazes dry for a day"), remember(ana, "Clay is ordered monthly")
+    wrong = ana.ox("memory", "put", "The kiln fires on Sundays", "--replaces", fact, "--json", env=AGENT).json["ids"][0]
+    written = remember(ana, "Clay is never ordered", "--replaces", replaced, env=AGENT)
+    adopted = remember(ana, "Wheels need oil", env=AGENT)
+    ana.ox("memory", "edit", edited, "--text", "Glazes need no drying", env=AGENT)
+    ana.ox("memory", "edit", adopted, "--text", "Wheels need grease")
+    ana.ox("memory", "pin", edited)
+    share(ana, ben)
+    names = (fact, wrong, edited, replaced, written, adopted)
+    as_left = [text_and_state(ben, name) for name in names]
+    for name in (wrong, written):
+        assert "session 5e1f02c4-aaaa" in ben.ox("memory", "show", name).out
+
+    for _ in range(2):
+        ran = ben.ox("memory", "retract", "--session", "5e1f")
+        assert "Sundays" in ran.out and "never ordered" in ran.out and "Wheels need grease" in ran.err
+        assert [text_and_state(ben, name) for name in names] == [
+            ("The kiln fires on Mondays", "active"),
+            ("The kiln fires on Sundays", "retracted"),
+            ("Glazes dry for a day", "active"),
+            ("Clay is ordered monthly", "active"),
+            ("Clay is never ordered", "retired"),
+            ("Wheels need grease", "active"),
+        ]
+        assert ben.ox("memory", "show", edited, "--json").json["pinned"]
+        share(ben, ana)
+        ana.ox("memory", "restore", "--session", "5e1f02c4")
+        share(ana, ben)
+        assert [text_and_state(ben, name) for name in names] == as_left
+
+
+@pytest.mark.parametrize(("typed", "why"), [("5e1f", "more than one session"), ("5e1", "nothing"), ("ffff", "nothing")])
+def test_a_prefix_must_name_one_session(solo, typed, why):
+    solo.ox("memory", "put", "The kiln fires on Sundays", env=AGENT)
+    remember(solo, "The kiln is cold", env={"OX_SESSION_ID": "5e1f9999"})
+    assert why in solo.ox("memory", "retract", "--session", typed, status=2).err
+    assert len(found(solo, "kiln")) == 2
+
+
+def test_a_retracted_session_leaves_nothing_to_review(ana, ben):
+    ana.ox("config", "set", "--team", "review.required", "true")
+    remember(ana, "The kiln is cold", env=AGENT)
+    share(ana, ben)
+    ben.ox("memory", "retract", "--session", "5e1f")
+    share(ben, ana)
+    assert ben.ox("suggestions", "list", "--json").json["suggestions"] == []
+    assert "is cold" not in anywhere(ana, "the cold kiln")

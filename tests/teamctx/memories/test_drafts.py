@@ -1,0 +1,87 @@
+"""`review.required`."""
+
+import pytest
+
+from tests.support import ui
+from tests.support.told import AGENT, anywhere, inbox, share
+
+OLD, NEW, WORDS = "The kiln fires on Mondays", "The kiln fires on Sundays", "when the kiln fires"
+
+
+@pytest.fixture(autouse=True)
+def required(ana, ben):
+    ana.ox("config", "set", "--team", "review.required", "true")
+    ana.ox("config", "set", "review.required", "false")  # the team's wins
+
+
+def waiting(member):
+    return member.ox("suggestions", "list", "--json").json["suggestions"]
+
+
+def reaches(member):
+    told = anywhere(member, WORDS)
+    return [text for text in (OLD, NEW) if text in told]
+
+
+def add(ana):
+    ana.ox("remember", NEW, env=AGENT)
+
+
+def edit(ana):
+    name = ana.ox("remember", OLD, "--json").json["id"]
+    ana.ox("memory", "edit", name, "--text", NEW, env=AGENT)
+    ana.ox("memory", "pin", name)  # which must not publish the new text
+
+
+def retire(ana):
+    ana.ox("memory", "retire", ana.ox("remember", OLD, "--json").json["id"], env=AGENT)
+
+
+def replace(ana):
+    ana.ox("remember", NEW, "--replaces", ana.put(OLD), env=AGENT)
+
+
+@pytest.mark.parametrize("verdict", ["approve", "reject"])
+@pytest.mark.parametrize(
+    ("write", "before", "after"), [(add, [], [NEW]), (edit, [OLD], [NEW]), (retire, [OLD], []), (replace, [OLD], [NEW])]
+)
+def test_an_agents_change_reaches_only_its_author_until_a_person_decides(ana, ben, write, before, after, verdict):
+    write(ana)
+    share(ana, ben)
+    assert (reaches(ana), reaches(ben)) == (after, before)
+    [draft] = waiting(ben)
+    assert inbox(ben) == inbox(ana) == [("suggestion", draft["id"])]
+    ben.ox("suggestions", verdict, draft["id"], env=AGENT, status=3)
+    for member in (ana, ben):  # both at once, which must not conflict
+        member.ox("suggestions", verdict, draft["id"])
+    share(ben, ana)
+    assert reaches(ana) == reaches(ben) == (after if verdict == "approve" else before)
+    assert waiting(ana) == []
+
+
+def test_an_approval_covers_only_what_was_shown(ana, ben):
+    name = ana.ox("remember", OLD, "--json", env=AGENT).json["id"]
+    share(ana, ben)
+    ana.ox("memory", "edit", name, "--text", NEW, env=AGENT)
+    ben.ox("suggestions", "approve", "--all")
+    share(ana, ben)
+    assert reaches(ben) == [OLD] and [each["text"] for each in waiting(ben)] == [NEW]
+
+
+def test_people_and_personal_memories_do_not_wait_and_an_agent_cannot_switch_it_off(ana):
+    ana.ox("remember", OLD)
+    ana.ox("remember", NEW, "--global", env=AGENT)
+    assert waiting(ana) == []
+    ana.ox("config", "set", "--team", "review.required", "false", env=AGENT, status=3)
+
+
+def test_the_page_rewords_and_approves_a_draft(ana, ben):
+    add(ana)
+    share(ana, ben)
+    [draft] = waiting(ben)
+    with ui.serving(ben) as page:
+        assert NEW in page.get("suggestions")
+        address = f"suggestions/{draft['id']}"
+        token = page.get(address).partition('name="shown" value="')[2].partition('"')[0]
+        assert "Approved" in page.post(address, shown=token, text=OLD, category="note", do="approve")
+    assert reaches(ben) == [OLD]
