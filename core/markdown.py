@@ -38,10 +38,10 @@ def without_front_matter(text: str) -> str:
 
 def headings(text: str) -> list[Heading]:
     """The headings outside code, in order, with their inline markup as written. Remove any front matter first."""
-    tokens = _parse(text)
+    parsed = tokens(text)
     return [
-        Heading(token.map[0], token.markup, tokens[at + 1].content)
-        for at, token in enumerate(tokens)
+        Heading(token.map[0], token.markup, parsed[at + 1].content)
+        for at, token in enumerate(parsed)
         if token.type == "heading_open" and token.map
     ]
 
@@ -50,7 +50,7 @@ def fences(text: str) -> list[range]:
     """The line numbers of each fenced code block, with its opening and closing lines."""
     if "```" not in text and "~~~" not in text:
         return []
-    return [range(*token.map) for token in _parse(text) if token.type == "fence" and token.map]
+    return [range(*token.map) for token in tokens(text) if token.type == "fence" and token.map]
 
 
 def fenced_lines(text: str) -> set[int]:
@@ -74,14 +74,14 @@ def without_code(text: str) -> str:
     return "".join(piece for piece, is_code in split_code(text) if not is_code)
 
 
-def _parse(text: str) -> "list[Token]":
+def tokens(text: str, *, tables: bool = False) -> "list[Token]":
     # markdown-it would count a lone carriage return as the end of a line.
-    return _parser().parse(text.replace("\r", " "))
+    return _parser(tables).parse(text.replace("\r", " "))
 
 
 @cache
-def _parser() -> "MarkdownIt":
+def _parser(tables: bool) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
     # With HTML on, a tag would hide the headings and fences below it, up to the next blank line.
-    return MarkdownIt("commonmark", {"html": False}).disable("inline")
+    return MarkdownIt("commonmark", {"html": False}).disable("inline").enable(["table"] if tables else [])

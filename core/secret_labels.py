@@ -12,7 +12,7 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-from core.secret_values import Look, look_of
+from core.secret_values import FOREIGN_LABELS, LABEL_PARTS, Look, look_of
 
 
 class Label(Enum):
@@ -32,10 +32,7 @@ def _set_of(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-_OTHER_LANGUAGES = (
-    "passwort|kennwort|contraseña|mot de passe|senha|wachtwoord|hasło|lösenord|пароль|密码|密碼|パスワード|비밀번호"
-)
-_TRIGGER = re.compile(rf"(?i)(?P<foreign>{_OTHER_LANGUAGES})|pass|pw|psk|secret|token|key|cred|auth")
+_TRIGGER = re.compile(f"(?i)(?P<foreign>{'|'.join(FOREIGN_LABELS)})|{'|'.join(LABEL_PARTS)}")
 _IN_A_NAME = string.ascii_letters + string.digits + "_.-"
 _LONGEST_NAME = 60
 _PASSWORD = re.compile(

@@ -3,6 +3,13 @@
 import re
 from enum import IntEnum
 
+# A label holds one of these.
+LABEL_PARTS = ("pass", "pw", "psk", "secret", "token", "key", "cred", "auth")
+FOREIGN_LABELS = (
+    "passwort", "kennwort", "contraseña", "mot de passe", "senha", "wachtwoord", "hasło", "lösenord",
+    "пароль", "密码", "密碼", "パスワード", "비밀번호",
+)  # fmt: skip
+
 
 class Look(IntEnum):
     """Each is more like a secret than the one before."""

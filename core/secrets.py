@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from core import secret_labels, secret_logins, secret_shapes
+from core import secret_logins, secret_shapes
 from core.errors import BadInput
 from core.own_rules import IN_FORCE
+from core.secret_values import FOREIGN_LABELS, LABEL_PARTS
 
 _REDACTION_PASSES = 8
 
@@ -37,9 +38,12 @@ def _spans(text: str, own_rules: bool) -> Iterator[_Span]:
     """Where two start at one place, the earlier one names the secret."""
     for start, end, shape in secret_shapes.find(text):
         yield _Span(start, end, shape.kind, shape.name)
-    for start, end, label in secret_labels.find(text):
-        name, kind = label.value
-        yield _Span(start, end, kind, name)
+    if any(map(text.casefold().__contains__, (*LABEL_PARTS, *FOREIGN_LABELS))):
+        from core import secret_labels  # its patterns take a twentieth of a put's time to compile
+
+        for start, end, label in secret_labels.find(text):
+            name, kind = label.value
+            yield _Span(start, end, kind, name)
     for start, end in secret_logins.find(text):
         yield _Span(start, end, "a password", "password")
     rules = IN_FORCE.get()() if own_rules else ()

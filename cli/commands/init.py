@@ -46,6 +46,8 @@ def init(
         syncing.warn(report)
     for warning in bound.left_behind:
         output.message(f"warning: {warning} To push them, bind to that URL again and sync.", "yellow")
+    for warning in bound.not_moved:
+        output.message(f"warning: {warning}", "yellow")
     if here.binding.team and not here.binding.ledger:
         say("The ledger (sessions, plans and murmurs) stays on this machine.")
         say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(setup.ledger_branch(here)))}")

@@ -45,7 +45,9 @@ def _compare_observations() -> None:
 
 
 def index(
-    rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete it first.")] = False, as_json: Json = False
+    rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete it first.")] = False,
+    as_json: Json = False,
+    disputes: Annotated[bool, typer.Option("--disputes", hidden=True)] = False,
 ) -> None:
     """Bring the search index up to date. A sync or a query does that too.
 
@@ -53,7 +55,8 @@ def index(
     """
     with output.showing_progress():
         sizes = update_index(cache.of_folder(os.getcwd()), rebuild, output.progress)
-        _compare_observations()
+        if disputes:
+            _compare_observations()
     if as_json:
         output.document({"passages": sizes})
     else:

@@ -24,7 +24,7 @@ class Group:
 def gather(visit: Visit) -> Inbox:
     found = inbox.gather([visit.here], patient=False)
     if found.gaps and visit.here.root.is_dir():
-        background.index_soon(str(visit.here.root))
+        background.index_soon(str(visit.here.root), "--disputes")
     return found
 
 

@@ -90,6 +90,6 @@ class SyncRequests:
         return locks.claim(f"{self._asked}.lock")
 
 
-def index_soon(folder: str) -> None:
-    if enabled() and due("index", folder, 10):
-        start(["index"], folder)
+def index_soon(folder: str, *flags: str) -> None:
+    if enabled() and due("index", " ".join((folder, *flags)), 10):
+        start(["index", *flags], folder)

@@ -8,12 +8,11 @@ from typing import Any
 
 from core import ids, wording
 from core.errors import BadInput
-from core.repo import store
 from core.workspace.workspace import Workspace
 from flows.imports import links, versions
 from flows.imports.known import Known, says_the_same
 from flows.imports.reading import Item, Reading, Remark
-from teamctx.memories import editor, folding, lookup
+from teamctx.memories import editor, folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
 
 
@@ -196,13 +195,8 @@ def _new_versions(memory: Memory, existing: Memory) -> list[Version]:
     raise BadInput(message)
 
 
-def apply(here: Workspace, planned: ImportPlan) -> None:
-    for kind in lookup.KINDS:
-        arrivals = [each for each in planned.arrivals if editor.kind_of(each.memory.now) == kind]
-        writes = [write for each in arrivals for write in editor.writes(each.memory.id, each.new)]
-        if writes:
-            message = f"import: {wording.count(len(arrivals), 'memory', 'memories')}\n"
-            store.save(here.open(kind), writes, message, here.author)
+def apply(here: Workspace, planned: ImportPlan, agent: str = "") -> None:
+    editor.Editor(here, agent).add_imported([(each.memory, each.new) for each in planned.arrivals])
 
 
 def report(planned: ImportPlan) -> dict[str, Any]:

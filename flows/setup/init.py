@@ -28,6 +28,7 @@ class Bound:
     wrote_file: bool
     left_behind: list[str]  # warnings about the repositories that it was bound to before
     moves: list[Report] = field(default_factory=list)  # the first sync at each new place
+    not_moved: list[str] = field(default_factory=list)  # warnings
 
 
 def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str], bool], move: bool = False) -> Bound:
@@ -78,9 +79,8 @@ def bind(team: str | None, ledger: str | None, mode: Mode, agree: Callable[[str]
             moving.keep_fetched_texts(checkout, here.checkout(checkout.kind))
     reports = [runner.run(here.checkout(each.kind), [here], mode) for each in left] if move else []
     cache.prepare(str(here.root))
-    warnings = _unpushed_warnings(old, handled)
-    warnings += [warning for each in left if move for warning in moving.left_behind(each)]
-    return Bound(here, carried, wrote, warnings, reports)
+    not_moved = [warning for each in left if move for warning in moving.left_behind(each)]
+    return Bound(here, carried, wrote, _unpushed_warnings(old, handled), reports, not_moved)
 
 
 def _has_become_its_own(found: project.Project, before: Binding, in_file: ProjectFile) -> bool:

@@ -44,7 +44,7 @@ def import_(
         project = _ask_for_project(reading.projects)
     planned = importer.plan(here, reading, project, scope.lower())
     if not dry_run:
-        importer.apply(here, planned)
+        importer.apply(here, planned, writing.shell_agent())
     report: dict[str, Any] = importer.report(planned) | {"format": form, "dry_run": dry_run}
     if not as_json:
         _show_report(report)

@@ -73,6 +73,8 @@ def test_people_and_personal_memories_do_not_wait_and_an_agent_cannot_switch_it_
     ana.ox("remember", NEW, "--global", env=AGENT)
     assert waiting(ana) == []
     ana.ox("config", "set", "--team", "review.required", "false", env=AGENT, status=3)
+    (ana.project / "notes.txt").write_text("- The kiln is blue\n")
+    ana.ox("memory", "import", "notes.txt", env=AGENT, status=3)
 
 
 def test_the_page_rewords_and_approves_a_draft(ana, ben):

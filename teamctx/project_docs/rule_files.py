@@ -1,0 +1,56 @@
+"""A rules file's text, and the paths that it is limited to, for each agent's format."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from core import front_matter
+
+_GLOB_KEYS = ("globs", "paths", "applyto")  # Cursor's, Claude Code's and Copilot's
+_OWN_FOLDER = re.compile(r"(?:\A|/)\.(?:cursor|claude|github)/.*")
+_EVERYTHING = ("*", "**", "**/*")
+_MOST_GLOBS = 50
+
+
+class Rules(NamedTuple):
+    description: str
+    paths: tuple[str, ...]  # folders and globs, from the project's root; empty if it holds everywhere
+    body: str
+
+
+def parse(path: str, content: str) -> Rules:
+    """`path` counts from the project's root, since a file in a folder holds for that folder."""
+    page = front_matter.parse(content)
+    folder = _OWN_FOLDER.sub("", path) if _OWN_FOLDER.search(path) else posixpath.dirname(path)
+    globs = [] if page.word("alwaysapply").lower() == "true" else list(globs_of(page))
+    if set(globs) & set(_EVERYTHING):
+        globs = []
+    paths = [_from_root(folder, each) for each in globs] or [folder]
+    return Rules(page.word("description"), tuple(dict.fromkeys(filter(None, paths)))[:_MOST_GLOBS], page.body)
+
+
+def globs_of(page: front_matter.Page) -> Iterator[str]:
+    """They are often no valid YAML: an unquoted `*.py`, or several with commas between."""
+    value = next((page.values[key] for key in _GLOB_KEYS if page.values.get(key)), "")
+    for listed in value if isinstance(value, list) else [value]:
+        written = str(listed).strip()
+        if written.startswith("[") and written.endswith("]"):
+            written = written[1:-1]
+        for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", re.sub(r"(?:\A| )- ", ",", written[:10_000])):
+            yield from filter(None, _expanded(glob.strip(" \"'`")))
+
+
+def _expanded(glob: str) -> list[str]:
+    """`*.{ts,tsx}` as two globs."""
+    globs = [glob]
+    while len(globs) <= _MOST_GLOBS and (found := re.search(r"\{([^{}]*)\}", globs[0])):
+        first = globs.pop(0)
+        globs += [first[: found.start()] + each.strip() + first[found.end() :] for each in found[1].split(",")]
+    return globs
+
+
+def _from_root(folder: str, glob: str) -> str:
+    """A name with no slash matches in any folder, as in `.gitignore`."""
+    anywhere = "" if "/" in glob or glob.startswith("*") else "**/"
+    return posixpath.join(folder, anywhere + glob.removeprefix("./").lstrip("/"))
