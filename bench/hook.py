@@ -7,6 +7,7 @@ import itertools
 import json
 import statistics
 import sys
+import time
 from collections import defaultdict
 from pathlib import Path
 
@@ -74,9 +75,33 @@ def measured(root: Path, records: int) -> Cost:
     return measure.in_turns(3, lambda: ana.ox("index", "--rebuild"))[0]
 
 
+def large_project(root: Path) -> None:
+    """1,000 records, in a project of 100,000 tracked files, with 300 decision records and 50 rules files."""
+    notes = texts.sentences(1000)
+    ana = Bound(root, stage.at_once(stage.a_year_of(notes))).machine
+    tracked = {f"lib/p{number // 300}/m{number}.py": b"pass\n" for number in range(100_000)}
+    for number, text in enumerate(texts.sentences(350, 200, seed=3)):
+        path = f"docs/adr/{number:04}.md" if number < 300 else f"lib/p{number - 300}/AGENTS.md"
+        tracked[path] = f"# {text[:30]}\n\n## Context\n\n{text[:700]}\n\n## Decision\n\n{text[700:]}\n".encode()
+    ana.commit(ana.project, [tracked])
+    print(f"\nA project of 100,000 files, whose docs `ox index` reads in {ana.ox('index').seconds:.1f} s:", end="")
+    hooks(ana, notes, 1000)
+    payload = json.dumps({"cwd": str(ana.project), "prompt": f"Change {notes[0]}"}).encode()
+    for what, path in (("code", "lib/p1/m300.py"), ("a decision record", "docs/adr/0001.md")):
+
+        def after_a_commit(path: str = path) -> Cost:
+            ana.commit(ana.project, [{path: f"# {time.time()}\n\nA change.\n".encode()}])
+            return ana.ox("agent", "hook", "UserPromptSubmit", stdin=payload)
+
+        hook, bare = measure.in_turns(9, after_a_commit, lambda: ana.run(sys.executable, "-c", "import json, sqlite3"))
+        measure.report(f"the first prompt after a commit of {what} / bare", hook.seconds / bare.seconds)
+
+
 def main() -> None:
     with stage.temporary() as root:
         priming(root)
+    with stage.temporary() as root:
+        large_project(root)
     builds = {}
     for records in (1000, 10_000, 100_000):
         with stage.temporary() as root:

@@ -152,7 +152,7 @@ def _recall(agent: Agent, call: Record, folder: str, tool_event: str, started: f
     session = agent.session(call)
     subagent = agent.subagent(call)
     if not tool_event:
-        return hook.on_prompt(folder, session, agent.prompt(call), started, subagent=subagent)
+        return hook.on_prompt(folder, session, agent.prompt(call), started, subagent=subagent, loads=agent.loads)
     tool_input = call.get("tool_input")
     tool_output = _all_text(agent.tool_output(call))
     activity = "\n".join(each[:_MOST_TOOL_CHARACTERS] for each in (_all_text(tool_input), tool_output))
@@ -162,7 +162,17 @@ def _recall(agent: Agent, call: Record, folder: str, tool_event: str, started: f
     files = [path for path in named if not os.path.isdir(path)]
     files += shell.files_in(command, os.path.join(cwd, agent.command_folder(call)))
     failure = tool_output if agent.has_failed(tool_event, call) else ""
-    return hook.on_tool(folder, session, activity, files, started, subagent=subagent, command=command, failure=failure)
+    return hook.on_tool(
+        folder,
+        session,
+        activity,
+        files,
+        started,
+        subagent=subagent,
+        command=command,
+        failure=failure,
+        loads=agent.loads,
+    )
 
 
 def _all_text(value: object) -> str:

@@ -66,6 +66,9 @@ _ROWS = (
     Setting("recall.session_bytes", 30_000, "How much a session is offered between compactions.", bounds=(0, 10**6)),
     Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
+    Setting(
+        "docs.paths", "", "More of the project's files to search in place, as globs with commas; !GLOB leaves out."
+    ),
     Setting("distill.model", "", "What words the summaries: claude, codex, gemini or a program's path.", program=True),
     Setting("model.timeout_seconds", 60, "How long a model may take over a summary or a suggestion.", bounds=(1, 900)),
     Setting(

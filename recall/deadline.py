@@ -53,6 +53,13 @@ def within(seconds: float, started: float, work: Callable[[], None]) -> str:
     return ""
 
 
+def extend(seconds: float) -> None:
+    """Gives the work that `within` runs more processor time, for something that it seldom has to do."""
+    left, interval = signal.getitimer(signal.ITIMER_PROF)
+    if left:
+        signal.setitimer(signal.ITIMER_PROF, left + seconds, interval)
+
+
 def _folder() -> str:
     return os.path.join(folders.named("state"), "hook-runs")
 

@@ -7,18 +7,21 @@ from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace import background, cache
 from core.workspace.scope import View
-from recall import deadline
+from recall import deadline, project_docs
 from recall.murmurs import fresh_murmurs, rank_murmurs
 from recall.notes import Chooser, Moment, over_budget
 from recall.session import Session, name
 
 SECONDS = 0.1
+_SECONDS_FOR_DOCS = 0.4  # more, once after each commit or change of branch
 _MOST_INDEXED = 50  # records that a hook indexes itself
 
 
-def on_prompt(folder: str, session: str, prompt: str, entered: float, *, subagent: str = "") -> str:
-    """`entered` is when the hook began, by `time.monotonic`."""
-    return _Run(folder, Session(session, subagent), Moment(prompt=prompt), prompt).answer(entered)
+def on_prompt(
+    folder: str, session: str, prompt: str, entered: float, *, subagent: str = "", loads: Sequence[str] = ()
+) -> str:
+    """`entered` is when the hook began, by `time.monotonic`. `loads` are the rules files that the agent reads."""
+    return _Run(folder, Session(session, subagent), Moment(prompt=prompt), prompt, loads).answer(entered)
 
 
 def on_tool(
@@ -31,19 +34,21 @@ def on_tool(
     subagent: str = "",
     command: str = "",
     failure: str = "",
+    loads: Sequence[str] = (),
 ) -> str:
     """`activity` is the tool's input and output as text, and `files` are those that it touched.
 
     `failure` is the output of a `command` that failed.
     """
     moment = Moment(files=[os.path.join(folder, each) for each in files], command=command, failure=failure)
-    return _Run(folder, Session(session, subagent), moment, activity).answer(entered)
+    return _Run(folder, Session(session, subagent), moment, activity, loads).answer(entered)
 
 
 class _Run:
     """Filled in as the work goes, so that the deadline takes only what was not ready."""
 
-    def __init__(self, folder: str, session: Session, moment: Moment, activity: str) -> None:
+    def __init__(self, folder: str, session: Session, moment: Moment, activity: str, loads: Sequence[str]) -> None:
+        self.loads = loads
         self.folder = folder
         self.session = session
         self.moment = moment
@@ -71,6 +76,7 @@ class _Run:
             self.is_complete = True
             return
         self.searcher = _open(view)
+        project_docs.add_to(self.searcher, lambda: deadline.extend(_SECONDS_FOR_DOCS))
         moment = self.moment.within(view.root)
         if self.session.id:
             fresh = fresh_murmurs(self.searcher, self.session.shown)
@@ -78,7 +84,7 @@ class _Run:
             others = [hit for hit in fresh if hit not in self.own_murmurs]
             self.murmurs = rank_murmurs(others, self.activity[:20_000], moment.files, moment.prompt is not None)
             self.session.shown.update(map(name, [*self.murmurs, *self.own_murmurs]))
-        chooser = Chooser(self.searcher, self.session)
+        chooser = Chooser(self.searcher, self.session, loads=self.loads)
         for kind, verdict in chooser.judge(moment):
             if verdict.offered:
                 self.notes[verdict.hit] = kind

@@ -15,6 +15,8 @@ from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace import worktrees
+from core.workspace.scope import CODE
+from recall import project_docs
 from recall.session import Session, name
 from teamctx.handbook.source import applies_to
 from teamctx.memories import visibility
@@ -27,7 +29,7 @@ _SENTENCE_END = r"\n|[.!?](?:\s|$)|[。！？]"
 _LAST_LINES, _ERROR_LINES, _LONGEST_LINE = 10, 15, 400
 _ERROR_SIGNS = ("err", "fail", "fatal", "exception", "panic", "denied", "refused", "cannot", "not ", "timed out")
 _ERROR_CODE = r"\b(?:[A-Z]{1,5}\d{3,6}|E(?!RROR|XPECT|XCEPT)[A-Z]{3,})\b"  # TS2589, EPERM
-_FILE_KINDS = ("memory", "observation")
+_FILE_KINDS = ("memory", "observation", "rule", "decision")
 _FILE_CANDIDATES = 200
 _FILE_RANKED = 40
 _TIES = (by_file.COVERS, by_file.NAMES_FILE, by_file.NAMES_PATH, by_file.CITES)  # the closest last
@@ -63,9 +65,15 @@ class Verdict:
 
 
 class Chooser:
-    """Chooses for one session. With `explain`, it also looks at the records that agents are never offered."""
+    """Chooses for one session. With `explain`, it also looks at the records that agents are never offered.
 
-    def __init__(self, searcher: Searcher, session: Session, *, explain: bool = False) -> None:
+    `loads` are the patterns of the rules files that the agent reads by itself.
+    """
+
+    def __init__(
+        self, searcher: Searcher, session: Session, *, explain: bool = False, loads: Sequence[str] = ()
+    ) -> None:
+        self.loads = loads
         self.searcher = searcher
         self.session = session
         self.explain = explain
@@ -133,7 +141,12 @@ class Chooser:
             hit.score = (hit.score + _TIES.index(tie) / 20) * ranking.trust(hit.document, self.project)
             reason = self._why_hidden(hit.document)
             verdicts.append(Verdict(hit, reason or f"it {tie} {path}", not reason))
-        return self._choose(verdicts)
+        # Every rule for the file applies, so rules take no note's place, and those that were shown make way for more.
+        rules = [each for each in verdicts if each.hit.document.kind == "rule" and each.hit.document.files]
+        for each in rules:
+            if each.offered and name(each.hit) in self.session.shown:
+                each.refuse("the session has been shown it")
+        return self._choose(rules) + self._choose(each for each in verdicts if each not in rules)
 
     def _ties(self, hits: Iterable[Hit], paths: Sequence[str]) -> dict[Hit, tuple[str, str]]:
         """For each hit that is about one of the files: how, and which."""
@@ -145,7 +158,8 @@ class Chooser:
             foreign = [each["path"] for each in citations if each["project"] not in ("", self.project)]
             named = [each for each in note.files if each not in foreign]
             tie = by_file.tie(named, f"{note.title} {note.text}", paths)
-            if tie and note.project in ("", self.project):
+            is_touched = hit.repo.kind == CODE and note.path in paths
+            if tie and not is_touched and note.project in ("", self.project):
                 ties[hit] = tie
         return ties
 
@@ -191,6 +205,7 @@ class Chooser:
     def _choose(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
         """One verdict for each record, best first, with at most MOST_HITS still offered."""
         by_hit = {each.hit: each for each in verdicts}
+        self._refuse_loaded([each for each in by_hit.values() if each.hit.repo.kind == CODE])
         ordered = sorted(ranking.ordered(list(by_hit)), key=lambda hit: not by_hit[hit].offered)
         # What was shown still takes its place, so that asking again does not bring up ever worse notes.
         best = ranking.distinct((hit for hit in ordered if by_hit[hit].offered), MOST_HITS)
@@ -208,6 +223,17 @@ class Chooser:
             elif any(name(each) in self.session.shown for each in (hit, *hit.repeats)):
                 verdict.refuse("the session has been shown it")
         return list(chosen.values())
+
+    def _refuse_loaded(self, verdicts: Sequence[Verdict]) -> None:
+        """Teams often keep the same text in each agent's file."""
+        if not any(each.offered for each in verdicts):
+            return
+        found = [each.hit.document for each in verdicts]
+        loaded = {path for path in {it.path for it in found} if project_docs.is_loaded(self.searcher, path, self.loads)}
+        texts = {each.text for each in found if each.path in loaded}
+        for each in verdicts:
+            if each.offered and each.hit.document.text in texts:
+                each.refuse("the agent loads it by itself")
 
 
 def over_budget(session: Session, kind: str, settings: Mapping[str, bool | int | str]) -> bool:

@@ -1,12 +1,13 @@
 """Recall for a person who is only looking: nothing counts as a use, and nothing as shown."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from core.search import recency
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.workspace.scope import View
-from recall import notes
+from recall import notes, project_docs
 from recall.murmurs import fresh_murmurs, rank_murmurs
 from recall.notes import Chooser, Moment, Verdict
 from recall.record_types import SOURCES
@@ -29,7 +30,7 @@ def prompt(view: View, typed: str) -> Reply:
     return explain(view, Moment(prompt=typed), Session())
 
 
-def explain(view: View, moment: Moment, session: Session) -> Reply:
+def explain(view: View, moment: Moment, session: Session, loads: Sequence[str] = ()) -> Reply:
     """What a hook would say, and why. A prompt that comes with files or a failure only ranks the files' notes."""
     asked = {notes.PROMPT: moment.prompt, notes.FILE: moment.files, notes.FAILURE: moment.failure}
     needed = ["memory.enabled", *(f"recall.on_{kind}" for kind, given in asked.items() if given)]
@@ -37,8 +38,10 @@ def explain(view: View, moment: Moment, session: Session) -> Reply:
     if "memory.enabled" in switched_off:
         return Reply(None, [], "", switched_off=switched_off)
     Searcher(view, SOURCES).close()  # catches up, so that the one below can search in a hurry, as the hook does
+    project_docs.catch_up(view, hurry=False)
     with Searcher(view, SOURCES, most=0) as searcher:
-        chooser = Chooser(searcher, session, explain=True)
+        project_docs.add_to(searcher)
+        chooser = Chooser(searcher, session, explain=True, loads=loads)
         if moment.prompt and (moment.files or moment.failure):
             chooser.for_prompt(moment.prompt)
             session.prompts.append(" ".join(chooser.topic))

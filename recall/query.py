@@ -8,7 +8,8 @@ from core.search import index, ranking, recency
 from core.search.index import Filters
 from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
-from core.workspace.scope import View
+from core.workspace.scope import CODE, View
+from recall import project_docs
 from recall.record_types import KINDS, SOURCES
 from teamctx.memories import freshness
 
@@ -61,6 +62,7 @@ def find(
         raise BadInput("There is nothing to search for.", 'Give some words, as in `ox query "printer retries"`.')
     try:
         with Searcher(view, SOURCES, progress=progress) as searcher:
+            project_docs.add_to(searcher)
             if text.strip():
                 hits = searcher.search(text, wanted, limit)
             else:
@@ -76,9 +78,11 @@ def find(
 def update_index(view: View, rebuild: bool, progress: Progress | None = None) -> dict[str, int]:
     """Returns the number of passages in each kind of repository."""
     if rebuild:
-        for repo in view.repos:
+        for repo in (*view.repos, project_docs.repo_of(view)):
             index.delete(repo)
     with Searcher(view, SOURCES, progress=progress) as searcher:
         for each in searcher.indexes:
             each.conditions(Filters())  # renews what is cached about merged branches
-        return {each.repo.kind: each.size()[0] for each in searcher.indexes}
+        project_docs.add_to(searcher)
+        sizes = {each.repo.kind: each.size()[0] for each in searcher.indexes}
+    return {kind: size for kind, size in sizes.items() if size or kind != CODE}

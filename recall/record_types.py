@@ -38,5 +38,5 @@ SOURCES = (
 )
 KINDS = (
     "observation", "memory", "guide", "summary", "murmur", "plan", "feedback", "session",
-    "discussion", "atom", "document",
+    "discussion", "atom", "document", "decision", "rule",
 )  # fmt: skip

@@ -30,6 +30,7 @@ class Agent:
     recorded_as: str  # in the ledger
     programs: tuple[str, ...]
     signs: tuple[str, ...]  # files which show that a project uses this agent
+    loads: tuple[str, ...] = ()  # the rules files that it reads by itself, in any folder
     events: ClassVar[dict[str, str]] = {
         "SessionStart": START,  # it comes again after a compaction
         "UserPromptSubmit": PROMPT,

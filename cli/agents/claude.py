@@ -27,6 +27,7 @@ class Claude(Agent):
     recorded_as = "claude-code"
     programs = ("claude",)
     signs = (".claude", "CLAUDE.md")
+    loads = ("CLAUDE.md", ".claude/rules/*")
     events = Agent.events | {"PostToolUseFailure": TOOL, "SubagentStart": SUBAGENT}
     newer_events = ("SubagentStart",)
     project_trust = ("Start `claude` in the project and accept its question about trusting the folder.",)

@@ -37,6 +37,7 @@ class Codex(Agent):
     recorded_as = "codex"
     programs = ("codex",)
     signs = (".codex",)
+    loads = ("AGENTS.md",)
     events = Agent.events | {"SubagentStart": SUBAGENT}
     newer_events = ("SubagentStart",)
     project_trust = ("Start `codex` in the project and trust the folder.",)

@@ -35,6 +35,7 @@ class Copilot(Agent):
     recorded_as = "copilot"
     programs = ("copilot",)
     signs = (".github/hooks", ".github/copilot-instructions.md")
+    loads = ("AGENTS.md", ".github/copilot-instructions.md", ".github/instructions/*")
     events: ClassVar = {
         "sessionStart": START,
         "subagentStart": SUBAGENT,

@@ -24,6 +24,7 @@ class Cursor(Agent):
     recorded_as = "cursor"
     programs = ("cursor", "cursor-agent")
     signs = (".cursor", ".cursorrules")
+    loads = ("AGENTS.md", ".cursorrules", ".cursor/rules/*")
     events: ClassVar = {
         "sessionStart": START,
         "beforeSubmitPrompt": PROMPT,

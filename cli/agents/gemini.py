@@ -23,6 +23,7 @@ class Gemini(Agent):
     recorded_as = "gemini"
     programs = ("gemini",)
     signs = (".gemini", "GEMINI.md")
+    loads = ("GEMINI.md",)
     # PreCompress is of no use: it comes before every model request, compressing or not.
     events: ClassVar = {
         "SessionStart": START,

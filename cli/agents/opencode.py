@@ -27,6 +27,7 @@ class OpenCode(Agent):
     recorded_as = "opencode"
     programs = ("opencode",)
     signs = (".opencode", "opencode.json", "opencode.jsonc")
+    loads = ("AGENTS.md",)
 
     def has_failed(self, event: str, call: Record) -> bool:
         """The first release's plugin sends no exit code, and then the output is searched all the same."""

@@ -26,6 +26,9 @@ def explain(
     ] = None,
     session: Annotated[str, typer.Option(metavar="ID", help="As in this running session, and not a new one.")] = "",
     as_json: Json = False,
+    agent: Annotated[
+        str, typer.Option(metavar="NAME", help="It is not sent the rules that it loads itself.")
+    ] = "claude",
 ) -> None:
     """Show what an agent is told for a prompt, a file or a failure, and why each note is offered or not.
 
@@ -37,6 +40,7 @@ def explain(
     make 2>&1 | ox agent explain --failure -
     ```
     """
+    from cli.agents import table
     from recall import preview
     from recall.notes import Moment
     from recall.session import Session
@@ -53,7 +57,8 @@ def explain(
     for path in paths:
         if "*" in path or os.path.isdir(os.path.join(view.root, path)):
             raise BadInput(f"{path} is not one file.", "Notes come when an agent touches a file, so name the files.")
-    reply = preview.explain(view, Moment(prompt=prompt, files=paths, failure=failure or ""), Session(session))
+    moment = Moment(prompt=prompt, files=paths, failure=failure or "")
+    reply = preview.explain(view, moment, Session(session), table.named(agent).loads)
     rows = [
         {
             "id": verdict.hit.document.id,

@@ -1,5 +1,6 @@
 """`ox init`."""
 
+import re
 import shlex
 from typing import Annotated
 
@@ -9,9 +10,12 @@ from cli import output, syncing
 from cli.commands import status
 from cli.options import Json, Yes
 from core import wording
-from core.workspace import project
+from core.workspace import cache, project
 from flows.setup import init as setup
 from flows.sync import health
+from recall import project_docs
+
+_DOCS = {"decision": "decision record", "rule": "rules file", "guide": "other page"}
 
 
 def init(
@@ -51,8 +55,15 @@ def init(
     if here.binding.team and not here.binding.ledger:
         say("The ledger (sessions, plans and murmurs) stays on this machine.")
         say(f"To share it without a second repository: ox init --ledger {shlex.quote(str(setup.ledger_branch(here)))}")
+    counts, heading = project_docs.found(cache.of_workspace(here))
+    steps = _next_steps(bound)
+    if counts:
+        files = " and ".join(wording.count(counts[kind], noun) for kind, noun in _DOCS.items() if kind in counts)
+        say(f"Found {files}. Agents and searches get them from where they are, and nothing of them is pushed.")
+        words = " ".join(re.findall(r"[^\W\d_][\w-]*", heading)[:5])
+        steps = [(f'ox query "{words}"', "search them"), *steps] if words else steps
     say("Next:")
-    for command, purpose in _next_steps(bound):
+    for command, purpose in steps:
         say(f"  {command:<24} {purpose}")
     if as_json:
         output.document(status.document([health.of(checkout) for checkout in here.checkouts()]))

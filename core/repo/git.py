@@ -90,11 +90,11 @@ def text(folder: Path | None, *arguments: str, stdin: bytes = b"", variables: di
     return os.fsdecode(run(folder, *arguments, stdin=stdin, variables=variables)).strip()
 
 
-def in_project(root: str | Path, *arguments: str) -> bytes | None:
+def in_project(root: str | Path, *arguments: str, stdin: bytes = b"") -> bytes | None:
     """Reads a project's code repository, and never fetches, even in a partial clone. None where git fails."""
     if not os.path.exists(os.path.join(root, ".git")):
         return None
-    done = attempt(None, "--no-optional-locks", "-c", "protocol.allow=never", "-C", str(root), *arguments)
+    done = attempt(None, "--no-optional-locks", "-c", "protocol.allow=never", "-C", str(root), *arguments, stdin=stdin)
     return None if done.returncode else done.stdout
 
 

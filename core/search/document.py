@@ -50,6 +50,7 @@ class Document:
         self.until = until  # the last day on which it is current, if it has one
         # What else its kind needs, as JSON. Search itself reads these:
         #   successor, points_to: the id of a record that it must not outrank
+        #   weight: a factor for its score
         #   curated: people look after it, so its use is counted and no other kind of record stands in for it
         #   only_for, not_for: the names of the people who alone see it, or who see another document in its place
         #   credit_last_commit: it names no author or time, so its file's last commit gives them

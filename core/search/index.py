@@ -7,6 +7,7 @@ records without knowing the others. Each repository has its own index, so teams 
 import json
 import os
 import sqlite3
+from binascii import crc32
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from core.search import database, standing, tokens
 from core.search.document import DISTILLED, SUPERSEDED, Document
 from core.search.holds import Holds
 from core.workspace import cache
-from core.workspace.scope import Repo, View
+from core.workspace.scope import CODE, Repo, View
 
 VERSION = 11  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
@@ -111,6 +112,8 @@ class Filters:
 
 
 def cache_name(repo: Repo) -> str:
+    if repo.kind == CODE:
+        return f"index/code-{crc32(os.fsencode(repo.path)):08x}.sqlite"
     # A checkout's last two names are unique among all of them.
     return f"index/{'-'.join(repo.path.split(os.sep)[-2:])}.sqlite"
 
@@ -182,6 +185,11 @@ class Index:
     def heads(self) -> dict[str, str | None]:
         """The commit that each source's records reflect, by the source's name."""
         return dict(self.db.execute("SELECT source, head FROM reflects"))
+
+    def reflected(self, source: str) -> str | None:
+        """One of `heads`. An index that is filled by `indexer.replacing` keeps there what it likes."""
+        row = self.db.execute("SELECT head FROM reflects WHERE source = ?", [source]).fetchone()
+        return row[0] if row else None
 
     @property
     def commit(self) -> str | None:

@@ -8,6 +8,7 @@ import json
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from core import clock
@@ -50,7 +51,7 @@ def update(
             differences = _differences(index, sources, {}, head)
         if most is not None and sum(len(each.changed) for each in differences) > most:
             return False
-        writer = _Writer(index)
+        writer = Writer(index)
         if afresh:
             writer.clear()
         try:
@@ -59,7 +60,7 @@ def update(
         except _TooMuch:
             db.rollback()
             return False
-        db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", [(source.name, head) for source in sources])
+        writer.reflect({source.name: head for source in sources})
     return True
 
 
@@ -72,10 +73,20 @@ def add_last_commits(index: Index, sources: Sequence[Source], commits: int, most
     listed = git.text(Path(index.repo.path), "rev-list", "--first-parent", f"-{commits + 1}", index.repo.ref, "--")
     older: list[str | None] = [*listed.split()[1:], None][:commits]
     while older:
-        index.db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", [(it.name, older[-1]) for it in sources])
+        Writer(index).reflect({source.name: older[-1] for source in sources})
         if update(index, sources, most=most):
             return
         older = older[: len(older) // 2]
+
+
+@contextmanager
+def replacing(index: Index) -> "Iterator[Writer]":
+    """One transaction, for a caller that finds out by itself which units have changed."""
+    index.db.executescript("PRAGMA synchronous = NORMAL; BEGIN IMMEDIATE")
+    with index.db:
+        writer = Writer(index)
+        yield writer
+        writer.flush()
 
 
 def read_again(index: Index, sources: Sequence[Source], blobs: Mapping[str, str]) -> None:
@@ -87,7 +98,7 @@ def read_again(index: Index, sources: Sequence[Source], blobs: Mapping[str, str]
         units = ((difference.units.unit_of(path), blob) for path, blob in blobs.items())
         difference.loose = None
         difference.changed = {unit: blob for unit, blob in units if unit}
-        _apply(difference, _Writer(index), None)
+        _apply(difference, Writer(index), None)
 
 
 def _differences(
@@ -101,7 +112,7 @@ def _differences(
 
 
 def _apply(
-    difference: "_Difference", writer: "_Writer", progress: Callable[[str], None] | None, room: float = math.inf
+    difference: "_Difference", writer: "Writer", progress: Callable[[str], None] | None, room: float = math.inf
 ) -> None:
     changed = list(difference.changed)
     for start in range(0, len(changed), _AT_ONCE):
@@ -260,7 +271,7 @@ def _storable(value: str) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
-class _Writer:
+class Writer:
     def __init__(self, index: Index) -> None:
         self.db = index.db
         self.stemmer = tokens.Stemmer()
@@ -272,6 +283,9 @@ class _Writer:
             self.db.execute(f"DELETE FROM {table}")
         self.db.execute("INSERT INTO search(search) VALUES ('delete-all')")
         self.db.execute("UPDATE totals SET passages = 0, words = 0")
+
+    def reflect(self, heads: Mapping[str, str | None]) -> None:
+        self.db.executemany("INSERT OR REPLACE INTO reflects VALUES (?, ?)", heads.items())
 
     def remove(self, units: Sequence[str]) -> None:
         listed = [json.dumps(units)]

@@ -73,7 +73,9 @@ def saturated(count: int, length: float) -> float:
 
 def trust(document: Document, project: str) -> float:
     """What is left of its score, if it is another project's, stale or distilled."""
-    factor = 1 if document.project in ("", project) else OTHER_PROJECTS
+    factor: float = document.details.get("weight", 1)
+    if document.project not in ("", project):
+        factor *= OTHER_PROJECTS
     return factor * _SECOND_HAND if document.state in (STALE, DISTILLED) else factor
 
 

@@ -51,6 +51,17 @@ def current(root: str) -> str:
     return ref.partition("refs/heads/")[2]
 
 
+def head(root: str) -> str:
+    """The checked-out commit. Empty outside git, and before the first commit."""
+    own, shared = git_folders(root)
+    if os.path.isdir(os.path.join(shared, "reftable")):
+        return _commit(root, "HEAD")
+    stated = _read(os.path.join(own, "HEAD"))
+    if stated.startswith("ref: "):
+        return scope.read_ref(shared, stated.removeprefix("ref: ")) or ""
+    return stated if stated.isalnum() else ""
+
+
 def local_tip(root: str, branch: str) -> str:
     return _commit(root, f"refs/heads/{branch}")
 

@@ -3,6 +3,8 @@
 import os
 from collections.abc import Mapping, Sequence
 
+CODE = "code"  # the kind of the project's own repository, whose docs are searched but which is in no view
+
 
 class Repo:
     def __init__(self, kind: str, path: str, ref: str, shared: bool = False) -> None:

@@ -10,7 +10,7 @@ from core.search import usage
 from core.workspace import background
 from core.workspace.scope import View
 from flows.sync import first_fetch, state
-from recall import session, session_start
+from recall import project_docs, session, session_start
 from recall.compose import Primed
 
 HEARTBEAT_NEWS = "heartbeat-news"  # in a checkout's own folder, until the person or their agent has been told
@@ -25,6 +25,8 @@ def primed_text(folder: str) -> str:
     view = first_fetch.view_of(folder)
     found = primed(view)
     note_given(view, found)
+    if view.settings["memory.enabled"] and not project_docs.catch_up(view, hurry=True):
+        background.index_soon(folder)
     if background.due("tidy", "", 86400):
         session.forget_old_sessions()
     return found.text

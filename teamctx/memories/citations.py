@@ -73,10 +73,7 @@ class ProjectTree:
 
     @cached_property
     def commit(self) -> str:
-        """Every write records it, so git is started only off a branch."""
-        if self.branch:
-            return branches.local_tip(str(self.root), self.branch)
-        return (self.git("rev-parse", "--verify", "--quiet", "HEAD") or b"").decode().strip()
+        return branches.head(str(self.root))
 
     @cached_property
     def changed(self) -> list[str]:
