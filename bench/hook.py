@@ -83,6 +83,7 @@ def large_project(root: Path) -> None:
     for number, text in enumerate(texts.sentences(350, 200, seed=3)):
         path = f"docs/adr/{number:04}.md" if number < 300 else f"lib/p{number - 300}/AGENTS.md"
         tracked[path] = f"# {text[:30]}\n\n## Context\n\n{text[:700]}\n\n## Decision\n\n{text[700:]}\n".encode()
+    ana.git(ana.project, "symbolic-ref", "HEAD", "refs/heads/main")
     ana.commit(ana.project, [tracked])
     print(f"\nA project of 100,000 files, whose docs `ox index` reads in {ana.ox('index').seconds:.1f} s:", end="")
     hooks(ana, notes, 1000)

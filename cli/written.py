@@ -37,4 +37,5 @@ def lines(written: Written, project: str, how_to_replace: str = "ox memory repla
 
 def replaced_lines(replaced: "Sequence[Record]") -> Iterator[str]:
     for each in replaced:
-        yield f"Replaced {each.kind} {quoting.inert(ids.short(each.id))}: {quoting.quoted(each.title, 200)}"
+        waits = ", for teammates once a person approves" if each.stored and each.stored.memory.drafts else ""
+        yield f"Replaced {each.kind} {quoting.inert(ids.short(each.id))}{waits}: {quoting.quoted(each.title, 200)}"

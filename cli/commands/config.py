@@ -52,6 +52,8 @@ def _report(name: str, key: str | None, done: str, as_json: bool) -> None:
         output.document(_entry(name, key) if name in settings.SETTINGS else {"name": name})
         return
     output.result(f"{done} for {key}." if key else f"{done}.")
+    if name == "review.required" and _entry(name, key)["source"] == "team" and "team" not in done:
+        output.message("The team's value still holds here, since it wins over yours.", "yellow")
     if not key and name in settings.SETTINGS and settings.read(name, _here()).source == "project":
         output.message(f"This project keeps its own value. To drop it: `ox config unset {name} --project`.")
 

@@ -46,7 +46,9 @@ def import_document(
         return
     if team and not (here.binding.team and urls.parse(team).identity == here.binding.team.identity):
         raise BadInput("--team is not this project's team context.", "Run this in a project of that team.")
-    result = edit.import_document(here, file, title=title, date=date, extracted=text, force=force, redact=redact)
+    result = edit.import_document(
+        here, file, title=title, date=date, extracted=text, force=force, redact=redact, session=writing.shell_session()
+    )
     line = f"Imported {result['title']} to {result['path']}"
     if result["status"] != "imported":
         line = f"Already imported, to {result['path']}. --force imports it again."

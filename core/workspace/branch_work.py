@@ -10,6 +10,7 @@ import time
 from binascii import crc32
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,13 +25,16 @@ _MOST_LINES = 40
 _SHORTEST_LINE = 5  # a shorter one, such as a bracket, turns up in any work
 _ARRIVED_SHARE = 0.8  # of the lines; a review or a conflict changes some
 _LARGEST_NEW_FILE = 2**20
-_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-renames", "--no-color")
+_PLAIN = ("--full-index", "--no-ext-diff", "--no-textconv", "--no-renames", "--no-color")
 _COMMIT = re.compile("[0-9a-f]{40,64}")
 
 
 class Changes(NamedTuple):
     paths: list[str]
     lines: list[str]  # digests of a sample of those that were added or removed
+
+
+_NONE = Changes([], [])
 
 
 class Work(NamedTuple):
@@ -42,9 +46,11 @@ class Work(NamedTuple):
     pushed: bool
     committed: Changes
     uncommitted: Changes
+    untracked: Changes  # only where there is no other work, since such a file may be scratch that is never committed
+    clone: str  # tells the writer's clone from the others
 
     def as_data(self) -> dict[str, object]:
-        return self._asdict() | {"committed": self.committed._asdict(), "uncommitted": self.uncommitted._asdict()}
+        return {name: each._asdict() if isinstance(each, Changes) else each for name, each in self._asdict().items()}
 
 
 def parse(source: str) -> Work:
@@ -65,6 +71,8 @@ def parse(source: str) -> Work:
         pushed=bool(json_values.at(data, "pushed")),
         committed=changes("committed"),
         uncommitted=changes("uncommitted"),
+        untracked=changes("untracked"),
+        clone=json_values.string(data, "clone"),
     )
 
 
@@ -84,24 +92,39 @@ def describe(root: str, project: str) -> Work:
     defaults = branches.tips(root, default)
     tip = branches.local_tip(root, branch)
     fork = _text(root, "merge-base", tip, *defaults)
-    committed = _changes(root, fork, tip) if fork else Changes([], [])
+    committed = _changes(root, _stacked_on(root, branch, fork) or fork, tip) if fork else _NONE
+    uncommitted = _changes(root, "HEAD")
+    untracked = _NONE if committed.lines or uncommitted.lines else _untracked(root)
     since = list(dict.fromkeys(filter(None, (*defaults, fork))))
     pushed = bool(branches.pushed_tip(root, branch))
-    return Work(project, branch, int(time.time()), tip, since, pushed, committed, _uncommitted(root))
+    return Work(project, branch, int(time.time()), tip, since, pushed, committed, uncommitted, untracked, _clone(root))
+
+
+def _clone(root: str) -> str:
+    return _digest(os.fsencode(os.uname().nodename + os.path.realpath(branches.git_folders(root)[1])))
+
+
+def _stacked_on(root: str, branch: str, fork: str) -> str:
+    """Where it left another unmerged branch, if it did. That one's work may be merged without this one's."""
+    start = next((commit for commit, _, _ in _reflog(root, f"refs/heads/{branch}")), "")
+    if not start or _contains(root, [fork], start) or not _contains(root, ["HEAD"], start):
+        return ""
+    holders = _text(root, "for-each-ref", "--format=%(refname)", "--contains", start, "refs/heads", "refs/remotes")
+    return start if any(not ref.endswith(f"/{branch}") for ref in holders.split()) else ""
 
 
 def is_merged(root: str, work: Work, defaults: Sequence[str]) -> bool:
     """Whether one of the commits `defaults` holds the work: as it was described, or as its branch went on."""
-    parts = []
-    if work.committed.paths:
-        parts.append(_contains(root, defaults, work.tip) or _has_arrived(root, work, work.committed, defaults))
-    if work.uncommitted.paths:
-        parts.append(_has_arrived(root, work, work.uncommitted, defaults))
-    if parts and all(parts):
+    later = _later_tips(root, work, defaults)
+    if any(_later_work_is_merged(root, work, tip, defaults) for tip in later):
         return True
-    if any(_later_work_is_merged(root, work, tip, defaults) for tip in _later_tips(root, work, defaults)):
-        return True
-    return not parts and _was_merged_by_name(root, work, defaults)
+    has_arrived = partial(_has_arrived, root, work, defaults=defaults)
+    committed = work.committed.lines and (_contains(root, defaults, work.tip) or has_arrived(work.committed))
+    if work.uncommitted.lines:
+        return has_arrived(work.uncommitted) and bool(committed or not work.committed.lines)
+    if work.committed.lines:  # the fact may be about work that was committed only later
+        return bool(committed) and all(_contains(root, defaults, tip) for tip in later)
+    return has_arrived(work.untracked) or _was_merged_by_name(root, work, defaults)
 
 
 def is_abandoned(root: str, work: Work) -> bool:
@@ -113,6 +136,7 @@ def is_abandoned(root: str, work: Work) -> bool:
     if tips:
         return False
     was_here = any(message.endswith(f" to {work.branch}") for _, _, message in _reflog(root, "HEAD"))
+    was_here |= work.clone == _clone(root)
     had_its_commits = bool(work.committed.paths and _commit_time(root, work.tip))
     fetched = Path(branches.git_folders(root)[0], "FETCH_HEAD")
     return was_here or had_its_commits or (work.pushed and fetched.exists() and fetched.stat().st_mtime >= work.at)
@@ -135,7 +159,10 @@ def _contains(root: str, tips: Iterable[str], commit: str) -> bool:
 
 
 def _changed_lines(patch: bytes | None) -> list[bytes]:
-    return re.findall(rb"(?m)^(?!\+\+\+ |--- )[+-].*", patch or b"")
+    """A new mode counts as one, and so does the id of a binary file's new content."""
+    return re.findall(
+        rb"(?m)^(?!\+\+\+ |--- )[+-].*|^new mode \d+|(?<=\.\.)\w{40,64}(?=.*\nBinary files )", patch or b""
+    )
 
 
 def _digest(line: bytes) -> str:
@@ -148,19 +175,16 @@ def _sample(lines: Sequence[bytes]) -> list[str]:
     return sorted(set(map(_digest, telling or lines)))[:_MOST_LINES]
 
 
-def _difference(root: str, *commits: str) -> tuple[list[str], list[bytes]]:
+def _changes(root: str, *commits: str) -> Changes:
     paths = _paths(root, "diff", *_PLAIN, "--name-only", "-z", *commits, "--")[:_MOST_PATHS]
-    return paths, _changed_lines(git.in_project(root, "diff", *_PLAIN, "-U0", *commits, "--", *paths)) if paths else []
+    patch = git.in_project(root, "diff", *_PLAIN, "-U0", *commits, "--", *paths) if paths else None
+    return Changes(paths, _sample(_changed_lines(patch)))
 
 
-def _changes(root: str, old: str, new: str) -> Changes:
-    paths, lines = _difference(root, old, new)
-    return Changes(paths, _sample(lines))
-
-
-def _uncommitted(root: str) -> Changes:
-    """An untracked file counts if it is newer than the last commit, and is no tool's hidden file."""
-    paths, lines = _difference(root, "HEAD")
+def _untracked(root: str) -> Changes:
+    """Those that are newer than the last commit, and are no tool's hidden files."""
+    paths: list[str] = []
+    lines: list[bytes] = []
     last_commit = _commit_time(root, "HEAD")
     for path in _paths(root, "ls-files", "-z", "--others", "--exclude-standard"):
         file = Path(root, path)
@@ -181,9 +205,11 @@ def _log(root: str, work: Work, defaults: Sequence[str], *options: str, paths: S
 
 
 def _has_arrived(root: str, work: Work, changes: Changes, defaults: Sequence[str]) -> bool:
+    if not changes.lines:
+        return False
     patch = _log(root, work, defaults, *_PLAIN, "-U0", "--format=", paths=changes.paths)
     arrived = set(map(_digest, _changed_lines(patch))).intersection(changes.lines)
-    return bool(patch) and len(arrived) >= _ARRIVED_SHARE * len(changes.lines)
+    return len(arrived) >= _ARRIVED_SHARE * len(changes.lines)
 
 
 def _reflog(root: str, ref: str) -> list[tuple[str, int, str]]:
@@ -226,11 +252,17 @@ def _later_work_is_merged(root: str, work: Work, tip: str, defaults: Sequence[st
     if _contains(root, defaults, tip):
         return True
     changes = _changes(root, _text(root, "merge-base", tip, *defaults), tip)
-    return bool(changes.paths) and _has_arrived(root, work, changes, defaults)
+    return _has_arrived(root, work, changes, defaults)
 
 
 def _was_merged_by_name(root: str, work: Work, defaults: Sequence[str]) -> bool:
-    """For a fact from before any work, by the subjects that git and the hosts give a merge."""
+    """For a fact from before any work, by what git and the hosts call a merge."""
+    moves = _reflog(root, f"refs/heads/{branches.default(root)}")
+    merged_here = (
+        commit for commit, at, message in moves if at >= work.at and message.startswith(f"merge {work.branch}:")
+    )
+    if any(_contains(root, defaults, commit) and not _contains(root, work.since, commit) for commit in merged_here):
+        return True
     subjects = os.fsdecode(_log(root, work, defaults, "--merges", "--format=%s"))
     name = re.escape(work.branch)
     return bool(

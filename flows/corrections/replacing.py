@@ -17,6 +17,7 @@ from core.search.document import Document
 from core.search.standing import Effect
 from core.workspace import branch_work
 from core.workspace.workspace import Workspace
+from flows.sync import branch_facts
 from recall import related
 from teamctx import named, rulings
 from teamctx.memories import lookup, rows, rules, visibility
@@ -97,10 +98,10 @@ class Terms:
         """Does what could not go into the successor's commit. Returns the replaced records."""
         if self.kind == "team":
             _save(self.editor.here, "personal", self.writes([successor], "personal"), "replace: a memory")
-        for old in self.replaced:
-            if old.stored and not self.branch:
-                self.editor.supersede(old.stored, successor)
-        return self.replaced
+        return [
+            named.of_memory(self.editor.supersede(old.stored, successor)) if old.stored and not self.branch else old
+            for old in self.replaced
+        ]
 
 
 def _find_all(here: Workspace, typed: Sequence[str]) -> list[Record]:
@@ -171,31 +172,56 @@ def standing_of(here: Workspace, record: Record) -> Document:
 
 def restore(editor: Editor, record: Record) -> tuple[Record, bool]:
     """Makes a replaced, retracted, stale or retired record current again. Returns whether that changed anything."""
-    is_out = any(each.how != standing.HELD for each in effects_on(editor.here, record))
+    here = editor.here
+    is_out = any(each.how != standing.HELD for each in effects_on(here, record))
+    if is_out and record.stored and record.checkout.kind == "team" and editor.needs_review:
+        raise NeedsPerson(
+            "This team reviews what agents change, so only a person can restore that.", "Ask your user to."
+        )
     if is_out:
-        withdrawals = [it for it in effects_on(editor.here, record, holding=False) if it.how in standing.WITHDRAWALS]
-        ruling = Ruling(undoes=rulings.undoing(withdrawals), session=editor.session)
-        rulings.record(record.checkout, ruling, editor.here.author, f"restore: {record.kind} {ids.short(record.id)}")
+        withdrawals = [it for it in effects_on(here, record, holding=False) if it.how in standing.WITHDRAWALS]
+        retractions = {each.ruling for each in withdrawals if each.how == standing.RETRACTED}
+        ruling = Ruling(
+            undoes=rulings.undoing([*withdrawals, *_revivals(here, record, retractions)]), session=editor.session
+        )
+        rulings.record(record.checkout, ruling, here.author, f"restore: {record.kind} {ids.short(record.id)}")
+        for stored in lookup.once_replaced_by(here, record.id) if retractions else ():
+            editor.supersede(stored, record.id)
     if not record.stored:
         return record, is_out
     restored = editor.restore(record.stored)
     return named.of_memory(restored), is_out or restored is not record.stored
 
 
+def _revivals(here: Workspace, record: Record, retractions: set[str]) -> list[Effect]:
+    """How these retractions of the record brought back what it had replaced."""
+    with records.opened(here, rulings.SOURCE, record.checkout.kind) as searcher:
+        predecessors = {each.id for each in records.replaced_by(searcher, [record.id])}
+        effects = records.effects_on(searcher, predecessors, holding=False)
+    return [each for each in effects if each.how == standing.UNDONE and each.ruling in retractions]
+
+
 def confirm(editor: Editor, record: Record) -> tuple[Record, bool]:
     """It is true of the code as that is here: a memory's citations are renewed.
 
-    Away from its branch, that makes a branch's fact one for everyone. Returns whether anything changed.
+    The fact of an abandoned branch becomes one for everyone. Returns whether anything changed.
     """
-    branch_holds = [each for each in _holds(effects_on(editor.here, record)) if not rulings.is_for_review(each)]
-    ended = [each for each in branch_holds if branch_work.parse(each.other).branch != editor.code.branch]
-    if ended:
-        ruling = Ruling(undoes=rulings.undoing(ended))
-        rulings.record(record.checkout, ruling, editor.here.author, f"confirm: {record.kind} {ids.short(record.id)}")
+    here = editor.here
+    abandoned = [each.hold for each in branch_facts.abandoned(here) if each.hold.id == record.id]
+    details = standing_of(here, record).details
+    if "branch_only" in details and "set_aside" in details and not abandoned:
+        raise BadInput(
+            f"It is true only of the branch {details['branch_only']}, which is still open.", "Confirm it there."
+        )
+    if abandoned and editor.agent:
+        raise NeedsPerson("Only a person can give an abandoned branch's fact to everyone.", "Ask your user to.")
+    if abandoned:
+        ruling = Ruling(undoes=rulings.undoing(abandoned))
+        rulings.record(record.checkout, ruling, here.author, f"confirm: {record.kind} {ids.short(record.id)}")
     if not record.stored:
-        return record, bool(ended)
+        return record, bool(abandoned)
     confirmed = editor.confirm(record.stored)
-    return named.of_memory(confirmed), bool(ended) or confirmed is not record.stored
+    return named.of_memory(confirmed), bool(abandoned) or confirmed is not record.stored
 
 
 def find(here: Workspace, typed: str, *, deleted: bool = False) -> Record:

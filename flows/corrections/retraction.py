@@ -3,11 +3,11 @@
 What a session's retraction writes is marked as a session of its own. So to undo it is to take that one back in turn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core import text
+from core import json_values, text
 from core.errors import BadInput
 from core.repo.snapshot import Snapshot
 from core.search import records, standing
@@ -17,6 +17,7 @@ from ledger.sessions import lookup as sessions
 from recall import trace
 from teamctx import rulings
 from teamctx.distill.selection import Fact
+from teamctx.documents import rows as documents
 from teamctx.memories import drafts, folding, lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
@@ -32,6 +33,7 @@ class Plan:
 
     session: str = ""  # marks what `apply` writes
     facts: list[Fact] = field(default_factory=list)
+    documents: list[str] = field(default_factory=list)
     memories: list[tuple[Stored, dict[str, Any]]] = field(default_factory=list)  # each with the changes to make
     undone: dict[str, list[Effect]] = field(default_factory=dict)  # by the repository's kind
     left: list[Stored] = field(default_factory=list)  # someone has written over what the session did
@@ -40,13 +42,29 @@ class Plan:
     def restored(self) -> list[str]:
         """The ids of the records that a ruling had taken out of use."""
         effects = (each for some in self.undone.values() for each in some if each.how in standing.WITHDRAWALS)
-        return sorted({each.id for each in effects} - {each.id for each in self.facts})
+        return sorted({each.id for each in effects}.difference(self.retracted))
+
+    @property
+    def retracted(self) -> tuple[str, ...]:
+        return (*(each.id for each in self.facts), *self.documents)
+
+
+def _outlived(here: Workspace, names: Collection[str], withdrawn: Collection[str]) -> set[str]:
+    """Those that another record has replaced since. What they had replaced in turn is no more true than before."""
+    with lookup.open_index(here) as searcher:
+        successors = {it.id: it.other for it in records.effects_on(searcher, names) if it.how == standing.REPLACED}
+        for memory in lookup.select(searcher, records.Query("memory", {"id": names, "mark": ["replaced"]})):
+            successors[memory.id] = memory.details["superseded_by"]
+    outlived = {name for name, successor in successors.items() if successor not in withdrawn}
+    while more := {name for name, successor in successors.items() if successor in outlived} - outlived:
+        outlived |= more
+    return outlived
 
 
 def of_facts(here: Workspace, facts: Sequence[Fact]) -> Plan:
     """What they had replaced comes back."""
     plan = Plan(facts=list(facts))
-    names = {each.id for each in facts}
+    names = set(plan.retracted) - _outlived(here, plan.retracted, plan.retracted)
     for kind in lookup.KINDS:
         with records.opened(here, rulings.SOURCE, kind) as searcher:
             plan.undone[kind] = records.replaced_by(searcher, names)
@@ -66,21 +84,39 @@ def of_session(here: Workspace, typed: str, *, undo: bool = False) -> Plan:
     ruled = {kind: rulings.every(snapshot) for kind, snapshot in snapshots.items()}
     known = {name for some in written.values() for name, _ in some} | trace.sessions(here)
     known |= {each.session for some in ruled.values() for each in some.values()}
+    imported = {
+        folder.removeprefix(f"{documents.FOLDER}/"): json_values.string(metadata, "session")
+        for folder, metadata in documents.stored(snapshots["team"])
+    }
+    known |= set(imported.values())
     names, recorded = _names_of(here, typed, {name for name in known if not name.startswith(_RETRACTION_OF)})
     facts = [] if undo else trace.of_session(here, names, recorded)
     plan = of_facts(here, facts)
     if undo:
         names = {_RETRACTION_OF + name for name in names}
     plan.session = _RETRACTION_OF + min(names)
+    plan.documents = _not_retracted(here, [name for name, session in imported.items() if session in names])
+    memories = {memory for some in written.values() for session, memory in some if session in names}
+    withdrawn = {*plan.retracted, *memories}
+    outlived = _outlived(here, withdrawn, withdrawn)
     for kind, snapshot in snapshots.items():
         effects = (
             it for path, each in ruled[kind].items() if each.session in names for it in rulings.effects(path, each)
         )
-        plan.undone[kind] = _still_counting(here, kind, [*plan.undone[kind], *effects])
+        reversible = [each for each in effects if each.other not in outlived]
+        plan.undone[kind] = _still_counting(here, kind, [*plan.undone[kind], *reversible])
         for name in sorted({memory for session, memory in written[kind] if session in names}):
             plan.memories = [each for each in plan.memories if each[0].memory.id != name]
-            _add_memory(plan, _with_drafts_of(snapshot, name, names), names)
+            stored = _with_drafts_of(snapshot, name, names)
+            if stored and stored.memory.now.successor not in outlived:
+                _add_memory(plan, stored, names)
     return plan
+
+
+def _not_retracted(here: Workspace, names: list[str]) -> list[str]:
+    with records.opened(here, rulings.SOURCE, "team") as searcher:
+        retracted = {each.id for each in records.effects_on(searcher, names) if each.how == standing.RETRACTED}
+    return [name for name in names if name not in retracted]
 
 
 def _memories_by_session(snapshot: Snapshot) -> Iterator[tuple[str, str]]:
@@ -124,8 +160,8 @@ def _with_drafts_of(snapshot: Snapshot, name: str, names: set[str]) -> Stored | 
     return Stored(snapshot.checkout, memory) if memory else None
 
 
-def _add_memory(plan: Plan, stored: Stored | None, names: set[str]) -> None:
-    if not stored or stored.memory.newer_format:
+def _add_memory(plan: Plan, stored: Stored, names: set[str]) -> None:
+    if stored.memory.newer_format:
         return
     now = stored.memory.now
     before, is_overwritten = _without(stored.memory, names)
@@ -158,12 +194,12 @@ def _without(memory: Memory, names: set[str]) -> tuple[Fields, bool]:
 
 
 def apply(editor: Editor, plan: Plan, reason: str = "") -> None:
+    writer = replace(editor, session=plan.session or editor.session)
     here = editor.here
     for kind, effects in plan.undone.items():
-        retracts = tuple(each.id for each in plan.facts) if kind == "team" else ()
+        retracts = plan.retracted if kind == "team" else ()
         if retracts or effects:
-            ruling = Ruling(retracts, reason=reason, undoes=rulings.undoing(effects), session=plan.session)
+            ruling = Ruling(retracts, reason=reason, undoes=rulings.undoing(effects), session=writer.session)
             rulings.record(here.open(kind), ruling, here.author, "" if retracts else "restore: records")
-    writer = replace(editor, session=plan.session or editor.session)
     for stored, changes in plan.memories:
         writer.change(stored, "retract", **changes)

@@ -81,6 +81,8 @@ def _entry(document: Document, since: str, project: str) -> Entry | None:
         document.author,
         document.project if kind != "plan" else project,
     )
+    if "set_aside" in details or "branch_only" in details:
+        return None
     if kind == "memory":
         title, author = details.get("heading", ""), details.get("edited_by", author)
         change = "new" if details.get("created", "") >= since else "changed"

@@ -67,7 +67,10 @@ def of_draft(draft: Draft) -> Suggestion:
     first = memory.drafts[0]
     origin = f"{draft.author}'s session {first.session}" if first.session else draft.author
     change = Change(memory.id, memory.now, before, version=draft.id)
-    return Suggestion(AGENT, action, (change,), origin=origin, model=first.agent, id=draft.id, created_at=first.at)
+    replaced = (Change(each.memory.id, each.memory.now, each.before, version=each.id) for each in draft.replaced)
+    return Suggestion(
+        AGENT, action, (change, *replaced), origin=origin, model=first.agent, id=draft.id, created_at=first.at
+    )
 
 
 def heads_of(memory: Memory) -> tuple[str, ...]:

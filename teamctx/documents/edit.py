@@ -112,24 +112,28 @@ def import_document(
     extracted: Path | None = None,
     force: bool = False,
     redact: bool = False,
+    session: str = "",
 ) -> Record:
     """Stores a document, unless it is there already. Returns its metadata, with a `status`.
 
     It replaces the project's earlier imports from the same path, whose ids are under `replaced`.
     """
     source = read(local_file(file), locate.file(extracted) if extracted else None, redact)
-    place = {"project": here.key, "source_path": _source_path(here, source.file)}
+    place = json_values.filled(project=here.key, source_path=_source_path(here, source.file), session=session)
     metadata, writes = new(source, title, fields.time_of(date), here.author.name, place)
     sources = [f"{project} {place['source_path']}" for project in (here.key, *here.identities)]
     with records.opened(here, SOURCE, "team", also=[rulings.SOURCE]) as searcher:
-        copies = _current(searcher, "oid", source.oids.values())
-        outdated = tuple(name for name in _current(searcher, "source", sources) if name not in copies)
+        # Another project's copy will not do, since that project may replace it.
+        copies = _current(searcher, oid=source.oids.values(), project=("", here.key, *here.identities))
+        outdated = tuple(name for name in _current(searcher, source=sources) if name not in copies)
     earlier = None if force else known(Snapshot.of(here.checkout("team")), source, [f"{FOLDER}/{id}" for id in copies])
     result = {"status": "already_imported", **earlier} if earlier else {"status": "imported", **metadata}
     name = str(result["path"]).removeprefix(f"{FOLDER}/")
     writes = [] if earlier else writes
     if outdated:
-        writes.append(rulings.new_file(Ruling(outdated, replaces=outdated, successor=name), here.author))
+        writes.append(
+            rulings.new_file(Ruling(outdated, replaces=outdated, successor=name, session=session), here.author)
+        )
     if writes:
         checkout = here.open("team")
         store.save(checkout, writes, f"import: {metadata['title']}"[:72] + "\n", here.author)
@@ -137,8 +141,8 @@ def import_document(
     return {**result, "id": name, "replaced": list(outdated)}
 
 
-def _current(searcher: Searcher, key: str, values: Collection[str]) -> list[str]:
-    found = records.find(searcher, records.Query("document", {key: values}), "oldest")
+def _current(searcher: Searcher, **keys: Collection[str]) -> list[str]:
+    found = records.find(searcher, records.Query("document", keys), "oldest")
     return [hit.document.id for hit in found if not hit.document.state]
 
 

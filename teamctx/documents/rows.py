@@ -43,6 +43,7 @@ def documents(unit: str, files: Mapping[str, bytes]) -> Iterator[Document]:
         note=formats.NEWER if formats.is_newer(metadata.get("version"), 1) else no_text,
         keys=[
             *(("oid", oid) for oid in {trimmed(metadata, "source_oid"), trimmed(metadata, "text_oid")}),
+            ("project", trimmed(metadata, "project")),
             ("source", f"{trimmed(metadata, 'project')} {trimmed(metadata, 'source_path')}"),
         ],
     )

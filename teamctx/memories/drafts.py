@@ -4,7 +4,8 @@ Approving one copies it to an `.md` file, and rejecting one adds an empty file. 
 same bytes, so they cannot conflict. If they decide differently, the approval stands.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from core import ids
 from core.repo import store
@@ -25,11 +26,12 @@ class Draft:
     author: str
     memory: Memory  # as they read it
     before: Fields | None  # as everyone else does; None for a new memory
+    replaced: "tuple[Draft, ...]" = ()  # those that retire a memory in favour of this new one, and are decided with it
 
     @property
     def id(self) -> str:
         """Its last version's, so that a decision never covers a later one."""
-        return self.memory.drafts[-1].id
+        return max(each.memory.drafts[-1].id for each in (self, *self.replaced))
 
     @property
     def changes_anything(self) -> bool:
@@ -44,7 +46,20 @@ def waiting(here: Workspace) -> list[Draft]:
         names = [unit.split("/")[2] for unit in records.units_for_some(searcher)]
     team = Snapshot.of(here.checkout("team")) if names else None
     found = [draft for name in names if team for draft in of_memory(team, name) if draft.changes_anything]
-    return sorted((each for each in found if each.memory.now.project in ("", here.key)), key=lambda each: each.id)
+    ours = (each for each in _with_replaced(found) if each.memory.now.project in ("", here.key))
+    return sorted(ours, key=lambda each: each.id)
+
+
+def _with_replaced(found: list[Draft]) -> Iterator[Draft]:
+    """To approve only one half of a replacement would leave the team with both facts, or with neither."""
+    new = {each.memory.id for each in found if each.before is None}
+    retiring: dict[str, list[Draft]] = {}
+    others: list[Draft] = []
+    for draft in found:
+        now = draft.memory.now
+        is_replaced = draft.before and now.state == "retired" and now.successor in new
+        (retiring.setdefault(now.successor, []) if is_replaced else others).append(draft)
+    return (replace(each, replaced=tuple(retiring.get(each.memory.id, ()))) for each in others)
 
 
 def of_memory(team: Snapshot, name: str) -> list[Draft]:
@@ -57,8 +72,10 @@ def of_memory(team: Snapshot, name: str) -> list[Draft]:
 def approve(here: Workspace, draft: Draft) -> None:
     """What a new memory replaces is then replaced for everyone."""
     name = draft.memory.id
-    rules.check_format(draft.memory)
-    writes = [Write(path_of(name, each.id), files.encode(each)) for each in draft.memory.drafts]
+    writes = []
+    for memory in (each.memory for each in (draft, *draft.replaced)):
+        rules.check_format(memory)
+        writes += [Write(path_of(memory.id, each.id), files.encode(each)) for each in memory.drafts]
     with lookup.open_index(here) as searcher:
         holds = [each for each in records.holds(searcher) if each.id == name and rulings.is_for_review(each)]
     _save(here, draft, "approve", writes, Ruling(undoes=rulings.undoing(holds)))
@@ -69,7 +86,8 @@ def reject(here: Workspace, draft: Draft) -> None:
     name = draft.memory.id
     with lookup.open_index(here) as searcher:
         replaced = records.replaced_by(searcher, [name]) if draft.before is None else []
-    writes = [Write(path_of(name, each.id, REJECTED), b"") for each in draft.memory.drafts]
+    memories = (each.memory for each in (draft, *draft.replaced))
+    writes = [Write(path_of(memory.id, each.id, REJECTED), b"") for memory in memories for each in memory.drafts]
     _save(here, draft, "reject", writes, Ruling(undoes=rulings.undoing(replaced)))
 
 

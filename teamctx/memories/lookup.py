@@ -130,7 +130,7 @@ def find(here: Workspace, typed: str, *, deleted: bool = False) -> Stored:
         hint = f"It waits for review, was rejected, or has no .md file in {FOLDER}/{identifier}."
         raise BadInput(f"The memory {typed!r} has no version that you can read.", f"{hint} See `ox suggestions list`.")
     if stored.memory.now.state in GONE and not (deleted or stored.memory.newer_format):
-        hint = f"`ox memory history {ids.short(identifier)}` has its texts."
+        hint = f"`ox memory history {ids.short(identifier)}` has its texts, and `ox memory restore` brings it back."
         raise BadInput(f"The memory {typed!r} is {stored.memory.now.state}.", hint)
     return stored
 
@@ -193,6 +193,13 @@ def related(here: Workspace, memory: Memory) -> list[tuple[Document, list[str]]]
                 its_ties.append(tie)
     found.pop(memory.id, None)
     return list(found.values())
+
+
+def once_replaced_by(here: Workspace, successor: str) -> list[Stored]:
+    """The memories whose last change brought them back from being replaced by that record."""
+    with open_index(here) as searcher:
+        names = [each.id for each in _with_key(searcher, "former_successor", [successor])]
+    return [stored for name in names if (stored := by_id(here, name))]
 
 
 def near_duplicate(here: Workspace, text: str) -> Document | None:

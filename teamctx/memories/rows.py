@@ -61,6 +61,11 @@ def document(memory: Memory) -> Document:
         details={name: value for name, value in details.items() if value},
     )
     row.keys = [*id_keys(memory.id), ("text", row.details["text_key"]), *_keys(row)]
+    if now.state == "active":
+        before = (each.fields for each in memory.versions if each.id in memory.heads[-1].replaces)
+        row.keys += [
+            ("former_successor", each.successor) for each in before if each.state == "retired" and each.successor
+        ]
     return row
 
 

@@ -38,7 +38,7 @@ def retract(
     here = writer.here
     if session and not (ids or author or since or until):
         plan = retraction.of_session(here, session)
-        if not (plan.facts or plan.memories or plan.restored or plan.left):
+        if not (plan.retracted or plan.memories or plan.restored or plan.left):
             raise BadInput("That session has nothing to retract.", "`ox memory show ID` names a record's session.")
     else:
         start = dates.bound(since, "--since") if since else ""
@@ -51,6 +51,8 @@ def retract(
     line = f"{'Would retract' if dry_run else 'Retracted'} {wording.count(len(plan.facts), 'observation')}"
     if session and plan.memories:
         line += f" and the session's part in {wording.count(len(plan.memories), 'memory', 'memories')}"
+    if plan.memories and writer.needs_review:
+        output.message("Teammates keep those memories as they are, until a person approves the changes.", "yellow")
     if not (dry_run or as_json):
         output.message(f"To undo it: ox memory restore {f'--session {shlex.quote(session)}' if session else 'ID'}")
     report = {"retracted": len(plan.facts), "ids": [each.id for each in plan.facts], **_report(plan)}
@@ -71,6 +73,7 @@ def undo(writer: Editor, session: str, as_json: bool) -> NoReturn:
 def _report(plan: Plan) -> dict[str, object]:
     return {
         "memories": [stored.memory.id for stored, _ in plan.memories],
+        "documents": plan.documents,
         "restored": plan.restored,
         "left": [each.memory.id for each in plan.left],
     }
@@ -83,6 +86,8 @@ def _list(plan: Plan) -> None:
         what = f"now {changes['state']}" if "state" in changes else f"back to its earlier {', '.join(changes)}"
         output.result(f"  {output.one_line(stored.memory.now.heading)}")
         output.result(f"    memory {short(stored.memory.id)}: {what}", "dim")
+    for name in plan.documents:
+        output.result(f"  the document {name}")
     for name in plan.restored:
         output.result(f"  {short(name)} is current again")
     for stored in plan.left:

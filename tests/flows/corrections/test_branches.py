@@ -1,10 +1,12 @@
 """Facts that are true only of a branch."""
 
+import shutil
+
 import pytest
 
 from core.workspace import branch_work
 from tests.support.team import bare, git
-from tests.support.told import anywhere, at_a_prompt, found, inbox, share
+from tests.support.told import AGENT, anywhere, at_a_prompt, found, inbox, share
 
 OLD, FACT = "The kiln queue lives in Redis", "The kiln queue lives in Postgres"
 WORDS = "where the kiln queue lives"
@@ -91,6 +93,7 @@ def test_what_a_branchs_fact_replaces_stays_for_everyone_else(ana, ben, command)
         return [text for text in (OLD, FACT) if text in told]
 
     assert (reaches(ana), reaches(ben)) == ([FACT], [OLD])
+    assert FACT not in ben.ox("digest").out
     assert "--branch-only" not in ben.ox("agent", "prime").out
     git(ben.project, "switch", "queue")
     assert reaches(ben) == [FACT] and "--branch-only" in ben.ox("agent", "prime").out
@@ -129,6 +132,7 @@ def test_a_fact_of_an_abandoned_branch_waits_for_a_person(ana, ben, verb, monkey
     assert (inbox(ana), inbox(ben)) == ([("abandoned", fact)], [])
     monkeypatch.setattr(branch_work, "IDLE_DAYS", -1)
     assert inbox(ben) == [("abandoned", fact)]
+    ben.ox("memory", "confirm", fact, env=AGENT, status=3)
     ben.ox("memory", verb, fact)
     share(ben, ana)
     assert inbox(ana) == [] and bool(found(ana, WORDS)) == (verb == "confirm")
@@ -139,3 +143,49 @@ def test_the_default_branch_is_origins_head_and_has_no_facts_of_its_own(ana):
     git(ana.project, "remote", "set-head", "origin", "queue")
     assert "is the default branch" in ana.ox("memory", "put", FACT, "--branch-only", status=2).err
     assert ana.facts() == []
+
+
+@pytest.mark.parametrize("case", ["stacked", "picked", "mode"])
+def test_a_merge_of_other_work_releases_nothing(ana, case):
+    if case == "mode":
+        (ana.project / "queue.py").chmod(0o755)
+        git(ana.project, "commit", "-am", "Make it a program")
+    else:
+        commit(ana, "first.py", "prepared = True\n")
+    earlier = git(ana.project, "rev-parse", "HEAD")
+    if case == "stacked":
+        git(ana.project, "switch", "-c", "second")
+    put(ana)
+    if case == "picked":
+        commit(ana, "queue.py", "backend = postgres\n")
+    git(ana.project, "switch", "main")
+    commit(ana, "queue.py", "backend = redis\nretries = 2\n")
+    if case != "mode":
+        git(ana.project, "cherry-pick", earlier)
+    assert not found(ana, WORDS)
+
+
+def test_a_scratch_file_is_no_part_of_the_work(ana):
+    commit(ana, "queue.py", "backend = postgres\n")
+    (ana.project / "notes.txt").write_text("my scratch notes\n")
+    fact = put(ana)
+    git(ana.project, "switch", "main")
+    assert "still open" in ana.ox("memory", "confirm", fact, status=2).err
+    merge(ana, "squash")
+    assert fact in found(ana, WORDS)
+
+
+@pytest.mark.parametrize("is_merged", [True, False])
+def test_a_worktree_that_is_gone_loses_no_fact(ana, is_merged):
+    git(ana.project, "switch", "main")
+    tree = ana.home / "tree"
+    git(ana.project, "worktree", "add", "-b", "short", tree)
+    shutil.copy(ana.project / ".ox.toml", tree)
+    fact = ana.ox("memory", "put", FACT, "--branch-only", "--json", cwd=tree).json["ids"][0]
+    (tree / "queue.py").write_text("backend = postgres\n")
+    git(tree, "commit", "-am", "Use Postgres")
+    if is_merged:
+        git(ana.project, "merge", "short")
+    git(ana.project, "worktree", "remove", "--force", tree)
+    git(ana.project, "branch", "-D", "short")
+    assert (list(found(ana, WORDS)), inbox(ana)) == (([fact], []) if is_merged else ([], [("abandoned", fact)]))

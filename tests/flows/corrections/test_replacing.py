@@ -99,11 +99,13 @@ def test_a_changed_document_replaces_its_earlier_version_in_that_project_only(te
     other = ana.home / "other"
     other.mkdir()
     ana.ox("init", "--team", team.remote, cwd=other)
-    (other / "printer.md").write_text("The staging printer of the other project has connections too")
+    (other / "printer.md").write_text(OLD)
+    write(ana, "document", OLD)
     theirs = ana.ox("import", "printer.md", "--json", cwd=other).json["id"]
-    for text in (OLD, NEW, OLD):
+    for text in (NEW, OLD, NEW):
         latest = write(ana, "document", text)
-        assert set(found(ana, WORDS)) == {latest, theirs}
+        hits = found(ana, WORDS).values()
+        assert {name for hit in hits for name in (hit["id"], *hit["duplicates"])} == {latest, theirs}
 
 
 @pytest.mark.parametrize("kind", ["observation", "memory"])

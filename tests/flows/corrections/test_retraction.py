@@ -63,3 +63,33 @@ def test_a_retracted_session_leaves_nothing_to_review(ana, ben):
     share(ben, ana)
     assert ben.ox("suggestions", "list", "--json").json["suggestions"] == []
     assert "is cold" not in anywhere(ana, "the cold kiln")
+
+
+@pytest.mark.parametrize("command", [("memory", "put"), ("remember",)])
+def test_a_retraction_revives_only_what_nothing_else_has_replaced(solo, command):
+    def write(port, *flags, command=command, **options):
+        answer = solo.ox(*command, f"The kiln listens on port {port}", "--json", *flags, **options).json
+        return answer.get("id") or answer["ids"][0]
+
+    first = write(8080)
+    second = write(8181, "--replaces", first, command=("memory", "put"))
+    solo.ox("memory", "retract", second)
+    assert list(found(solo, "kiln port")) == [first]
+    solo.ox("memory", "restore", second)
+    assert list(found(solo, "kiln port")) == [second]
+    last = write(7070, "--replaces", write(9090, "--replaces", second, env=AGENT))
+    solo.ox("memory", "retract", "--session", "5e1f", status=None)
+    assert list(found(solo, "kiln port")) == [last]
+
+
+def test_a_sessions_import_and_its_own_retractions_are_taken_back(solo):
+    fact = solo.put("The kiln is blue")
+    names = []
+    for text, env in (("The kiln fires on Mondays", None), ("The kiln fires on Sundays", AGENT)):
+        (solo.project / "kiln.md").write_text(text)
+        names.append(solo.ox("import", "kiln.md", "--json", env=env).json["id"])
+    solo.ox("memory", "retract", fact, env=AGENT)
+    solo.ox("memory", "retract", "--session", "5e1f")
+    assert set(found(solo, "kiln")) == {fact, names[0]}
+    solo.ox("memory", "restore", "--session", "5e1f")
+    assert set(found(solo, "kiln")) == {names[1]}

@@ -41,9 +41,20 @@ def replace(ana):
     ana.ox("remember", NEW, "--replaces", ana.put(OLD), env=AGENT)
 
 
+def replace_a_memory(ana):
+    ana.ox("remember", NEW, "--replaces", ana.ox("remember", OLD, "--json").json["id"], env=AGENT)
+
+
 @pytest.mark.parametrize("verdict", ["approve", "reject"])
 @pytest.mark.parametrize(
-    ("write", "before", "after"), [(add, [], [NEW]), (edit, [OLD], [NEW]), (retire, [OLD], []), (replace, [OLD], [NEW])]
+    ("write", "before", "after"),
+    [
+        (add, [], [NEW]),
+        (edit, [OLD], [NEW]),
+        (retire, [OLD], []),
+        (replace, [OLD], [NEW]),
+        (replace_a_memory, [OLD], [NEW]),
+    ],
 )
 def test_an_agents_change_reaches_only_its_author_until_a_person_decides(ana, ben, write, before, after, verdict):
     write(ana)
