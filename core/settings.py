@@ -66,6 +66,12 @@ _ROWS = (
     Setting("recall.session_bytes", 30_000, "How much a session is offered between compactions.", bounds=(0, 10**6)),
     Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
+    Setting("search.meaning", False, "Search by meaning too. It needs the `meaning` extra, and `ox index` once."),
+    Setting(
+        "search.model",
+        "Xenova/all-MiniLM-L6-v2",
+        "The ONNX sentence model for that: its name on Hugging Face, or a folder's absolute path.",
+    ),
     Setting(
         "docs.paths", "", "More of the project's files to search in place, as globs with commas; !GLOB leaves out."
     ),

@@ -22,7 +22,7 @@ def repo_of(view: View) -> Repo:
 def add_to(searcher: Searcher, before_catching_up: Callable[[], None] = lambda: None) -> None:
     """Lets the searcher find them too. One in a hurry does without them, and is `behind`, if there is much to read."""
     view = searcher.view
-    commit = branches.head(view.root)
+    commit = view.root and branches.head(view.root)
     if not commit:
         return
     setting = str(view.settings.get("docs.paths", ""))

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from core.errors import BadInput, OxError
 from core.search import index, ranking, recency
 from core.search.index import Filters
+from core.search.meaning import use as meaning
 from core.search.ranking import Hit
-from core.search.searcher import Progress, Searcher
+from core.search.searcher import CANDIDATES, Progress, Searcher
 from core.workspace.scope import CODE, View
 from recall import project_docs
 from recall.record_types import KINDS, SOURCES
@@ -65,6 +66,7 @@ def find(
             project_docs.add_to(searcher)
             if text.strip():
                 hits = searcher.search(text, wanted, limit)
+                hits = meaning.ranked(searcher, text, hits, wanted, max(CANDIDATES, 2 * limit))
             else:
                 hits = ranking.ordered(searcher.each(lambda each: each.newest(wanted, 2 * limit)))
     except sqlite3.Error as error:
@@ -86,3 +88,15 @@ def update_index(view: View, rebuild: bool, progress: Progress | None = None) ->
         project_docs.add_to(searcher)
         sizes = {each.repo.kind: each.size()[0] for each in searcher.indexes}
     return {kind: size for kind, size in sizes.items() if size or kind != CODE}
+
+
+def embed(view: View, progress: Progress | None = None, *, seconds: float | None = None) -> int:
+    """Gives each passage its vector, where search by meaning works. See `meaning.embed_all`."""
+    if not meaning.is_on(view):
+        return 0
+    with Searcher(view, SOURCES) as searcher:
+        project_docs.add_to(searcher)
+        try:
+            return meaning.embed_all(searcher, progress, seconds=seconds)
+        except sqlite3.Error as error:
+            raise OxError(f"The vectors cannot be stored: {error}.", "Try again: what is done is kept.") from None

@@ -20,6 +20,8 @@ from recall.record_types import SOURCES
 
 MOST = 3
 BAR = 0.9  # lower than a hook's, since a reversal is written in other words
+_LEAST_LIKENESS = 0.5
+_PER_LIKENESS = 6
 _KINDS = ("observation", "memory", "document")
 _MOST_INDEXED = 200
 _NEWEST_COMMITS = 40
@@ -27,9 +29,12 @@ _MOST_TEXTS = 5  # of one batch
 _OPENING = 2000  # characters
 
 
-def to(folder: str, texts: Sequence[str], besides: Collection[str]) -> list[Hit]:
-    """Best first. `besides` holds the ids of the new records, and of those that they have replaced."""
-    found = _near(folder, texts[:_MOST_TEXTS], set(besides))
+def to(folder: str, texts: Sequence[str], besides: Collection[str], *, by_meaning: bool = False) -> list[Hit]:
+    """Best first. `besides` holds the ids of the new records, and of those that they have replaced.
+
+    `by_meaning` is for a server, which loads the model only once.
+    """
+    found = _near(folder, texts[:_MOST_TEXTS], set(besides), by_meaning)
     return ranking.distinct(ranking.ordered([hit for hit in found if hit.score >= BAR]), MOST)
 
 
@@ -40,7 +45,7 @@ def repeats(folder: str, text: str, project: str) -> list[str]:
     return [hit.document.id for hit in found if hit.document.project == project and hit.normal_form == same]
 
 
-def _near(folder: str, texts: Sequence[str], besides: Collection[str]) -> list[Hit]:
+def _near(folder: str, texts: Sequence[str], besides: Collection[str], by_meaning: bool = False) -> list[Hit]:
     try:
         view = cache.of_folder(folder)
         if not view.settings["memory.enabled"]:
@@ -49,21 +54,31 @@ def _near(folder: str, texts: Sequence[str], besides: Collection[str]) -> list[H
             if searcher.behind:
                 background.index_soon(folder)
                 searcher.add_newest(_NEWEST_COMMITS)
-            return [hit for text in texts for hit in _scored(searcher, text, besides)]
+            return [hit for text in texts for hit in _scored(searcher, text, besides, by_meaning)]
     except (OxError, OSError, sqlite3.Error) as error:
         log.append(deadline.LOG, [f"Related records could not be looked up, in {folder}: {error}"])
         return []
 
 
-def _scored(searcher: Searcher, text: str, besides: Collection[str]) -> list[Hit]:
+def _scored(searcher: Searcher, text: str, besides: Collection[str], by_meaning: bool) -> list[Hit]:
     question = Question(searcher, [text[:_OPENING]])
     hits = question.candidates(Filters(kinds=_KINDS))
+    near = _by_meaning(searcher, text) if by_meaning else []
     # An index that is behind still offers what the newest commits have replaced.
     for index in searcher.indexes[1:] if searcher.behind else ():
-        index.mark_standing([hit.document for hit in hits])
-    hits = [hit for hit in hits if hit.document.id not in besides and _is_current_here(hit, searcher.view)]
+        index.mark_standing([hit.document for hit in (*hits, *near)])
     for each in question.weigh(hits):
         each.hit.score = each.strength
+    return [hit for hit in (*hits, *near) if hit.document.id not in besides and _is_current_here(hit, searcher.view)]
+
+
+def _by_meaning(searcher: Searcher, text: str) -> list[Hit]:
+    """With scores on the scale of those by words."""
+    from core.search.meaning import use as meaning
+
+    hits = meaning.near(searcher, text[:_OPENING], Filters(kinds=_KINDS), 20)
+    for hit in hits:
+        hit.score = BAR + _PER_LIKENESS * (hit.score - _LEAST_LIKENESS)
     return hits
 
 

@@ -1,5 +1,6 @@
 """`ox query` and `ox index`."""
 
+import math
 import os
 from typing import Annotated
 
@@ -9,8 +10,9 @@ from cli import output
 from cli.fast import query as action
 from cli.options import Files, Json, Since, Until
 from core import wording
+from core.search.meaning import use as meaning
 from core.workspace import cache
-from recall.query import MOST_RESULTS, update_index
+from recall.query import MOST_RESULTS, embed, update_index
 from recall.record_types import KINDS
 
 
@@ -48,16 +50,24 @@ def index(
     rebuild: Annotated[bool, typer.Option("--rebuild", help="Delete it first.")] = False,
     as_json: Json = False,
     disputes: Annotated[bool, typer.Option("--disputes", hidden=True)] = False,
+    unattended: Annotated[bool, typer.Option("--unattended", help="Never download, and use one core.")] = False,
 ) -> None:
     """Bring the search index up to date. A sync or a query does that too.
 
+    With `search.meaning`, it downloads the model the first time, and returns when every record is embedded.
+
     Example: `ox index --rebuild`
     """
+    view = cache.of_folder(os.getcwd())
     with output.showing_progress():
-        sizes = update_index(cache.of_folder(os.getcwd()), rebuild, output.progress)
+        sizes = update_index(view, rebuild, output.progress)
         if disputes:
             _compare_observations()
+        if meaning.is_on(view) and not unattended:
+            meaning.fetch_model(view, output.message)
+        embedded = embed(view, output.progress, seconds=math.inf if unattended else None)
     if as_json:
-        output.document({"passages": sizes})
+        output.document({"passages": sizes, **({"embedded": embedded} if meaning.is_on(view) else {})})
     else:
-        output.result(f"The index holds {wording.count(sum(sizes.values()), 'passage')}.")
+        more = f" {embedded:,} were embedded now." if embedded else ""
+        output.result(f"The index holds {wording.count(sum(sizes.values()), 'passage')}.{more}")

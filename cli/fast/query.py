@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from cli import output
 from core.search import quoting
+from core.search.meaning import use as meaning
 from core.search.ranking import Hit
 from core.workspace import cache
 from recall import query
@@ -26,6 +27,9 @@ def run(
     filters = query.filters(view, kinds, author, since, until, files, superseded)
     with output.showing_progress():
         hits = query.find(view, text, filters, int(limit), output.progress)
+    obstacle = meaning.obstacle(view, once=True)
+    if obstacle:
+        output.message(obstacle, "yellow")
     if as_json:
         output.document({"local_results": [as_fields(hit) for hit in hits]})
         return 0

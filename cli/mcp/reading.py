@@ -10,6 +10,7 @@ from cli.mcp import pages
 from cli.mcp.call import CURRENT, Call, heads, is_hidden
 from core import ids
 from core.search import quoting, usage
+from core.search.meaning import use as meaning
 from recall.record_types import KINDS
 from teamctx.memories import lookup, render
 from teamctx.memories.model import Memory
@@ -32,15 +33,17 @@ def memory_search(
     """Search all that the team has recorded: curated memories, observations, plans, past sessions and murmurs.
 
     Use it before you make a design choice, debug something unfamiliar or save a memory. Give `files` with no query to
-    learn what is known about code that you are about to change. It matches words, not meanings, so try synonyms when
-    nothing is found. Results are excerpts, best first; memory_read gives a memory whole.
+    learn what is known about code that you are about to change. It may match only words, so try synonyms when nothing
+    is found. Results are excerpts, best first; memory_read gives a memory whole.
     """
     view = CURRENT.get().view
     hits = recall.query.find(view, query, recall.query.filters(view, [kind], files=files), limit)
+    obstacle = meaning.obstacle(view, once=True)
+    notice = f"\nTell your user: {quoting.inert(obstacle)}" if obstacle else ""
     if not hits:
-        return "Nothing matches. Try other words, or fewer filters."
+        return f"Nothing matches. Try other words, or fewer filters.{notice}"
     items = (quoting.item(hit, view.key) for hit in hits)
-    return pages.page("results", items, more="Further results were left out for length.")
+    return pages.page("results", items, more="Further results were left out for length.") + notice
 
 
 def memory_read(id: Id, page: Page = 1) -> str:

@@ -59,7 +59,9 @@ def memory_write(
     editor = call.editor
     fields = Fields(text, title, category=category, tags=tuple(tags), rationale=rationale, alternatives=alternatives)
     fields = editor.check(replace(fields, citations=editor.cite(cite)))
-    write = partial(remember, editor, fields, replaces=_as_seen(call, replaces), branch_only=branch_only)
+    write = partial(
+        remember, editor, fields, replaces=_as_seen(call, replaces), branch_only=branch_only, by_meaning=True
+    )
     stored, done = quota.within_allowance(call.here.key, write)
     lines = [_report_saved(call, "Saved", stored), *written.lines(done, call.here.key, _HOW_TO_REPLACE)]
     if done.twin:
@@ -166,7 +168,14 @@ def observation_put(
     facts = put_input.parse(json.dumps(given))
     old = _as_seen(call, replaces)
     write = partial(
-        put, call.here, facts, agent=call.agent, session=call.session, replaces=old, branch_only=branch_only
+        put,
+        call.here,
+        facts,
+        agent=call.agent,
+        session=call.session,
+        replaces=old,
+        branch_only=branch_only,
+        by_meaning=True,
     )
     done = quota.within_allowance(call.here.key, write) if old else write()
     (call.subject,) = done.ids

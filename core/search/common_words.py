@@ -18,5 +18,11 @@ _OF_OTHER_LANGUAGES = """
     der die den dem ein eine einen und ist sind nicht mit von zu im auf für wir ich sie wie was bei nach bitte wird
     het een van op te niet dat voor met zijn
     и в не на что с по к как мы я он она они это из за у о для то но а от до при же бы вы ты
+    bir ve bu icin ile cok daha
+    और का की के को है हैं था थे में पर से ने यह वह एक भी तो ही नहीं लिए कर करें करो हम मैं आप क्या
+    في من علي الي عن ان هذا هذه مع لا ما هو هي كل او
+    של את על עם זה לא כל אם או גם הוא היא יש
+    το τα ο η οι του τησ τον την και να σε με για απο δεν ειναι στο στη
+    em nao esta mas etre fur
 """
 COMMON_WORDS = frozenset((_OF_ANY_TASK + _OF_OTHER_LANGUAGES).split())

@@ -35,6 +35,7 @@ class Document:
         until: str = "",
         details: "Mapping[str, Any] | None" = None,
         keys: Sequence[tuple[str, str]] = (),
+        digest: int = 0,
     ) -> None:
         self.id = id
         self.kind = kind
@@ -57,6 +58,7 @@ class Document:
         self.details = details or {}
         # (name, value) pairs that `core.search.records` finds and sorts it by. They are stored, and not read back.
         self.keys = keys
+        self.digest = digest  # of a passage's title and text, which the index gives it; 0 if it is to get no vector
 
     def remark(self, text: str) -> None:
         self.note = f"{text}; {self.note}" if self.note else text

@@ -42,10 +42,12 @@ TIME_WORD = re.compile(
     r"|january|february|march|april|june|july|august|september|october|november|december"
 )
 _CJK = "\u3040-\u30ff\u3400-\u9fff"
+_MARKS = "\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0980-\u0eff"  # vowel signs, which `\w` leaves out
 _TOKEN = re.compile(
     rf"[{_CJK}%$€£≤≥✅❌✓✗]|[<>!=]=|(?<!\S)[<>](?=[\s\d])|(?<![^\s`(])-[a-zA-Z]+\b"  # symbols, and flags such as -f
     r"|(?:(?<![^\s`(=])-)?\d+(?:[.,:]\d+)*(?=[a-zA-Z]{0,3}\b(?![_/-]\w))"  # a number, without its unit
-    rf"|[^\W{_CJK}]+(?:[./:@+-]+[^\W{_CJK}]+)*(?:\+\+|#(?!\w))?"  # a word, an identifier or a path
+    rf"|[^\W{_CJK}](?:[^\W{_CJK}]|[{_MARKS}])*"
+    rf"(?:[./:@+-]+[^\W{_CJK}]+)*(?:\+\+|#(?!\w))?"  # a word, an identifier or a path
 )
 _MAX_CHARACTERS = 4000
 _MAX_STEMS_TO_OMIT = 24

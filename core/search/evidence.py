@@ -46,7 +46,7 @@ class Question:
         self.word_of = {stem: word for word, stem in stem_of.items()}
         self.frequencies = searcher.frequencies(self.word_of)
         # A number or a hash that no record holds says nothing of what the text is about.
-        noise = {stem for stem in self.word_of if stem not in self.frequencies and not stem.isalpha()}
+        noise = {stem for stem in self.word_of if stem not in self.frequencies and any(map(str.isdigit, stem))}
         stems = ([stem_of[word] for word in each if word in stem_of and stem_of[word] not in noise] for each in words)
         self.sentences = [each for each in stems if each]
         self.title = self.sentences[0] if titled and len(self.sentences) > 1 else []

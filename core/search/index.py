@@ -18,21 +18,23 @@ from core.search.holds import Holds
 from core.workspace import cache
 from core.workspace.scope import CODE, Repo, View
 
-VERSION = 11  # raise it when the schema, the tokens or a source's output change
+VERSION = 12  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (
     "id", "kind", "path", "text", "title", "author", "time", "project", "files", "state", "note", "until", "details",
+    "digest",
 )  # fmt: skip
 # A record's first passage (part 0) stands for the record in lists, and has its keys. Each has `by_file`'s.
 _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS reflects (source PRIMARY KEY, head) WITHOUT ROWID;
-    CREATE TABLE IF NOT EXISTS totals (one PRIMARY KEY, passages, words);
-    INSERT OR IGNORE INTO totals VALUES (1, 0, 0);
+    CREATE TABLE IF NOT EXISTS totals (one PRIMARY KEY, passages, words, build);
+    INSERT OR IGNORE INTO totals VALUES (1, 0, 0, random());
     CREATE TABLE IF NOT EXISTS passages (
         number INTEGER PRIMARY KEY AUTOINCREMENT, unit, part, kind, time, project, state, until, id, author, files,
-        path, title, note, details, text
+        digest, path, title, note, details, text
     );
+    CREATE INDEX IF NOT EXISTS by_digest ON passages (digest);
     CREATE INDEX IF NOT EXISTS by_unit ON passages (unit);
     CREATE INDEX IF NOT EXISTS by_time ON passages (kind, time, id, project) WHERE part = 0;
     CREATE TABLE IF NOT EXISTS keys (
@@ -118,6 +120,11 @@ def cache_name(repo: Repo) -> str:
     return f"index/{'-'.join(repo.path.split(os.sep)[-2:])}.sqlite"
 
 
+def vectors_name(repo: Repo) -> str:
+    """The folder of its vectors, which holds a file for each model."""
+    return f"vectors/{cache_name(repo).removeprefix('index/').removesuffix('.sqlite')}/"
+
+
 def location(repo: Repo) -> str:
     return cache.writable_file(cache_name(repo)) or database.IN_MEMORY
 
@@ -196,6 +203,11 @@ class Index:
         """The commit that it reflects, if its sources agree on one."""
         heads = set(self.heads().values())
         return heads.pop() if len(heads) == 1 else None
+
+    @property
+    def build(self) -> int:
+        """Differs after the index is built anew, and so numbers its passages anew."""
+        return int(self.db.execute("SELECT build FROM totals").fetchone()[0])
 
     def size(self) -> tuple[int, int]:
         """The number of passages, and of words in them."""

@@ -7,6 +7,7 @@ can without git, since the prompt hook catches up a few records itself.
 import json
 import math
 import re
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -14,7 +15,7 @@ from datetime import UTC, datetime
 from core import clock
 from core.repo import lfs
 from core.search import by_file, loose_objects, standing, tokens
-from core.search.document import RETRACTION, Document, Source, Units
+from core.search.document import DISTILLED, RETRACTION, Document, Source, Units
 from core.search.index import AMONG, COLUMNS, Index, searchable
 
 LARGEST_FILE = 64 * 2**20
@@ -271,6 +272,12 @@ def _storable(value: str) -> str:
     return value if value.isascii() else value.encode(errors="replace").decode()
 
 
+def _digest(title: str, text: str) -> int:
+    """63 bits. hashlib would take a hook longer to import than all of its indexing."""
+    data = f"{title}\n{text}".strip().encode()
+    return (zlib.crc32(data) << 31) ^ zlib.crc32(data[::-1]) if data else 0
+
+
 class Writer:
     def __init__(self, index: Index) -> None:
         self.db = index.db
@@ -311,8 +318,9 @@ class Writer:
             fields["text"] = text
             if part and not document.title:
                 fields["title"] = document.heading[:200]
-            row = {name: _storable(fields[name]) for name in COLUMNS}
-            number = self.db.execute(_INSERT, [unit, part, *row.values()]).lastrowid or 0
+            row = {name: _storable(fields[name]) for name in COLUMNS[:-1]}
+            digest = 0 if document.state == DISTILLED else _digest(row["title"], row["text"])
+            number = self.db.execute(_INSERT, [unit, part, *row.values(), digest]).lastrowid or 0
             self.added.append((number, *searchable(row["title"], row["text"])))
             keys = list(by_file.keys(() if part else document.files, f"{row['title']} {row['text']}"))
             if part == 0:

@@ -4,6 +4,7 @@ import os
 import re
 
 from core import clock
+from core.search import tokens
 from core.search.ranking import Hit
 
 MOST_BYTES = 10_000  # more than this, and Claude Code and Codex cut what a hook says
@@ -68,7 +69,8 @@ def excerpt(hit: Hit, length: int) -> str:
     if len(text) > length:
         sentences = re.split(r"\n+|(?<=[.!?])\s+", text)
         starts = [stem[:-1] if len(stem) > 4 else stem for stem in hit.counts]  # a stem's end may be respelled
-        matches = [sum(start in sentence.casefold() for start in starts) for sentence in sentences]
+        searchable = (" ".join(tokens.split(each)) for each in sentences)
+        matches = [sum(start in sentence for start in starts) for sentence in searchable]
         best = matches.index(max(matches))
         text = " ".join(sentences[best:])
         if best:

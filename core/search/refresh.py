@@ -10,7 +10,7 @@ from core.search import database, index
 from core.search.document import Source
 from core.search.searcher import Progress, Searcher
 from core.workspace import cache
-from core.workspace.scope import View
+from core.workspace.scope import Repo, View
 
 
 def catch_up(checkout: Checkout, sources: Sequence[Source], progress: Progress | None = None) -> None:
@@ -37,4 +37,13 @@ def read_again(checkout: Checkout, sources: Sequence[Source], paths: Iterable[st
 
 def delete_index(checkout: Checkout) -> None:
     """For after a purge, since the words of a removed passage may linger in the file."""
-    index.delete(cache.repo_of(checkout))
+    forget(cache.repo_of(checkout))
+
+
+def forget(repo: Repo) -> None:
+    """Deletes its index and its vectors."""
+    import shutil
+
+    index.delete(repo)
+    for folder in cache.places(index.vectors_name(repo)):
+        shutil.rmtree(folder, ignore_errors=True)

@@ -75,7 +75,7 @@ def _split_words(text: str) -> list[str]:
 def _lower_case(words: list[str]) -> list[str]:
     # Not casefold(), which would confuse the German "in Maßen" (a little) with "in Massen" (a lot).
     pairs = zip(["", *words], words, strict=False)
-    return [word if _case_matters(previous, word) else word.lower() for previous, word in pairs]
+    return [word if _case_matters(previous, word) else word.replace("İ", "i").lower() for previous, word in pairs]
 
 
 def _case_matters(previous: str, word: str) -> bool:

@@ -4,7 +4,7 @@ import re
 import sqlite3
 from collections.abc import Collection, Iterable, Sequence
 
-TOKENIZER = "porter unicode61 remove_diacritics 2"
+TOKENIZER = "porter unicode61 remove_diacritics 2 categories ''L* N* Co M*''"  # to stand between quotes
 MOST_TERMS = 64
 STOP_WORDS = frozenset(
     """a an the of to in on at for and or is are was were be been being am do does did has have had what when where
@@ -13,24 +13,26 @@ STOP_WORDS = frozenset(
     into any some ever please also just anyone anybody someone""".split()  # noqa: SIM905
 )
 
-_WORD = re.compile(r"[^\W_]+")
 _TO_WORDS = "".join(each.lower() if each.isalnum() else " " for each in map(chr, range(128)))  # the same, for ASCII
 _CAMEL = re.compile(r"[A-Z](?:(?<=[a-z].)|[A-Z][a-z]{2})")  # starting with the rarer letters makes it quick
 # Left as text, for `re` to compile on first use: these take milliseconds.
 _PARTS = r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z]+\d*|\d+"
-_UNSPACED = "[\u0e00-\u0eff\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
+_UNSPACED = (
+    "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"
+    "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\U00020000-\U0003134f]+"
+)
 
 
 def split(text: str, *, query: bool = False) -> list[str]:
     """An identifier gives itself and its parts. Text without spaces gives each pair of characters."""
     if not text.isascii():
-        import unicodedata
+        from core import letters
 
-        text = re.sub(_UNSPACED, lambda run: _pairs(run[0], query), unicodedata.normalize("NFKC", text))
+        text = re.sub(_UNSPACED, lambda run: _pairs(run[0], query), letters.plain(text))
     if not _CAMEL.search(text):
-        return text.translate(_TO_WORDS).split() if text.isascii() else _WORD.findall(text.casefold())
+        return text.translate(_TO_WORDS).split() if text.isascii() else text.casefold().split()
     found = []
-    for word in _WORD.findall(text):
+    for word in re.findall("[^\\W_]+", text) if text.isascii() else text.split():
         found.append(word.casefold())
         if _CAMEL.search(word):
             found += [part.casefold() for part in re.findall(_PARTS, word)]

@@ -92,4 +92,4 @@ class SyncRequests:
 
 def index_soon(folder: str, *flags: str) -> None:
     if enabled() and due("index", " ".join((folder, *flags)), 10):
-        start(["index", *flags], folder)
+        start(["index", "--unattended", *flags], folder)

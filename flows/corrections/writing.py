@@ -32,6 +32,7 @@ def put(
     session: str = "",
     replaces: Sequence[str] = (),
     branch_only: bool = False,
+    by_meaning: bool = False,
 ) -> Written:
     """The first of the facts is the successor of those that they replace."""
     terms = None
@@ -45,12 +46,17 @@ def put(
         here.open("team"), facts, author=here.author, project=here.key, session=session, along=along
     )
     replaced = terms.finish(ids[0]) if terms else []
-    near = _related(here, [fact.text for fact in facts], ids, replaced)
+    near = _related(here, [fact.text for fact in facts], ids, replaced, by_meaning)
     return Written(ids, near, replaced, terms.branch if terms else "")
 
 
 def remember(
-    editor: "Editor", fields: "Fields", *, replaces: Sequence[str] = (), branch_only: bool = False
+    editor: "Editor",
+    fields: "Fields",
+    *,
+    replaces: Sequence[str] = (),
+    branch_only: bool = False,
+    by_meaning: bool = False,
 ) -> "tuple[Stored, Written]":
     from flows.corrections.replacing import Terms
     from teamctx.memories import lookup
@@ -62,11 +68,13 @@ def remember(
     stored = editor.create(fields, terms.writes)
     name = stored.memory.id
     replaced = terms.finish(name)
-    near = _related(editor.here, [f"{fields.title} {fields.text}"], [name], replaced)
+    near = _related(editor.here, [f"{fields.title} {fields.text}"], [name], replaced, by_meaning)
     memories = (it.document for hit in near for it in (hit, *hit.repeats) if it.document.kind == "memory")
     twin = next((each for each in memories if lookup.says_the_same(each, stored.memory.now.text)), None)
     return stored, Written([name], near, replaced, terms.branch, twin)
 
 
-def _related(here: Workspace, texts: Sequence[str], ids: Sequence[str], replaced: "Sequence[Record]") -> list[Hit]:
-    return related.to(str(here.root), texts, [*ids, *(each.id for each in replaced)])
+def _related(
+    here: Workspace, texts: Sequence[str], ids: Sequence[str], replaced: "Sequence[Record]", by_meaning: bool
+) -> list[Hit]:
+    return related.to(str(here.root), texts, [*ids, *(each.id for each in replaced)], by_meaning=by_meaning)

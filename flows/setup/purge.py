@@ -11,7 +11,7 @@ from core import folders, wording
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import git, hand_edits, history, pending, store
 from core.repo.checkout import BASE_REF, Checkout
-from core.search import database, index, refresh
+from core.search import database, refresh
 from core.workspace import bindings, project, project_file, workspace
 from core.workspace.bindings import Binding
 from core.workspace.scope import CODE, Repo
@@ -184,7 +184,7 @@ def _remove(checkout: Checkout) -> None:
 
 def _remove_state(purge: Purge) -> None:
     shutil.rmtree(storage.folder(purge.here), ignore_errors=True)
-    index.delete(Repo(CODE, str(purge.here.root), "HEAD"))
+    refresh.forget(Repo(CODE, str(purge.here.root), "HEAD"))
     if not purge.is_last:
         return
     shutil.rmtree(folders.cache(), ignore_errors=True)

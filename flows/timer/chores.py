@@ -1,4 +1,4 @@
-"""What the timer does after its syncs: the daily distillation, the suggestions that are due, and notifications.
+"""What the timer does after its syncs: the daily distillation, the suggestions that are due, vectors and notifications.
 
 Nobody watches it, so the results go to the sync's log, and none of them changes the exit status.
 """
@@ -8,12 +8,15 @@ from dataclasses import replace
 from core import clock, durable, locks, log, wording
 from core.errors import OxError
 from core.repo.snapshot import Snapshot
-from core.workspace import house_rules
+from core.workspace import cache, house_rules
 from core.workspace.workspace import Workspace
 from flows.lead import notify
 from flows.suggestions import storage, timed
 from flows.sync.runner import Mode, Report, is_outage
+from recall import query
 from teamctx.distill import policy
+
+_EMBEDDING_SECONDS = 60
 
 
 def run(syncs: list[tuple[Report, Workspace]], mode: Mode, everything: bool) -> None:
@@ -23,11 +26,20 @@ def run(syncs: list[tuple[Report, Workspace]], mode: Mode, everything: bool) -> 
         if succeeded and report.checkout.kind == "team" and report.checkout.exists:
             with house_rules.of_projects([here]):
                 distill_daily(here, mode)
+    for here in {here.key: here for _, here in syncs}.values():
+        _embed(here)
     timed.after_sync(everything)
     try:
         notify.run(storage.projects())
     except (OxError, OSError) as error:
         log.append("sync", [f"notify.command: {error}"])
+
+
+def _embed(here: Workspace) -> None:
+    try:
+        query.embed(cache.of_workspace(here), seconds=_EMBEDDING_SECONDS)
+    except (OxError, OSError) as error:
+        log.append("sync", [f"search.meaning: {error}"])
 
 
 def distill_daily(here: Workspace, mode: Mode) -> None:

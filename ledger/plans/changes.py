@@ -16,6 +16,12 @@ from ledger.plans.plan import CLOSED, EVENTS, META, STATUSES, Plan, parse
 def choose_target(find: Callable[[str], Plan | None], draft: Draft) -> Plan:
     """The open plan that a draft revises, or else a new one with no files. `find` looks a plan up by name."""
     stem = draft.slug or drafts.slug_of(draft.topic)
+    earlier_stem = draft.slug or drafts.first_slug_of(draft.topic)
+    earlier = _target_from(find, draft, earlier_stem) if earlier_stem != stem else None
+    return earlier if earlier and find(earlier.name) else _target_from(find, draft, stem)
+
+
+def _target_from(find: Callable[[str], Plan | None], draft: Draft, stem: str) -> Plan:
     named = find(stem)
     if named and named.status in CLOSED:
         stem = named.slug if drafts.SLUG.fullmatch(named.slug) else stem
@@ -36,7 +42,8 @@ def _same_topic(one: str, other: str) -> bool:
     """Whether one topic starts with the other. "Add retries to the printer" and "… the scanner" share only a slug."""
     # Signs count: "Port to C++" is not "Port to C#".
     first, second = (
-        re.findall(r"(?<!\w)-\d+|\w+|[+#<>=%]", drafts.one_line(topic).casefold()) for topic in (one, other)
+        re.findall(r"(?<!\w)-\d+|[\w\u0900-\u0963\u0980-\u0eff]+|[+#<>=%]", drafts.one_line(topic).casefold())
+        for topic in (one, other)
     )
     return first[: len(second)] == second[: len(first)]
 

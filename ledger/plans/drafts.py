@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
+from binascii import crc32
 from dataclasses import dataclass
 
-from core import secrets
+from core import letters, secrets
 from core.errors import BadInput
 from ledger.checks import one_of
 from ledger.plans.plan import KINDS, heading
@@ -52,6 +53,16 @@ def one_line(name: str) -> str:
 
 
 def slug_of(topic: str) -> str:
+    """A slug is ASCII. So where the topic's first words have other letters, it ends in a digest of them."""
+    words = letters.words(topic)[:4]
+    slug = first_slug_of(topic)
+    if letters.plain(" ".join(words)).isascii():
+        return slug
+    return f"{slug.removeprefix('untitled-')}-{crc32(' '.join(words).encode(errors='replace')):08x}"
+
+
+def first_slug_of(topic: str) -> str:
+    """As the first release made it, and SageOx does."""
     plain = "".join(each for each in unicodedata.normalize("NFKD", topic) if not unicodedata.combining(each))
     return "-".join(re.findall("[a-z0-9]+", plain.lower())[:4])[:LONGEST_SLUG].strip("-") or "untitled-plan"
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
+from core import settings
 from core.repo.snapshot import Snapshot
 from core.search import records, tokens, usage
 from core.search.document import Document
-from core.search.index import match_expression
+from core.search.index import Filters, match_expression
+from core.search.meaning import use as meaning
 from core.search.records import Query
 from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
@@ -110,6 +112,9 @@ def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
             number, shown = _page_of(number, len(deleted))
             return Page(deleted[shown], number, len(deleted) > shown.stop, projects)
         names, loose = _search(searcher, wanted, number * SIZE + 1)
+        if wanted.words.strip() and (loose or not names):
+            near = _near_in_meaning(here, searcher, wanted)
+            names, loose = list(dict.fromkeys([*near, *names])), loose or bool(near)
         number, shown = _page_of(number, len(names))
         by_id = {each.id: each for each in lookup.select(searcher, _among(Query("memory"), names[shown]))}
     return Page([by_id[name] for name in names[shown]], number, len(names) > shown.stop, projects, loose)
@@ -136,6 +141,12 @@ def _search(searcher: Searcher, wanted: Wanted, need: int) -> tuple[list[str], b
         if names:
             return names, operator == "OR"
     return [], False
+
+
+def _near_in_meaning(here: Workspace, searcher: Searcher, wanted: Wanted) -> list[str]:
+    searcher.view.settings = settings.all_values(here.key)
+    hits = meaning.near(searcher, wanted.words, Filters(kinds=["memory"], superseded=True), SIZE)
+    return _passing(searcher, Query("memory", _keys(wanted)), [hit.document.id for hit in hits], SIZE)
 
 
 def _matching(searcher: Searcher, query: Query, wanted: Wanted, match: str, need: int) -> list[str]:

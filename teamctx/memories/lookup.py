@@ -16,7 +16,7 @@ from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
 from teamctx import rulings
 from teamctx.memories import folding, rows, visibility
-from teamctx.memories.model import FOLDER, GONE, Memory, Version, slug_of
+from teamctx.memories.model import FOLDER, GONE, Memory, Version, first_slug_of, slug_of
 from teamctx.memories.source import SOURCE
 
 KINDS = ("team", "personal")
@@ -105,6 +105,8 @@ def _named(searcher: Searcher, typed: str) -> list[Document]:
     if slug and typed.strip().lower() not in found:
         for name in ("slug", "title_slug"):
             found |= {each.id: each for each in _with_key(searcher, name, [slug])}
+    if not found and slug != first_slug_of(typed):
+        found = {each.id: each for each in _with_key(searcher, "slug", [first_slug_of(typed)])}
 
     def rank(memory: Document) -> tuple[bool, bool]:
         return preference(memory.project, memory.details.get("state", ""), searcher.view.key)

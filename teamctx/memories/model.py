@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, NamedTuple
 
-from core import formats, markdown
+from core import formats, letters, markdown
 
 FOLDER = "memory/notes"
 CATEGORIES = (
@@ -204,4 +204,9 @@ def path_of(memory: str, version: str, ending: str = ".md") -> str:
 
 
 def slug_of(title: str) -> str:
+    return first_slug_of(title) if title.isascii() else "-".join(letters.words(title))[:80].rstrip("-")
+
+
+def first_slug_of(title: str) -> str:
+    """As the first release made it, splitting words at combining marks. Stored slugs and import keys hold these."""
     return "-".join(re.findall(r"[^\W_]+", title.casefold()))[:80].rstrip("-")

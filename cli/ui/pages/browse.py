@@ -12,6 +12,7 @@ from cli.ui.request import Note, Routes, Visit
 from core.repo.snapshot import Snapshot
 from core.search import quoting
 from core.search.document import Document
+from core.search.meaning import use as meaning
 from core.search.ranking import Hit
 from core.workspace import cache
 from flows.sync import large_files
@@ -68,7 +69,9 @@ def search(visit: Visit) -> Response:
     limit = min(paged.asked(visit) * _RESULTS + 1, query.MOST_RESULTS)
     hits = query.find(view, text, wanted, limit, counted=False) if text else []
     page = paged.of(visit, hits, _RESULTS)
-    return visit.page("browse/search.html", kinds=KINDS, page=page, results=results(visit, page.rows))
+    obstacle = meaning.obstacle(view) if text else ""
+    note = Note(obstacle, "warn") if obstacle else None
+    return visit.page("browse/search.html", note, kinds=KINDS, page=page, results=results(visit, page.rows))
 
 
 def page_of(visit: Visit, listed: Callable[[int, int], Page[T]]) -> paged.Paged[T]:
