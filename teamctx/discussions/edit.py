@@ -17,7 +17,6 @@ from core.search import refresh
 from core.workspace.workspace import Workspace
 from teamctx import fields
 from teamctx.discussions import cues, extraction, folding, lookup, read, writing
-from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import Discussion
 from teamctx.discussions.lookup import Failure
 from teamctx.discussions.read import Answer
@@ -51,7 +50,8 @@ def import_transcript(
 ) -> Answer:
     """The transcript is saved before a model is asked, so no model can lose it."""
     path = local_file(file)
-    said = _read_cues(path, redact)
+    meeting = _read_meeting(path, redact)
+    said = meeting.cues
     title = fields.checked_line(title or path.stem[: fields.LONGEST_TITLE], "The title")
     discussion, writes = writing.new(said, title, fields.time_of(date), here.author.name)
     checkout = here.checkout("team")
@@ -63,6 +63,8 @@ def import_transcript(
         return Answer({"status": "already_imported", **earlier.entry(), "cues": len(said)}, guidance=guidance)
     _save(here, [*writes, writing.indexed(snapshot, discussion)], f"discussion: {title}")
     warnings: list[str] = []
+    if meeting.direct_messages:
+        warnings.append(f"Left out as private: {wording.count(meeting.direct_messages, 'direct message')}.")
     try:
         asker = cached.configured("distill.model", here.key, CALLS_PER_RUN) if extracting else None
         if asker:
@@ -75,13 +77,17 @@ def import_transcript(
     return Answer({"status": "imported", **discussion.entry(), "cues": len(said)}, warnings)
 
 
-def _read_cues(file: Path, redact: bool) -> list[Cue]:
+def _read_meeting(file: Path, redact: bool) -> cues.Meeting:
     _, source = read_text(file, LARGEST_TRANSCRIPT, "Export the transcript as WebVTT, SRT or plain text.")
-    said = cues.parse(fields.without_secrets(source, str(file), redact), str(file))
+    meeting = cues.parse_meeting(fields.without_secrets(source, str(file), redact), str(file))
     # Markup and line breaks can hide a secret from that first check.
-    if not secrets.find("\n".join(cue.text for cue in said)):
-        return said
-    return [replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact)) for cue in said]
+    if not secrets.find("\n".join(cue.text for cue in meeting.cues)):
+        return meeting
+    checked = [
+        replace(cue, text=fields.without_secrets(cue.text, f"Cue {cue.number} of {file}", redact))
+        for cue in meeting.cues
+    ]
+    return replace(meeting, cues=checked)
 
 
 def _retry_hint(discussion: Discussion) -> str:

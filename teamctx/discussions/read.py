@@ -9,7 +9,7 @@ from core import dates, formats, text, wording
 from core.json_values import Record
 from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
-from teamctx.discussions import cues, lookup
+from teamctx.discussions import cues, lookup, times
 from teamctx.discussions.cues import Cue
 from teamctx.discussions.discussion import TRANSCRIPT, Discussion
 from teamctx.discussions.folding import Distillation
@@ -172,7 +172,7 @@ def _parse_offset(typed: str, default: int) -> int:
     if units:
         hours, minutes, seconds = map(int, units.groups("0"))
         return (hours * 3600 + minutes * 60 + seconds) * 1000
-    time = cues.milliseconds(typed)
+    time = times.milliseconds(typed)
     if time is None:
         raise Failure("invalid_selector", f"{typed[:40]!r} is not a time in a recording.", "Write 12:30 or 12m30s.")
     return time
