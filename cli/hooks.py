@@ -209,15 +209,30 @@ def capture(agent: Agent, folder: str, session: str, path: str, ended: bool) -> 
 
     from cli.agents.transcript import Transcript
     from core.workspace import background
-    from flows.capture.recorder import save
+    from flows.capture import failures, recorder
 
     try:
         transcript = Transcript()
         agent.read(path, session, transcript)
+        if transcript.is_unreadable:
+            raise OxError(
+                f"Nothing could be read from {path or 'the transcript'}.", "If its format is new, upgrade ox."
+            )
         entries = transcript.entries()
-        if entries:
-            save(Path(folder), agent.recorded_as, session, entries, model=transcript.model, ended=ended)
+        if entries or transcript.rewound:
+            recorder.save(
+                Path(folder),
+                agent.recorded_as,
+                session,
+                entries,
+                model=transcript.model,
+                ended=ended,
+                rewound=transcript.rewound,
+                is_whole=transcript.is_whole,
+            )
+            failures.clear(agent.title, session)
     except Exception as error:
-        failed(f"capture of {agent.title} session {session}", error)
+        if failures.add(agent.title, session, str(error) or type(error).__name__):
+            failed(f"capture of {agent.title} session {session}", error)
     if ended:
         background.sync_soon(folder)

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
 
-from cli.agents.agent import SUBAGENT, TOOL, Agent, folder_from, message_text
-from core.json_values import Record, at, items, string
+from cli.agents.agent import SUBAGENT, TOOL, Agent, folder_from
+from core.json_values import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,10 +14,6 @@ if TYPE_CHECKING:
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
-
-_EDITING_TOOLS = ("Write", "Edit", "MultiEdit", "NotebookEdit")
-# Claude Code records these as the user's messages: slash commands, the output of `!` commands, and notices.
-_NOT_TYPED = ("<command-", "<local-command-", "<bash-std", "<task-notification>", "[Request interrupted")
 
 
 class Claude(Agent):
@@ -79,36 +74,9 @@ class Claude(Agent):
                 yield f"{path} switches all hooks off. Remove `disableAllHooks` from it."
 
     def read(self, path: str, session: str, into: Transcript) -> None:
-        for line in into.lines(path):
-            role = string(line, "type")
-            model = string(line, "message", "model")
-            is_internal = any(map(line.get, ("isMeta", "isCompactSummary", "isSidechain")))
-            is_api_error = model == "<synthetic>"
-            if role not in ("user", "assistant") or is_internal or is_api_error:
-                continue
-            into.model = model or into.model
-            time = string(line, "timestamp")
-            content = at(line, "message", "content")
-            text = into.without("system-reminder", message_text(content))
-            if role == "assistant" or not text.lstrip().startswith(_NOT_TYPED):
-                into.message(role, text, time)
-            for block in items(content):
-                self._read_tool_block(block, time, into)
+        from cli.agents.claude_transcript import Reader
 
-    def _read_tool_block(self, block: object, time: str, into: Transcript) -> None:
-        if string(block, "type") == "tool_result":
-            call = string(block, "tool_use_id")
-            failure = re.match(r"Exit code (\d{1,9})", message_text(at(block, "content")))
-            if not at(block, "is_error"):
-                into.ended(call, 0)
-            elif failure:
-                into.ended(call, int(failure[1]))
-            else:
-                into.refused(call)
-        elif string(block, "name") == "Bash":
-            into.command(string(block, "input", "command"), time, call=string(block, "id"))
-        elif string(block, "name") in _EDITING_TOOLS:
-            into.files(self.files(at(block, "input")), time, call=string(block, "id"))
+        Reader(self, path, into).read()
 
 
 AGENT: Agent = Claude()

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from cli.agents.agent import SUBAGENT, Agent, folder_from, message_text
-from core.json_values import Record, at, items, load, number, string, table
+from cli.agents.agent import SUBAGENT, Agent, folder_from
+from core.json_values import Record, load, number, string, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
 
-_ROLES = {"UserMessage": "user", "AgentMessage": "assistant"}
 # Codex gives a server little more than HOME and PATH. Without these, the tools would use another store than the hooks.
 _FORWARDED_VARIABLES = (
     "OX_HOME", "OX_TEAM_URL", "OX_LEDGER_URL", "OX_SYNC", "OX_BACKGROUND",
@@ -103,23 +102,9 @@ class Codex(Agent):
             yield f"Some of the hooks have no approval on record. {self.trust[0]}"
 
     def read(self, path: str, session: str, into: Transcript) -> None:
-        for line in into.lines(path):
-            if string(line, "type") == "turn_context":
-                into.model = string(line, "payload", "model") or into.model
-            # The `response_item` lines say the same again, mixed with injected context.
-            if (string(line, "type"), string(line, "payload", "type")) != ("event_msg", "item_completed"):
-                continue
-            item = at(line, "payload", "item")
-            time = string(line, "timestamp")
-            kind = string(item, "type")
-            if string(item, "status") == "declined":
-                continue
-            if kind in _ROLES:
-                into.message(_ROLES[kind], message_text(at(item, "content")), time)
-            elif kind == "CommandExecution":
-                into.command(_command_line(item), time, number(item, "exit_code"))
-            elif kind == "FileChange" and string(item, "status") != "failed":
-                into.files(list(table(item, "changes")), time)
+        from cli.agents.codex_transcript import Reader
+
+        Reader(self, into).read(path)
 
 
 def _exit_code(call: Record) -> int | None:
@@ -134,17 +119,6 @@ def _exit_code(call: Record) -> int | None:
         if identifier and identifier.encode(errors="replace") in line and b"CommandExecution" in line:
             return number(load(line), "payload", "item", "exit_code")
     return None
-
-
-def _command_line(item: object) -> str:
-    """The command without the shell that Codex wraps it in."""
-    import shlex
-
-    match [string(word) for word in items(item, "command")]:
-        case [_shell, "-lc" | "-c", script]:
-            return script
-        case words:
-            return shlex.join(words)
 
 
 AGENT: Agent = Codex()

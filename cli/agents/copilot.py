@@ -105,8 +105,12 @@ class Copilot(Agent):
     def read(self, path: str, session: str, into: Transcript) -> None:
         # The end hook names no transcript.
         for line in into.lines(path or str(self.home() / "session-state" / session / "events.jsonl")):
-            if not line.get("agentId"):  # a subagent's
-                self._read_event(string(line, "type"), line.get("data"), string(line, "timestamp"), into)
+            kind = string(line, "type")
+            is_edit = string(line, "data", "toolName") in _EDITING_TOOLS
+            if kind.startswith(("session.", "system.", "hook.")):
+                into.expect_nothing()
+            elif not line.get("agentId") or is_edit or kind == "tool.execution_complete":  # of a subagent, only edits
+                self._read_event(kind, line.get("data"), string(line, "timestamp"), into)
 
     def _read_event(self, kind: str, data: object, time: str, into: Transcript) -> None:
         call = string(data, "toolCallId")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from cli.agents.agent import END, PROMPT, START, STOP, TOOL, Agent, folder_from, message_text
-from core.json_values import Record, at, items, string
+from core.json_values import Record, at
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,32 +81,9 @@ class Gemini(Agent):
             yield f"{path} switches all hooks off. Remove `hooksConfig.enabled` from it."
 
     def read(self, path: str, session: str, into: Transcript) -> None:
-        for line in into.lines(path):
-            kind = string(line, "type")
-            if kind not in ("user", "gemini"):
-                continue
-            into.again(string(line, "id"))  # a message is appended again whenever it changes
-            time = string(line, "timestamp")
-            text = into.without("hook_context", message_text(line.get("content")))
-            into.model = string(line, "model") or into.model
-            if not text.lstrip().startswith("<session_context>"):
-                typed = text.partition("--- Content from referenced files ---")[0]
-                into.message("user" if kind == "user" else "assistant", typed, time)
-            for call in items(line, "toolCalls"):
-                tool = string(call, "name")
-                status = string(call, "status")
-                if tool == "run_shell_command" and status != "cancelled":
-                    into.command(string(call, "args", "command"), time, _exit_code(call))
-                elif tool in ("write_file", "replace") and status == "success":
-                    into.files(self.files(at(call, "args")), time)
+        from cli.agents import gemini_transcript
 
-
-def _exit_code(call: object) -> int | None:
-    output = "\n".join(string(part, "functionResponse", "response", "output") for part in items(call, "result"))
-    codes = re.findall(r"(?m)^Exit Code: (-?\d{1,9})$", output)
-    if codes:
-        return int(codes[-1])
-    return 0 if string(call, "status") == "success" else None
+        gemini_transcript.read(self, path, into)
 
 
 AGENT: Agent = Gemini()

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from cli.agents.agent import Agent, folder_from, message_text
+from cli.agents.agent import Agent, folder_from
 from cli.mcp.names import READS, WRITES
-from core.json_values import Record, at, number, string
+from core.json_values import Record, number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -12,13 +12,6 @@ if TYPE_CHECKING:
 
     from cli.agents.edits import Edit
     from cli.agents.transcript import Transcript
-
-_EDITING_TOOLS = ("write", "edit", "multiedit", "apply_patch")
-_SELECT_PARTS = """
-    SELECT message.data, part.data, strftime('%Y-%m-%dT%H:%M:%SZ', message.time_created / 1000, 'unixepoch')
-    FROM message JOIN part ON part.message_id = message.id
-    WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id
-"""
 
 
 class OpenCode(Agent):
@@ -69,26 +62,9 @@ class OpenCode(Agent):
         return self._permissions(root, READS, "ask")
 
     def read(self, path: str, session: str, into: Transcript) -> None:
-        import sqlite3
-        from contextlib import closing
+        from cli.agents import opencode_transcript
 
-        database = folder_from("XDG_DATA_HOME", ".local/share") / "opencode/opencode.db"
-        with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", uri=True, timeout=30)) as connection:
-            for message, part, time in connection.execute(_SELECT_PARTS, (session,)):
-                self._read_part(into.parsed(message), into.parsed(part), time or "", into)
-
-    def _read_part(self, message: object, part: object, time: str, into: Transcript) -> None:
-        role = string(message, "role")
-        if role not in ("user", "assistant") or at(message, "summary") is True:
-            return
-        into.model = string(message, "modelID") or into.model
-        into.message(role, message_text([part]), time)
-        tool = string(part, "tool")
-        state = at(part, "state")
-        if tool == "bash" and string(state, "status") != "error":
-            into.command(string(state, "input", "command"), time, number(state, "metadata", "exit"))
-        elif tool in _EDITING_TOOLS and string(state, "status") == "completed":
-            into.files(self.files(at(state, "input")), time)
+        opencode_transcript.read(self, session, into)
 
 
 AGENT: Agent = OpenCode()

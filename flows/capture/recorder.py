@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from core import folders, locks, secrets, settings
+from core import folders, json_values, locks, secrets, settings
 from core.repo import gc, pending, store
 from core.repo.checkout import Checkout
 from core.repo.pending import Write
@@ -38,9 +38,20 @@ class _WithPending:
 
 
 def save(
-    folder: Path, agent: str, session: str, entries: Sequence[Entry], *, model: str = "", ended: bool = False
+    folder: Path,
+    agent: str,
+    session: str,
+    entries: Sequence[Entry],
+    *,
+    model: str = "",
+    ended: bool = False,
+    rewound: Sequence[Entry] = (),
+    is_whole: bool = False,
 ) -> None:
-    """`entries` are the whole transcript so far, and `session` is the agent's own id for it."""
+    """`entries` are the transcript so far, without the `rewound` ones. `session` is the agent's own id for it.
+
+    Unless the transcript `is_whole`, what was stored from before its start is kept.
+    """
     here = workspace.current(folder)
     mode = settings.text("sessions.record", here.key)
     if mode == "off":
@@ -48,12 +59,15 @@ def save(
     with house_rules.of_projects([here]):
         cleaned = cleaning.clean(entries, folder.absolute(), here.root)
     user = here.author.name.partition("@")[0]  # the format wants no address
-    recording = writing.Recording(agent, secrets.redact(session), cleaned, secrets.redact(model), ended, user)
+    rewound_times = [json_values.time(entry.time) for entry in rewound]
+    recording = writing.Recording(
+        agent, secrets.redact(session), cleaned, secrets.redact(model), ended, user, rewound_times, is_whole
+    )
     lock = folders.state() / "capture" / f"{project.short_name(here.binding.home)}.lock"
     with locks.held(lock, _WAIT_SECONDS):
         checkout, saved = _store(here, recording, shared=mode == "shared")
         announce = ended and checkout.kind == "ledger"
-        if saved and announce:
+        if saved and saved.entries and announce:
             _record_observation(here, saved)
     if saved:
         if announce:

@@ -55,6 +55,7 @@ OF_THE_MACHINE: tuple[tuple[str, Check], ...] = (
     ("settings", machine.unknown_settings),
     ("cache", machine.cache_folder),
     ("hooks", machine.hook_rate),
+    ("capture", machine.unrecorded_sessions),
     ("timer", machine.timer),
     ("notify", machine.notifier),
     ("draft", machine.drafts),

@@ -12,6 +12,7 @@ from core.errors import OxError
 from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
 from core.workspace import workspace
+from flows.capture import failures
 from flows.doctor.findings import Finding, Needs
 from flows.lead import notify
 from flows.sync import adopt_local
@@ -42,6 +43,17 @@ def hook_rate() -> Iterator[Finding]:
         yield Finding("hooks", message, Needs.NOTHING)
 
 
+def unrecorded_sessions() -> Iterator[Finding]:
+    recent = failures.recent()
+    for agent in sorted({each.agent for each in recent}):
+        reasons = [each.reason for each in recent if each.agent == agent]
+        message = (
+            f"{wording.count(len(reasons), 'session')} of {agent} could not be recorded from the transcript in the "
+            f"last {failures.KEPT_DAYS} days. The latest: {reasons[-1]}"
+        )
+        yield Finding("capture", message, Needs.NOTHING)
+
+
 def cache_folder() -> Iterator[Finding]:
     cache = folders.cache()
     # A cache that does not exist yet is made inside its nearest existing parent.
@@ -54,8 +66,8 @@ def cache_folder() -> Iterator[Finding]:
 
 
 def notifier() -> Iterator[Finding]:
-    failures = {notify.failure(scope) for scope in (None, *(each.key for each in workspace.every()))}
-    yield from (Finding("notify", message) for message in sorted(filter(None, failures)))
+    messages = {notify.failure(scope) for scope in (None, *(each.key for each in workspace.every()))}
+    yield from (Finding("notify", message) for message in sorted(filter(None, messages)))
 
 
 def timer() -> Iterator[Finding]:

@@ -11,6 +11,7 @@ _MOST_TURNS = 40
 _MOST_COMMANDS = 20
 _MOST_FILES = 200
 _SHORTEST_TITLE = 12  # characters; "hi" and "go on" make no title
+_EMPTY_HEADINGS = re.compile(r"\A(?:#+ (?:(?:implementation )?plan|context|summary|overview|goal):? *\n\s*)+", re.I)
 
 
 @dataclass(frozen=True)
@@ -46,14 +47,22 @@ def _command(entry: Entry) -> str:
     return _line(entry.text, 200) + ("" if entry.exit_code is None else f" (exit {entry.exit_code})")
 
 
+def _title(task: str) -> str:
+    """The task's heading, if it starts with one that says something, else its first sentence."""
+    task = _EMPTY_HEADINGS.sub("", task)
+    if re.match(r"#+ ", task):
+        return _line(task.partition("\n")[0].lstrip("# "), 80)
+    rest_of_sentence = re.split(r"(?<=[.!?])\s|\n", task[_SHORTEST_TITLE:], maxsplit=1)[0]
+    return _line((task[:_SHORTEST_TITLE] + rest_of_sentence).lstrip("# "), 80)
+
+
 def of(entries: Sequence[Entry]) -> Summary:
     turns = _turns(entries)
     requests = [turn.request for turn in turns if turn.request]
     replies = [turn.reply for turn in turns if turn.reply]
     long_enough = [request for request in requests if len(request) >= _SHORTEST_TITLE]
-    task = (long_enough or requests or replies or [entries[0].text])[0]
-    rest_of_sentence = re.split(r"(?<=[.!?])\s|\n", task[_SHORTEST_TITLE:], maxsplit=1)[0]
-    title = _line((task[:_SHORTEST_TITLE] + rest_of_sentence).lstrip("# "), 80) or "Untitled session"
+    task = (long_enough or requests or replies or [entry.text for entry in entries[:1]] or [""])[0]
+    title = _title(task) or "Untitled session"
     asked = f"Asked: {_line(task, 300)}" if requests else ""
     outcome = f"Outcome: {_line(replies[-1], 400)}" if replies else ""
     commands = list(dict.fromkeys(_command(each) for each in entries if each.type == "command"))[-_MOST_COMMANDS:]

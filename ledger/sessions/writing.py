@@ -24,6 +24,9 @@ class Recording:
     model: str
     ended: bool
     user: str
+    # One for each entry that was rewound. They count as seen, so that a rewind does not pass for an older transcript.
+    rewound_times: Sequence[str] = ()
+    is_whole: bool = False  # it holds the session from its start
 
     @property
     def agent_id(self) -> str:
@@ -31,7 +34,8 @@ class Recording:
 
     @property
     def times(self) -> list[str]:
-        return [entry.time for entry in self.entries if entry.time]
+        kept_times = [entry.time for entry in self.entries]
+        return list(filter(None, [*kept_times, *self.rewound_times]))
 
 
 def find(read: Reader, names: Iterable[str], recording: Recording) -> str | None:
@@ -62,18 +66,21 @@ def files(read: Reader, name: str, recording: Recording) -> dict[str, bytes]:
 
     digest = json_values.table(before, "digest")
     recorded_so_far = (json_values.time(digest, "until"), json_values.number(digest, "entries") or 0)
-    if recording.entries and (last, len(recording.entries)) >= recorded_so_far:
+    seen = len(recording.entries) + len(recording.rewound_times)
+    if seen and (last, seen) >= recorded_so_far:
         # A transcript that was compacted, or begun afresh on resuming, no longer has the session's start.
         start = json_values.time(digest, "from") or first
-        earlier = [entry for entry in stored if entry.time < first] if start < first else []
+        lacks_start = start < first and not recording.is_whole
+        earlier = [entry for entry in stored if entry.time < first] if lacks_start else []
         entries = cleaning.bounded([*earlier, *recording.entries])
-        meta["digest"] = digest | {"from": min(start, first), "until": last, "entries": len(recording.entries)}
+        meta["digest"] = digest | {"from": min(start, first), "until": last, "entries": seen}
     if recording.model:
         meta["model"] = recording.model
     if recording.ended:
         meta["stopped_at"] = max(last, json_values.time(before, "stopped_at")) or clock.stamp()
     same_entries = [(each.text, each.exit_code) for each in entries] == [(each.text, each.exit_code) for each in stored]
-    if not entries or (meta == before and same_entries):
+    is_all_rewound = bool(stored) and not entries
+    if not (entries or is_all_rewound) or (meta == before and same_entries):
         return {}
 
     meta["native_sessions"] = json_values.items(meta, "native_sessions", of=dict)
