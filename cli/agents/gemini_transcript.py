@@ -38,15 +38,15 @@ def _is_bookkeeping(line: Record) -> bool:
 
 def _read_message(agent: Agent, message: Record, into: Transcript) -> None:
     time = string(message, "timestamp")
-    content = message_text(message.get("content"))
+    # A slash command is sent as its whole prompt, and displayed as it was typed.
+    content = message_text(message.get("displayContent")) or message_text(message.get("content"))
     text = into.without("hook_context", content)
     into.model = string(message, "model") or into.model
     if content:
         into.expect_nothing()
     if not text.lstrip().startswith("<session_context>"):
-        # A slash command is sent as its whole prompt, and displayed as it was typed.
-        typed = message_text(message.get("displayContent")) or text
-        into.message(string(message, "type"), typed.partition("--- Content from referenced files ---")[0], time)
+        typed = text.partition("--- Content from referenced files ---")[0]
+        into.message(string(message, "type"), typed, time)
     for call in items(message, "toolCalls"):
         tool = string(call, "name")
         status = string(call, "status")

@@ -217,6 +217,11 @@ def test_geminis_rewind(read):
     assert read("gemini", lines) == ["Text 1", "Text 5"]
 
 
+def test_geminis_slash_command_is_kept_as_typed(read):
+    displayed = [{"text": "<hook_context>A note</hook_context>\n\n/tidy the queue"}]
+    assert read("gemini", [said(1) | {"displayContent": displayed}]) == ["/tidy the queue"]
+
+
 @pytest.mark.parametrize("indent", [None, 2])
 def test_geminis_single_document(read, indent):
     document = {"sessionId": "one", "messages": [said(1), said(2, "gemini")]}
