@@ -12,15 +12,27 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
-from core import markdown
-
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,60}?)["']?[ \t]*:(.*)""")
 _YAML_LINE = re.compile(r"[a-z_][\w-]*:|\s|- |#|$")
-_PRIVATE = re.compile(
-    r"""(?imx) (?:^|[{,]) [ \t]*["']?
-    (?: type["']?[ \t]*:\s*["']?user | (?:scope|project)["']?[ \t]*:\s*["']?(?:personal|private|global)
-      | private["']?[ \t]*:\s*["']?(?:true|yes) ) (?![\w-])"""
+# What may stand above the front matter: comments of HTML, Obsidian and YAML, and YAML's directives.
+_PREAMBLE_PART = re.compile(r"(?s)[\s\ufeff\u200b]+|<!--.*?-->|%%.*?%%|[#%][^\n]*")
+_HEADING = re.compile(r"#+\s")
+_MARK = re.compile(
+    r"""(?imx) (?P<before>^|[{,]|<!--) [ \t]*+ (?:[-?][ \t]++)? (?:[!&][^\s,{]*+[ \t]++){0,2} ["']?
+    (?P<key>private|type|scope|project|visibility) ["']? (?:\s*+:|[ \t]*+=)"""
 )
+# A scalar, after any comments, tags, anchors and block indicators. It must end where a value can end.
+_SCALAR = re.compile(
+    r"""(?mx) (?:\s | \#.* | !<[^>\n]*> | [!&][^\s,}]* | [|>][-+\d]*)*+
+    ["']? (?P<word>\*?[\w.+-]++) (?:\\n)? ["']? (?P<end>[ \t]*+(?:$|[,}\#]|-->))?"""
+)
+_ANCHOR = re.compile(r"&([\w.+-]+)")
+_ESCAPE = re.compile(r"\\(?:x|u00|U000000)([0-7][0-9a-fA-F])")
+_TRUE = ("true", "yes", "on", "y", "1")
+_FALSE = ("false", "no", "off", "n", "0")
+_PERSONAL = ("personal", "private", "global")
+_PRIVATE_VALUES = {"type": ("user",), "scope": _PERSONAL, "project": _PERSONAL, "visibility": ("personal", "private")}
+_LONGEST_MARK = 1000
 _DEEPEST = 3
 _LONGEST_YAML = 8192
 
@@ -30,6 +42,7 @@ class Page:
     values: Mapping[str, Any]  # by lower-case key
     body: str
     private: bool = False
+    unread_mark: str = ""  # the key that may mark it private, if its value cannot be read; it then counts as private
 
     def word(self, *keys: str) -> str:
         """Returns the value of the first of these keys that holds text."""
@@ -43,20 +56,55 @@ class Page:
 
 def parse(content: str, verbatim: Collection[str] = ()) -> Page:
     """The values of `verbatim` keys are taken as they stand, with any quotes and brackets."""
-    first, *lines = content.lstrip().split("\n")
-    opening = next((line for line in lines if line.strip() and not line.startswith("#")), "")
-    if first.rstrip() != "---" or not (_KEY.match(opening.strip()) or opening.rstrip() == "---"):
-        return Page({}, content.strip("\n"))
-    front, body = markdown.split_front_matter(content.lstrip(), closers=("---", "..."))
-    head = lines if front is None else front.split("\n")[:-1]
+    start = 0
+    while part := _PREAMBLE_PART.match(content, start):
+        start = part.end()
+    preamble = content[:start]
+    first, *lines = content[start:].split("\n")
+    fence = first[:3]
+    closers = ("+++",) if fence == "+++" else ("---", "...")
+    end = next((number for number, line in enumerate(lines) if line.rstrip() in closers), len(lines))
+    headings = [each for each in _PREAMBLE_PART.findall(preamble) if _HEADING.match(each)]
+    is_fenced = fence in ("---", "+++") and (end < len(lines) or not headings)
     # Judged on the raw lines, so that no fault in them can make a private note public.
-    private = bool(_PRIVATE.search("\n".join(head)))
+    raw = "\n".join((preamble, first[3:], *lines[:end])) if is_fenced else preamble
+    private, unread_mark = _read_marks(raw)
+    opening = next((line.strip() for line in lines if line.strip() and not line.startswith("#")), "")
+    has_keys = first.partition("#")[0].rstrip() == "---" and (_KEY.match(opening) or opening == "---")
+    # Below a heading, `---` is a rule, unless all that it encloses looks like YAML.
+    is_a_rule = headings and not (is_fenced and all(line and _YAML_LINE.match(line) for line in lines[:end]))
+    if not has_keys or is_a_rule:
+        return Page({}, content.strip("\n"), private, unread_mark)
+    head = lines[:end]
+    rest = lines[end + 1 :]
     has_prose = not all(map(str.strip, head)) and not all(map(_YAML_LINE.match, head))
-    if front is None or has_prose:
+    if end == len(lines) or has_prose:
         # It was never closed, and any `---` belongs to the text.
         head = list(takewhile(lambda line: line.strip() and _YAML_LINE.match(line), lines))
-        body = "\n".join(lines[len(head) :])
-    return Page(_mapping(head, verbatim), body.strip("\n"), private)
+        rest = lines[len(head) :]
+    return Page(_mapping(head, verbatim), "\n".join((*headings, *rest)).strip("\n"), private, unread_mark)
+
+
+def _read_marks(raw: str) -> tuple[bool, str]:
+    """Returns whether these lines mark a note private, and the key of a mark that cannot be read."""
+    raw = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), raw)
+    anchors = {f"*{found[1]}": found.end() for found in _ANCHOR.finditer(raw)}
+    has_braces = "{" in raw
+    unread = ""
+    for mark in _MARK.finditer(raw):
+        key = mark["key"].lower()
+        value = _SCALAR.match(raw, mark.end(), mark.end() + _LONGEST_MARK)
+        if value and value["word"] in anchors:
+            start = anchors[value["word"]]
+            value = _SCALAR.match(raw, start, start + _LONGEST_MARK)
+        word = value["word"].lower() if value else ""
+        if word in _PRIVATE_VALUES.get(key, _TRUE):
+            return True, ""
+        is_false = value and word in _FALSE and value["end"] is not None
+        is_prose = mark["before"] == "," and not has_braces
+        if word.startswith("*") or (key == "private" and not is_false and not is_prose):
+            unread = key
+    return bool(unread), unread
 
 
 def words(value: object) -> tuple[str, ...]:
