@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from itertools import pairwise
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -9,10 +10,12 @@ from core import clock, dates, front_matter, markdown
 from core.errors import BadInput
 
 _OPENING_LINES = 60
+_LONGEST_FIELD = 2000
 _LINK = re.compile(r"\[[^\[\]]*\]\(<?([^()\s>#]+)[^()]*\)")
 _ENDED = re.compile(r"(?i)\b(?:supers?[ec]e?ded|replaced|deprecated|rejected|obsolete|withdrawn|retired|reverted)\b")
 _ONLY_IN_PART = re.compile(r"(?i)\b(?:not|never|partly|partially|in part|may be|will be|might be|to be)\W+\Z")
-_STATUSES = re.compile(r"(?i)\b(?:accepted|approved|adopted|implemented|proposed|draft|pending|open)\b")
+_STATUSES = re.compile(r"(?i)\b(?:accepted|approved|adopted|implemented|proposed|draft|pending|open|on hold)\b")
+_NUMBER = re.compile(r"(?i)(?:\A\W*|\bby\W+|\b(?:adr|decision|record)\W{0,3}|[\[#])(\d{1,5})(?!\d|[-/.]\d)")
 _STRUCK_OUT = re.compile(r"(?s)~~.*?~~|<!--.*?-->")
 
 
@@ -41,10 +44,11 @@ def number_of(path: str) -> int | None:
 
 def parse(path: str, content: str) -> Decision:
     page = front_matter.parse(content)
-    headings = markdown.headings(page.body)
-    status_text = page.word("status") or _field(page.body, headings, "status")
-    plain = _STRUCK_OUT.sub("", status_text)
-    successor = page.word("superseded_by", "superseded-by", "supersededby") or _field(page.body, (), "superseded[ -]by")
+    body = page.body.replace("\N{NO-BREAK SPACE}", " ")
+    headings = markdown.headings(body)
+    status_text = page.word("status") or _field(body, headings, "status")
+    plain = _STRUCK_OUT.sub("", status_text[:_LONGEST_FIELD])
+    successor = page.word("superseded_by", "superseded-by", "supersededby") or _field(body, (), "superseded[ -]by")
     ending = next((each for each in _ENDED.finditer(plain) if _is_about_itself(plain, each)), None)
     if ending:
         status = re.sub(r"supers?[ec]e?ded|replaced", "superseded", ending[0].lower())
@@ -54,18 +58,22 @@ def parse(path: str, content: str) -> Decision:
     else:
         found = _STATUSES.search(plain) or re.search(r"[^\W\d_]+", plain)
         status, successor = found[0].lower() if found else "", ""
+    successor = re.split(r"(?i)\b(?:supersedes|replaces|amends)\b", successor[:_LONGEST_FIELD])[0]
     link = _LINK.search(successor)
-    number = re.search(r"(?<![\d-])\d{1,5}(?![\d-])|(?<=[A-Za-z]-)\d{1,5}(?!\d)", successor)
-    date, unread_date = _date(page.word("date", "created") or _field(page.body, headings, "date"))
+    target = unquote(link[1]) if link else ""
+    if "://" in target:
+        target = posixpath.basename(target)
+    number = _NUMBER.search(successor)
+    date, unread_date = _date(page.word("date", "created") or _field(body, headings, "date"))
     return Decision(
         title=page.word("title") or next((each.text for each in headings), "") or posixpath.basename(path),
         status=status,
         status_text=" ".join(status_text.split())[:300],
         date=date,
         unread_date=unread_date,
-        successor_path=posixpath.normpath(posixpath.join(posixpath.dirname(path), unquote(link[1]))) if link else "",
-        successor_number=int(number[0]) if number else None,
-        author=", ".join(_people(page)) or _field(page.body, (), "(?:authors?|deciders?|decision[ -]makers)")[:100],
+        successor_path=posixpath.normpath(posixpath.join(posixpath.dirname(path), target)) if target else "",
+        successor_number=int(number[1]) if number else None,
+        author=(", ".join(_people(page)) or _field(body, (), "(?:authors?|deciders?|decision[ -]makers)"))[:100],
         body=page.body,
     )
 
@@ -77,7 +85,14 @@ def _is_about_itself(status: str, word: re.Match[str]) -> bool:
     is_a_choice = len(_STATUSES.findall(status)) > 1 and bool(re.search(r"[|/]\s*\Z", before))
     in_its_clause = re.split(r"[\n.;]", before)[-1]
     is_of_another = bool(re.search(r"(?i)\b(?:supersedes|replaces|amends|which|that)\b", in_its_clause))
-    return not (is_in_a_link or is_a_choice or is_of_another or _ONLY_IN_PART.search(before))
+    after = status[word.end() :]
+    is_in_part = _ONLY_IN_PART.search(before) or re.match(r"(?i)\W*(?:in part|partly|partially)\b", after)
+    has_object = re.match(r"(?i) +(?:the|an?|our)\b", after)  # "Accepted. Replaced the cron job."
+    has_subject = _STATUSES.search(before) and re.search(r"[^\W\d] +\Z", in_its_clause)  # "Accepted, B was rejected"
+    is_a_remark = has_subject and not re.search(r"(?i)\b(?:now|later|then|since|but|and) +\Z", in_its_clause)
+    if is_a_remark and not re.match(r"(?i)[*_ ]*by\b", after):
+        return False
+    return not (is_in_a_link or is_a_choice or is_of_another or is_in_part or has_object)
 
 
 def _people(page: front_matter.Page) -> tuple[str, ...]:
@@ -90,7 +105,7 @@ def _field(body: str, headings: "list[markdown.Heading] | tuple[()]", name: str)
     lines = body.split("\n")
     opening = [line[:500] for line in lines[:_OPENING_LINES]]
     for line in opening:
-        found = re.match(rf"(?i)[\s>#*_|+-]*{name}[*_ ]*[:|][*_ ]*([^\s|].*)", line)
+        found = re.match(rf"(?i)[\W_]*{name}[*_ ]*[:|][*_ ]*+([^\s|].*)", line)
         if found and not (line.lstrip().startswith("|") and line.count("|") > 3):
             return found[1].rstrip("| ")
     for head, rule, row in zip(opening, opening[1:], opening[2:], strict=False):
@@ -101,7 +116,13 @@ def _field(body: str, headings: "list[markdown.Heading] | tuple[()]", name: str)
     ends = [*(each.line for each in headings[1:]), len(lines)]
     for heading, end in zip(headings, ends, strict=False):
         if re.fullmatch(rf"(?i)\W*(?:\d+\W+)?{name}\W*", heading.text):
-            return "\n".join(lines[heading.line + (1 if heading.markup[0] == "#" else 2) : end]).strip()[:2000]
+            return "\n".join(lines[heading.line + (1 if heading.markup[0] == "#" else 2) : end]).strip()[
+                :_LONGEST_FIELD
+            ]
+    filled = [line for line in opening if line.strip()]
+    for label, value in pairwise(filled):
+        if re.fullmatch(rf"(?i)[*_ ]*{name}[*_ :]*", label):
+            return value.strip()
     return ""
 
 

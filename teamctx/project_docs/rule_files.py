@@ -23,7 +23,8 @@ def parse(path: str, content: str) -> Rules:
     """`path` counts from the project's root, since a file in a folder holds for that folder."""
     page = front_matter.parse(content)
     folder = _OWN_FOLDER.sub("", path) if _OWN_FOLDER.search(path) else posixpath.dirname(path)
-    globs = [] if page.word("alwaysapply").lower() == "true" else list(globs_of(page))
+    applies_always = page.word("alwaysapply").lower().startswith(("true", "yes"))
+    globs = [] if applies_always else list(globs_of(page))
     if set(globs) & set(_EVERYTHING):
         globs = []
     paths = [_from_root(folder, each) for each in globs] or [folder]
@@ -34,7 +35,7 @@ def globs_of(page: front_matter.Page) -> Iterator[str]:
     """They are often no valid YAML: an unquoted `*.py`, or several with commas between."""
     value = next((page.values[key] for key in _GLOB_KEYS if page.values.get(key)), "")
     for listed in value if isinstance(value, list) else [value]:
-        written = str(listed).strip()
+        written = str(listed).partition(" # ")[0].strip()
         if written.startswith("[") and written.endswith("]"):
             written = written[1:-1]
         for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", re.sub(r"(?:\A| )- ", ",", written[:10_000])):
