@@ -29,9 +29,9 @@ def read(source: Source) -> Reading:
         titles = _read_index(reading, source, folder)
         for name in (note for note in notes if note.startswith(folder)):
             with reading.skipping(name):
-                item = markdown.item(reading, name, source.note(name), titles.get(name, ""))
-                versions = tuple(replace(each, author="Claude Code", agent="claude") for each in item.versions)
-                reading.items.append(replace(item, versions=versions, project=project))
+                for item in markdown.items(reading, source, name, titles.get(name, "")):
+                    versions = tuple(replace(each, author="Claude Code", agent="claude") for each in item.versions)
+                    reading.items.append(replace(item, versions=versions, project=project))
     return reading
 
 

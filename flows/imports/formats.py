@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Protocol
 
 from core.errors import BadInput
-from flows.imports import bullets, claude, json_file, markdown, memorise, wadachi
+from flows.imports import bullets, claude, json_file, markdown, memorise, mulch, wadachi
 from flows.imports.reading import Reading, Remark
 from flows.imports.source import Source
 
@@ -16,6 +16,7 @@ class Format(Protocol):
 
 # Tried in this order, the most specific first.
 FORMATS: dict[str, Format] = {
+    "mulch": mulch,
     "json": json_file,
     "wadachi": wadachi,
     "memorise": memorise,
@@ -25,7 +26,18 @@ FORMATS: dict[str, Format] = {
 }
 
 
+# Each line of such a file would pass for an item of a list.
+_OTHER_KINDS = (
+    ".csv", ".tsv", ".yaml", ".yml", ".toml", ".ini", ".xml", ".html", ".htm", ".rtf", ".rst", ".adoc", ".org",
+    ".vtt", ".srt", ".sql", ".py", ".js", ".ts", ".sh", ".pdf", ".docx", ".xlsx", ".zip",
+)  # fmt: skip
+_SOURCES_HINT = "Name a wadachi, Memorise, mulch or Claude Code store, an export, Markdown or a list."
+
+
 def recognise(source: Source) -> str:
+    if source.single and source.name.lower().endswith(_OTHER_KINDS):
+        hint = f"{_SOURCES_HINT} `--format list` takes each line as a memory."
+        raise BadInput(f"{source.name} is of an unknown kind, which ox does not import.", hint)
     for name, reader in FORMATS.items():
         with suppress(BadInput):  # a later format may be able to read the file
             if reader.recognises(source):
@@ -46,7 +58,4 @@ def read(source: Source, name: str) -> Reading:
 
 
 def _no_memories(source: Source) -> BadInput:
-    return BadInput(
-        f"ox finds no memories in {source.name}.",
-        "Name a wadachi, Memorise or Claude Code store, an export, a folder of Markdown or a list.",
-    )
+    return BadInput(f"ox finds no memories in {source.name}.", _SOURCES_HINT)

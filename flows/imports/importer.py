@@ -6,14 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core import ids, wording
+from core import ids, secrets, wording
 from core.errors import BadInput
 from core.workspace.workspace import Workspace
-from flows.imports import links, versions
+from flows.imports import batches, links, versions
 from flows.imports.known import Known, says_the_same
 from flows.imports.reading import Item, Reading, Remark
-from teamctx.memories import editor, folding
+from teamctx.memories import editor, files, folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
+
+_AUDIENCES = {
+    "project": "teammates in this project",
+    "team": "the whole team, in every project",
+    "personal": "only you",
+}
 
 
 @dataclass(frozen=True)
@@ -35,6 +41,10 @@ class ImportPlan:
     skipped: list[Remark]
     lost: list[Remark]
 
+    @property
+    def members(self) -> batches.Members:
+        return [(each.memory, each.new) for each in self.arrivals]
+
 
 @dataclass(frozen=True)
 class _Entry:
@@ -45,6 +55,8 @@ class _Entry:
     scope: str
     origin: str
     existing: Memory | None  # what ox already has of it
+    is_undone: bool = False  # an undo wrote the last version of `existing`
+    refusal: str = ""  # how it is here already, if in another form
 
     @property
     def id_for_links(self) -> str:
@@ -124,12 +136,28 @@ def _entry(here: Workspace, known: Known, item: Item, asked_scope: str) -> _Entr
         identifier = versions.derived_id(f"{item.id or origin} {owner}".encode())
     kind = "personal" if scope == "personal" else "team"
     existing = known.by_id(identifier, kind)
-    if not existing and not item.exact:
-        existing = known.by_content(now, origin, kind)
-    return _Entry(item, replace(memory, id=identifier), scope, origin, existing)
+    memory = replace(memory, id=identifier)
+    is_undone = bool(existing and known.is_undone(existing))
+    if existing and is_undone and editor.kind_of(existing.now) != kind:
+        existing = None
+    if existing or item.exact:
+        return _Entry(item, memory, scope, origin, existing, is_undone)
+    existing = known.by_content(now, origin, kind)
+    parts = [] if existing else known.in_other_form(item, kind)
+    if parts:
+        names = wording.some([ids.short(each.id) for each in parts])
+        return _Entry(
+            item, memory, scope, origin, parts[0], refusal=f"It is already here, cut differently, as {names}."
+        )
+    shared = known.in_other_form(item, "team") if now.scope == "personal" and not existing else []
+    names = wording.some([ids.short(each.id) for each in shared if each.now.state not in GONE])
+    refusal = f"It is private, but an earlier import shared it as {names}. Delete that, and import it again."
+    return _Entry(item, memory, scope, origin, existing, refusal=refusal if names else "")
 
 
 def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str, _Entry]) -> Arrival:
+    if entry.refusal:
+        raise BadInput(entry.refusal)
     item = entry.item
     dead_links: list[Remark] = []
 
@@ -155,14 +183,27 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
             fields = replace(fields, successor=successor[0])
         elif not item.exact:
             fields = replace(fields, successor="")
-        return links.rewritten(_in_project(fields, entry, here.key), relink)
+        return links.rewritten(_in_project(fields, entry, here.key), relink, targets)
 
     converted = versions.converted(reading, item, entry.memory, adapt)
     memory = folding.fold(entry.memory.id, converted)
     assert memory
+    if entry.existing and entry.is_undone and memory.now.state not in GONE and memory.now != entry.existing.now:
+        reading.lost.extend(dead_links)
+        return _after_undo(item.source, memory, entry.existing)
     new = _new_versions(memory, entry.existing) if entry.existing else converted
     reading.lost.extend(dead_links)
     return Arrival(item.source, memory, new)
+
+
+def _after_undo(source: str, memory: Memory, existing: Memory) -> Arrival:
+    """The source's versions are here already, below the undo, so its current ones are written again above it."""
+    new = []
+    for head in memory.heads:
+        version = replace(head, replaces=tuple(sorted(each.id for each in existing.heads)))
+        new.append(replace(version, id=versions.derived_id(memory.id.encode() + files.encode(version), version.at)))
+    earlier = () if existing.now.state in GONE else existing.versions
+    return Arrival(source, replace(memory, versions=(*earlier, *new)), new)
 
 
 def _in_project(fields: Fields, entry: _Entry, key: str) -> Fields:
@@ -195,8 +236,12 @@ def _new_versions(memory: Memory, existing: Memory) -> list[Version]:
     raise BadInput(message)
 
 
-def apply(here: Workspace, planned: ImportPlan, agent: str = "") -> None:
-    editor.Editor(here, agent).add_imported([(each.memory, each.new) for each in planned.arrivals])
+def apply(here: Workspace, planned: ImportPlan, agent: str = "", source_name: str = "") -> None:
+    """`source_name` goes into the commit, for the list of imports."""
+    name = wording.shortened(secrets.redact(source_name), 100)
+    note = batches.SOURCE_LINE + name if name else ""
+    along = batches.records(here, planned.members)
+    editor.Editor(here, agent).add_imported(planned.members, along, note=note)
 
 
 def report(planned: ImportPlan) -> dict[str, Any]:
@@ -204,12 +249,14 @@ def report(planned: ImportPlan) -> dict[str, Any]:
     living = [each for each in planned.arrivals if each.memory.now.state not in GONE]
     new = [each for each in living if not each.is_update]
     return {
+        "import": batches.id_of(planned.members) or None,
         "imported": len(new),
         "updated": len(living) - len(new),
         "personal": sum(each.memory.now.scope == "personal" for each in new),
         "memories": [
             {"source": each.source, "id": each.memory.id, "title": each.memory.now.heading, "versions": len(each.new)}
             | {"scope": each.memory.now.scope, "state": each.memory.now.state}
+            | {"seen_by": _AUDIENCES.get(each.memory.now.scope, "")}
             for each in living
         ],
         "skipped": [vars(each) for each in planned.skipped],

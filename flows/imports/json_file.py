@@ -3,7 +3,7 @@
 import json
 import re
 
-from core import text
+from core import json_values, text
 from core.errors import BadInput
 from flows.imports import memorise, ox_export
 from flows.imports.reading import Reading
@@ -16,19 +16,38 @@ def recognises(source: Source) -> bool:
     if not source.single:
         return False
     start = source.data(source.name)[:4096].replace(b"\0", b"")
-    return source.name.lower().endswith(".json") or bool(_JSON_START.match(start))
+    return source.name.lower().endswith((".json", ".jsonl", ".ndjson")) or bool(_JSON_START.match(start))
 
 
 def read(source: Source) -> Reading:
     if not source.single:
         raise BadInput(f"{source.name} is not a JSON file.", "Name the export itself.")
+    content = text.decode(source.data(source.name), source.name)
+    if not content.strip():
+        raise BadInput(f"{source.name} is empty.", "Export it again.")
     try:
-        document = json.loads(text.decode(source.data(source.name), source.name))
+        document = json.loads(content)
     except (ValueError, RecursionError) as error:
+        lines = [line for line in content.split("\n") if line.strip()]
+        if all(json_values.loads(line) is not None for line in lines):
+            raise _unknown_kind(source, "JSON Lines") from None
         why = error if isinstance(error, ValueError) else "it is nested too deeply"
         raise BadInput(f"{source.name} is not valid JSON: {why}.", "Export it again, or fix it.") from None
     if isinstance(document, dict) and ox_export.MARK in document:
         return ox_export.read_export(document)
-    if isinstance(document, list) or (isinstance(document, dict) and "memorise" in document):
+    if _is_memorise_export(document):
         return memorise.read_export(document)
-    raise BadInput(f"{source.name} is neither ox's export nor Memorise's.", 'An array of {"body": TEXT} works too.')
+    raise _unknown_kind(source, "JSON")
+
+
+def _is_memorise_export(document: object) -> bool:
+    if isinstance(document, list):
+        return not document or any(isinstance(each, dict) and "body" in each for each in document)
+    return isinstance(document, dict) and "memorise" in document
+
+
+def _unknown_kind(source: Source, syntax: str) -> BadInput:
+    return BadInput(
+        f"{source.name} is valid {syntax}, but of an unknown kind.",
+        'ox reads its own export, Memorise\'s, a mulch store, and an array of {"body": TEXT}.',
+    )

@@ -3,12 +3,15 @@
 import hashlib
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 
 from core.search import similarity
 from core.workspace.workspace import Workspace
+from flows.imports import batches
+from flows.imports.reading import Item
 from teamctx.memories import lookup
-from teamctx.memories.model import LINK, Fields, Memory, slug_of
+from teamctx.memories.model import GONE, LINK, Fields, Memory, slug_of
 
 _LINK_BY_ID = re.compile(r"\[\[[0-9a-f-]{36}[#\]]")
 
@@ -19,6 +22,9 @@ class Known:
         self._by_id: dict[str, dict[str, Memory]] = {}  # then by the kind of repository
         self._by_key: dict[tuple[str, str], Memory] = {}  # by the kind of repository, and an origin or a text's key
         self._first_with_origin: dict[str, Fields] = {}
+        self._origins: dict[tuple[str, str], str] = {}  # by title and text, since each section asks for its whole file
+        self._recorded = batches.imported_memories(here)
+        self._undoing = batches.undoing_versions(here)
         ours = {"", here.key, *here.identities}
         for stored in lookup.every(here):
             memory, kind = stored.memory, stored.checkout.kind
@@ -26,10 +32,40 @@ class Known:
             versions = [each.fields for each in memory.versions if each.fields.project in ours]
             if not versions:
                 self.foreign.add(memory.id)
+            if memory.now.state in GONE and self.is_undone(memory):
+                versions = []
             for fields in versions:
                 self._first_with_origin.setdefault(fields.origin, fields)
                 for key in filter(None, (fields.origin, _stored_key(fields), _stored_key(replace(fields, title="")))):
                     self._by_key[kind, key] = memory
+
+    def is_undone(self, memory: Memory) -> bool:
+        """Whether the last that happened to it is that its import was undone."""
+        return all(head.id in self._undoing for head in memory.heads)
+
+    def in_other_form(self, item: Item, kind: str) -> list[Memory]:
+        """Returns the memories that an earlier import made of the same text, cut differently."""
+        fragments = self._all_imported(item.fragments, kind)
+        # A recorded import made no fragments. Its "Use tabs" is an item of a plain list, not "Never > Use tabs".
+        if fragments and not all(each.id in self._recorded for each in fragments):
+            return fragments
+        return next(filter(None, (self._all_imported(form, kind) for form in item.other_forms)), [])
+
+    def _all_imported(self, parts: Sequence[Fields], kind: str) -> list[Memory]:
+        """Empty unless every part was imported."""
+        found = []
+        for fields in parts:
+            memory = self._by_key.get((kind, self._plain_origin(fields)))
+            if memory is None:
+                return []
+            found.append(memory)
+        return found
+
+    def _plain_origin(self, fields: Fields) -> str:
+        key = (fields.title, fields.text)
+        if key not in self._origins:
+            self._origins[key] = _origin_of_text(fields)
+        return self._origins[key]
 
     def by_id(self, identifier: str, kind: str) -> Memory | None:
         """Prefers the copy in that kind of repository."""
@@ -45,12 +81,16 @@ class Known:
         """Returns the value for `origin`, from which the memory's id is derived. Released values must not change."""
         if identity:
             return f"import:{_digest(identity)}"
-        origin = f"import:{_digest(_fingerprint(fields) + ' '.join(fields.links))}"
+        origin = _origin_of_text(fields)
         # The fingerprint ignores case, which can matter, as in `-f` and `-F`.
         first = self._first_with_origin.setdefault(origin, fields)
         if _fingerprint(first) == _fingerprint(fields) and not says_the_same(first, fields):
             return f"import:{_digest(_text_key(fields, with_links=True))}"
         return origin
+
+
+def _origin_of_text(fields: Fields) -> str:
+    return f"import:{_digest(_fingerprint(fields) + ' '.join(fields.links))}"
 
 
 def says_the_same(one: Fields, other: Fields) -> bool:

@@ -1,86 +1,99 @@
-"""Markdown files, one memory each: a folder of notes, an Obsidian vault, or ox's own Markdown export."""
+"""Markdown files: a folder of notes, an Obsidian vault, rules files, decision records, or ox's own Markdown export."""
 
 import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from core import front_matter
+from core import front_matter, text
 from core.errors import BadInput
-from flows.imports import ox_export
+from flows.imports import bullets, decision_records, first_release, ox_export, rules, splitting
 from flows.imports.reading import Item, Reading
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version
 
-MEMORISE_EXPORT = re.compile(r"(?i)\s*# *Memorise export: *(.*)")
+MEMORISE_EXPORT = bullets.MEMORISE_EXPORT
 _CLAUDE_CATEGORIES = {"user": "preference", "feedback": "preference", "project": "context"}
-_STATES = {"stale": "stale", "retired": "retired", "archived": "retired"}  # any other status is active
+# Any other status is active.
+_STATES = {"stale": "stale", "superseded": "stale", "deprecated": "stale", "retired": "retired", "archived": "retired"}
 _DATES = ("modified", "updated", "created", "date")
 _KNOWN_KEYS = {
     "title", "name", "description", "tags", "aliases", "category", "type", "metadata", "node_type",
-    "scope", "project", "private", "status", *_DATES,
+    "scope", "project", "private", "visibility", "status", "author", "authors",
+    *_DATES, *rules.KEYS, *decision_records.KEYS,
 }  # fmt: skip
 
 
 def recognises(source: Source) -> bool:
     if not source.single:
         return bool(source.notes)
-    content = source.note(source.name).lstrip()
-    if _is_index_or_export(source.name, content):
+    content = text.decode(source.data(source.name), source.name)
+    if bullets.is_index_or_export(source.name, content):
         return False
-    has_bullets = re.search(r"(?m)^(?:[-*+•]|\d+[.)]|\[[^\]\n]+\] -)\s", content)
-    is_titled_prose = content.startswith("#") and not has_bullets and "\n" in content.strip()
-    return is_titled_prose or bool(front_matter.parse(content).values)
+    page = front_matter.parse(content)
+    return bool(page.values or rules.paths_of(source, source.name, content)) or not bullets.is_plain_list(page.body)
 
 
 def is_index(name: str) -> bool:
-    return name.rpartition("/")[2] == "MEMORY.md"
-
-
-def _is_index_or_export(name: str, content: str) -> bool:
-    """Neither may be imported as one shared note, since some of its lines could be private."""
-    return is_index(name) or bool(MEMORISE_EXPORT.match(content))
+    return bullets.is_index(name)
 
 
 def read(source: Source) -> Reading:
     reading = Reading()
     for name in source.files if source.single else source.notes:
         with reading.skipping(name):
-            reading.items.append(item(reading, name, source.note(name)))
+            reading.items.extend(items(reading, source, name))
     return reading
 
 
+def items(reading: Reading, source: Source, name: str, listed_as: str = "") -> list[Item]:
+    """Reads one file, as one memory or as one for each section. `listed_as` is the title that an index gives it."""
+    content = source.note(name)
+    note = item(reading, name, content, listed_as)
+    if note.id:
+        return [note]
+    page = front_matter.parse(content)
+    note = replace(note, other_forms=((first_release.whole(name, content, listed_as),),))
+    if decision_records.is_record(source, name, content):
+        record = decision_records.adapted(reading, note, content)
+        return [splitting.whole(record, content)]
+    note = rules.adapted(source, note, content)
+    is_list = re.search(r"(?m)^(?:[-*+•]|\d+[.)])\s", page.body)
+    is_for_splitting = rules.is_general(name) or (source.single and is_list and not page.values)
+    if is_for_splitting or splitting.reads_better_split(page.body):
+        is_named_by_file = not (source.single or rules.is_general(name))
+        return splitting.by_section(note, content, is_named_by_file)
+    return [splitting.whole(note, content)]
+
+
 def item(reading: Reading, name: str, content: str, listed_as: str = "") -> Item:
-    """Reads one note. `listed_as` is the title that an index gives it."""
-    if _is_index_or_export(name, content):
+    """Reads one note whole."""
+    if bullets.is_index_or_export(name, content):
         raise BadInput("It is an index or an export. To import the notes in it, name the file itself.")
     page = front_matter.parse(content)
     path = PurePosixPath(name)
     names = (str(path.with_suffix("")), path.stem)
+    is_private = reading.is_private(name, page)
     if page.word(ox_export.ID):
-        return replace(ox_export.note(name, content), names=names)
+        exported = replace(ox_export.note(name, content), names=names)
+        return replace(exported.with_fields(scope="personal"), project="") if is_private else exported
     page = replace(page, values={**page.inner("metadata").values, **page.values})
     kind = page.word("type").lower()
     default_category = kind if kind in CATEGORIES else _CLAUDE_CATEGORIES.get(kind, "note")
     summary = page.word("description")
+    tags = front_matter.words(page.values.get("tags"))
+    is_tagged_private = any(tag.lstrip("#").lower() == "private" for tag in tags)
     fields = Fields(
         text=page.body if summary in page.body else f"{summary}\n\n{page.body}",
-        title=_title(page, path.stem, listed_as),
+        title=first_release.title(page, path.stem, listed_as),
         category=reading.category(name, page.word("category"), default_category),
-        tags=front_matter.words(page.values.get("tags")),
-        scope="personal" if page.private or kind == "user" else "project",
+        tags=tags,
+        scope="personal" if is_private or is_tagged_private or kind == "user" else "project",
         state=_STATES.get(page.word("status").lower(), "active"),
     )
     unknown = sorted(page.values.keys() - _KNOWN_KEYS)
     if unknown:
         reading.note_loss(name, f"ox has no field for {', '.join(unknown[:10])}.")
-    version = Version("0", fields, at=reading.time(name, page.word(*_DATES)))
+    authors = front_matter.words(page.values.get("author") or page.values.get("authors"))
+    version = Version("0", fields, at=reading.time(name, page.word(*_DATES)), author=", ".join(authors)[:100])
     aliases = front_matter.words(page.values.get("aliases"))
     return Item(name, (version,), names=(*names, page.word("name"), *aliases, fields.title))
-
-
-def _title(page: front_matter.Page, stem: str, listed_as: str) -> str:
-    name = page.word("name")
-    if listed_as and name == stem and " " not in name:  # it only repeats the file's name
-        name = listed_as
-    heading = re.match(r"# +(\S.*)", page.body)
-    return page.word("title") or name or (heading and heading[1]) or listed_as or stem

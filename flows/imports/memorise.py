@@ -33,6 +33,7 @@ def read(source: Source) -> Reading:
             named = _VERSION_FILE.fullmatch(name)
             if named:
                 page = front_matter.parse(source.note(name))
+                reading.is_private(name, page)
                 pages[(page.word("id") or named[1]).upper()] = name, page
             elif re.match(r"(?:[^/]+/)?(?:global|repos)/", name):
                 raise BadInput("It is not named by an id, as Memorise's files are.")
@@ -115,6 +116,10 @@ def _version(reading: Reading, name: str, page: Page) -> Version:
     )
 
 
+def _is_private(fact: Mapping[str, Any]) -> bool:
+    return fact.get("scope") == "global" or fact.get("private") not in (None, False, "false")
+
+
 def read_export(document: Mapping[str, Any] | list[Any]) -> Reading:
     reading = Reading()
     if isinstance(document, list):
@@ -127,7 +132,7 @@ def read_export(document: Mapping[str, Any] | list[Any]) -> Reading:
         with reading.skipping(source):
             if not isinstance(fact, dict) or not isinstance(fact.get("body"), str):
                 raise ValueError("it has no `body`")
-            fields = _fields(reading, source, Page(fact, fact["body"]), private or fact.get("scope") == "global")
+            fields = _fields(reading, source, Page(fact, fact["body"]), private or _is_private(fact))
             version = Version("0", fields, author="Memorise")
             reading.items.append(Item(source, (version,), project=str(document.get("repoKey") or "")))
     return reading

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 from core import clock, dates
 from core.errors import BadInput
-from teamctx.memories.model import CATEGORIES, Version
+from core.front_matter import Page
+from teamctx.memories.model import CATEGORIES, Fields, Version
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,13 @@ class Item:
     id: str = ""  # its id in ox, if it came from ox
     exact: bool = False  # its versions are ox's own, and are stored as they are
     faults: Mapping[str, str] = field(default_factory=dict)  # why a version could not be read
+    # The other forms in which an import may have stored it, such as its whole file, or each of its sections.
+    other_forms: tuple[tuple[Fields, ...], ...] = ()
+    fragments: tuple[Fields, ...] = ()  # what the first release made of its lines, if it read them as a list
+
+    def with_fields(self, **changes: Any) -> "Item":
+        versions = (replace(each, fields=replace(each.fields, **changes)) for each in self.versions)
+        return replace(self, versions=tuple(versions))
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,12 @@ class Reading:
         except BadInput as error:
             self.note_loss(source, str(error))
             return ""
+
+    def is_private(self, source: str, page: Page) -> bool:
+        """Also reports a mark that cannot be read."""
+        if page.unread_mark:
+            self.note_loss(source, f"Its `{page.unread_mark}` cannot be read, so it stays personal.")
+        return page.private
 
     def category(self, source: str, word: str, default: str = "note") -> str:
         word = word.strip().lower()

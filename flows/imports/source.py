@@ -6,11 +6,12 @@ Readers reach files only through this listing, so no link and no path in a datab
 import gzip
 import io
 import os
+import re
 import tarfile
 import unicodedata
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core import text
@@ -20,7 +21,9 @@ LARGEST = 512 * 2**20
 LARGEST_NOTE = 2**20
 MOST_FILES = 200_000
 DATABASE_FILES = ("brain.db", "brain.db-wal")  # wadachi's
-_NOTE_ENDINGS = (".md", ".markdown")
+_NOTE_ENDINGS = (".md", ".markdown", ".mdc")
+_MULCH_FILE = re.compile(r"(?:\A|/)(?:expertise|archive)/[^/]+\.jsonl\Z")
+_AGENT_FOLDERS = (".cursor", ".claude", ".github")
 _TOO_LARGE_HINT = "Name the folder that holds the memories, or import it in parts."
 
 
@@ -29,6 +32,8 @@ class Source:
     name: str
     files: Mapping[str, Path | bytes | None]  # None for a link or a device, which is never opened
     single: bool = False
+    folder: str = ""  # where its files lie, from the root of their repository, so the same in every clone
+    folder_name: str = ""  # the last part of that folder's path on disk
 
     @property
     def notes(self) -> list[str]:
@@ -56,8 +61,18 @@ def normalise_path(name: str) -> str:
 
 def of_path(path: Path) -> Source:
     if path.is_dir():
-        return _of_folder(path)
-    return of_bytes(path.name, text.read_bytes(path, LARGEST))
+        return _placed(_of_folder(path), path.resolve())
+    source = of_bytes(path.name, text.read_bytes(path, LARGEST))
+    return _placed(source, path.parent.resolve()) if source.single else source
+
+
+def _placed(source: Source, folder: Path) -> Source:
+    """Outside a repository, the root is the folder that holds an agent's own, such as `.cursor`."""
+    above = (folder, *folder.parents)
+    roots = [each for each in above if os.path.lexists(each / ".git")]
+    roots += [each.parent for each in above if each.name in _AGENT_FOLDERS]
+    parts = folder.relative_to(roots[0]).parts if roots else ()
+    return replace(source, folder=normalise_path("/".join(parts)), folder_name=folder.name)
 
 
 def of_bytes(name: str, data: bytes) -> Source:
@@ -74,12 +89,14 @@ def _is_hidden(part: str) -> bool:
 
 
 def _is_wanted(name: str) -> bool:
-    return name.lower().endswith(_NOTE_ENDINGS) or name.rpartition("/")[2] in DATABASE_FILES
+    is_database = name.rpartition("/")[2] in DATABASE_FILES
+    return name.lower().endswith(_NOTE_ENDINGS) or is_database or bool(_MULCH_FILE.search(name))
 
 
 def _of_folder(root: Path) -> Source:
     files: dict[str, Path | None] = {}
     waiting = [(str(root), "")]
+    root_name = root.resolve().name
     seen = 0
     while waiting:
         folder, prefix = waiting.pop()
@@ -94,9 +111,9 @@ def _of_folder(root: Path) -> Source:
             name = prefix + normalise_path(entry.name)
             if entry.is_dir(follow_symlinks=False):
                 waiting.append((entry.path, name + "/"))
-            elif _is_wanted(name) or (entry.is_symlink() and os.path.isdir(entry.path)):
+            elif _is_wanted(f"{root_name}/{name}") or (entry.is_symlink() and os.path.isdir(entry.path)):
                 files[name] = Path(entry.path) if entry.is_file(follow_symlinks=False) else None
-    return Source(root.resolve().name, files)
+    return Source(root_name, files)
 
 
 def _of_archive(name: str, data: bytes) -> Source:

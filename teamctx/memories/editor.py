@@ -210,19 +210,28 @@ class Editor:
             all_writes += writes(proposal.memory_id, [replace(version, id=proposal.version_id, is_draft=is_draft)])
         store.save(self.here.open("team"), all_writes, message, self.here.author)
 
-    def add_imported(self, imported: Sequence[tuple[Memory, Sequence[Version]]]) -> None:
+    def add_imported(
+        self,
+        imported: Sequence[tuple[Memory, Sequence[Version]]],
+        along: dict[str, Write] | None = None,
+        *,
+        verb: str = "import",
+        note: str = "",
+    ) -> None:
         """Takes each memory with those of its versions that are new, and makes one commit in each repository.
 
         The versions keep their ids, writers and times. The importer has put them through `rules.checked` already, to
-        report each one that is refused.
+        report each one that is refused. `along` has a further file for each repository, and `note` ends the message.
         """
         if self.needs_review and any(kind_of(memory.now) == "team" for memory, _ in imported):
             raise NeedsPerson("This team reviews what agents write, so only a person can import.", "Ask your user to.")
         for kind in ("team", "personal"):
             ours = [(memory, versions) for memory, versions in imported if kind_of(memory.now) == kind]
             all_writes = [write for memory, versions in ours for write in writes(memory.id, versions)]
+            if along and kind in along:
+                all_writes.append(along[kind])
             if all_writes:
-                message = f"import: {wording.count(len(ours), 'memory', 'memories')}\n"
+                message = f"{verb}: {wording.count(len(ours), 'memory', 'memories')}\n\n{note}".rstrip() + "\n"
                 store.save(self.here.open(kind), all_writes, message, self.here.author)
 
     def _check_editable(self, memory: Memory) -> None:

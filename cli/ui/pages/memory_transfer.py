@@ -71,8 +71,9 @@ def confirm(visit: Visit) -> Response:
     if visit.get("preview"):
         choices: dict[str, Any] = {name: visit.get(name) for name in ("source", "scope")}
         return RedirectResponse(visit.url("memories", "import", visit.get("upload"), **choices), 303)
-    planned = importer.plan(visit.here, _uploaded(visit)[2], visit.get("source"), visit.get("scope", "project"))
-    importer.apply(visit.here, planned)
+    name, _, reading = _uploaded(visit)
+    planned = importer.plan(visit.here, reading, visit.get("source"), visit.get("scope", "project"))
+    importer.apply(visit.here, planned, source_name=name)
     _UPLOADS.pop(visit.get("upload"), None)
     report = importer.report(planned)
     said = f"Imported {wording.count(report['imported'], 'memory', 'memories')}"
