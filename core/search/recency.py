@@ -21,6 +21,7 @@ _MOST_COMPARED = 200
 def mark(documents: Sequence[Document]) -> None:
     """Gives each older one the detail `older_than`, and the newest on its subject `newer_than`."""
     facts = [each for each in documents if each.kind in _FACTS and not each.state and "points_to" not in each.details]
+    facts = [each for each in facts if each.time]
     if len(facts) < 2:
         return
     # An id ends a tie within one second, since it starts with the time.
@@ -29,7 +30,8 @@ def mark(documents: Sequence[Document]) -> None:
     for document in newest_first:
         words = _telling_words(document)
         newer = next((leader for leader, its_words in leaders if _on_one_subject(words, its_words)), None)
-        if newer is None:
+        is_of_one_import = newer and newer.time == document.time and "origin" in document.details
+        if newer is None or is_of_one_import:
             leaders.append((document, words))
             continue
         document.details = {**document.details, "older_than": newer.id}
