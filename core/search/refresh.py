@@ -37,10 +37,10 @@ def read_again(checkout: Checkout, sources: Sequence[Source], paths: Iterable[st
 
 def delete_index(checkout: Checkout) -> None:
     """For after a purge, since the words of a removed passage may linger in the file."""
-    forget(cache.repo_of(checkout))
+    delete_caches(cache.repo_of(checkout))
 
 
-def forget(repo: Repo) -> None:
+def delete_caches(repo: Repo) -> None:
     """Deletes its index and its vectors."""
     import shutil
 

@@ -184,7 +184,7 @@ def _remove(checkout: Checkout) -> None:
 
 def _remove_state(purge: Purge) -> None:
     shutil.rmtree(storage.folder(purge.here), ignore_errors=True)
-    refresh.forget(Repo(CODE, str(purge.here.root), "HEAD"))
+    refresh.delete_caches(Repo(CODE, str(purge.here.root), "HEAD"))
     if not purge.is_last:
         return
     shutil.rmtree(folders.cache(), ignore_errors=True)

@@ -89,7 +89,7 @@ def test_a_cache_on_a_network_disk_has_no_write_ahead_log(ana, ben, monkeypatch)
     for member, mode in ((ana, "delete"), (ben, "wal")):
         shutil.rmtree(member.home / ".cache", ignore_errors=True)
         member.put("The pool has eight connections")
-        member.ox("index")
+        member.ox("index", "--disputes")
         caches = list((member.home / ".cache").rglob("*.sqlite"))
         assert len(caches) >= 2
         assert {sqlite3.connect(each).execute("PRAGMA journal_mode").fetchone()[0] for each in caches} == {mode}

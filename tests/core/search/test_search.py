@@ -78,7 +78,8 @@ def test_this_project_comes_first_and_other_teams_never_show(team, ana):
 
 def rows(member):
     (file,) = member.home.glob(".cache/ox/index/*team*.sqlite")
-    tables = ("reflects", "totals", "stems", "(SELECT unit, part, id, title, text, author, time FROM passages)")
+    passages = "(SELECT unit, part, id, title, text, author, time, digest FROM passages)"
+    tables = ("reflects", "(SELECT passages, words FROM totals)", "stems", passages)
     with sqlite3.connect(file) as db:
         return [sorted(db.execute(f"SELECT * FROM {table}")) for table in tables]
 

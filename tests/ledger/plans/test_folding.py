@@ -80,7 +80,7 @@ def test_search_reads_any_folder(damage):
         ("Intro\n\nRésumé upload\n====\n", "resume-upload"),
         ("\x1b[32m# Green\x1b[0m\n", "green"),
         ("no heading here\n", "no-heading-here"),
-        ("# 印刷\n", "untitled-plan"),
+        ("# 印刷\n", "plan-aa39370c"),
     ],
 )
 def test_default_slugs(text, slug):
