@@ -13,28 +13,28 @@ from core.errors import BadInput
 
 # command: (module in cli.commands, its function or typer group, heading in `ox --help`, or none to hide it)
 COMMANDS = {
-    "init": ("init", "init", "Set up"),
-    "leave": ("leave", "leave", "Set up"),
-    "agent": ("agent", "app", "Set up"),
-    "timer": ("timer", "app", "Set up"),
-    "config": ("config", "app", "Set up"),
-    "remember": ("remember", "remember", "Record and recall"),
-    "query": ("query", "query", "Record and recall"),
-    "import": ("import_", "import_document", "Record and recall"),
-    "memory": ("memory", "app", "Record and recall"),
-    "suggestions": ("suggestions", "app", "Record and recall"),
+    "query": ("query", "query", "Every day"),
+    "remember": ("remember", "remember", "Every day"),
+    "memory": ("memory", "app", "Every day"),
+    "status": ("status", "status", "Every day"),
+    "sync": ("sync", "sync", "Every day"),
+    "ui": ("ui", "ui", "Every day"),
     "inbox": ("inbox", "inbox", "Lead a team"),
+    "conflicts": ("conflicts", "app", "Lead a team"),
+    "suggestions": ("suggestions", "app", "Lead a team"),
     "digest": ("digest", "digest", "Lead a team"),
     "team": ("team", "team", "Lead a team"),
-    "sync": ("sync", "sync", "Sync and repair"),
-    "status": ("status", "status", "Sync and repair"),
-    "ui": ("ui", "ui", "Sync and repair"),
-    "doctor": ("doctor", "doctor", "Sync and repair"),
-    "conflicts": ("conflicts", "app", "Sync and repair"),
-    "murmur": ("murmur", "app", "Work in progress"),
-    "plan": ("plan", "app", "Work in progress"),
-    "session": ("session", "app", "Work in progress"),
-    "conversation": ("conversation", "app", "Work in progress"),
+    "init": ("init", "init", "Set up and repair"),
+    "agent": ("agent", "app", "Set up and repair"),
+    "timer": ("timer", "app", "Set up and repair"),
+    "config": ("config", "app", "Set up and repair"),
+    "doctor": ("doctor", "doctor", "Set up and repair"),
+    "leave": ("leave", "leave", "Set up and repair"),
+    "murmur": ("murmur", "app", "Share other work"),
+    "plan": ("plan", "app", "Share other work"),
+    "session": ("session", "app", "Share other work"),
+    "conversation": ("conversation", "app", "Share other work"),
+    "import": ("import_", "import_document", "Share other work"),
     "mcp": ("mcp", "mcp", "For scripts and agents"),
     "daemon": ("timer", "daemon", "For scripts and agents"),
     "index": ("query", "index", "For scripts and agents"),
@@ -134,12 +134,22 @@ def _usage_errors() -> Iterator[None]:
         raise BadInput(error.format_message(), way_out) from None
 
 
+def _hide_type_names(command: Any, context: Any) -> None:
+    """A recent typer shows a plain flag as taking a `<bool>`, and each argument as a `<str>`."""
+    for parameter in command.get_params(context):
+        if getattr(parameter, "is_flag", False) or parameter.param_type_name == "argument":
+            parameter.display_type_rich = lambda **_: None
+    for inner in getattr(command, "commands", {}).values():
+        _hide_type_names(inner, context)
+
+
 class _Root(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
         """In the table's order: typer would list every plain command before the groups."""
         return [name for name in COMMANDS if name in self.commands]
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _hide_type_names(self, ctx)
         with _usage_errors():
             return super().parse_args(ctx, args)
 

@@ -8,13 +8,13 @@ import unicodedata
 
 # Left as text, for `re` to compile on first use.
 _OPTIONAL = (
-    "[\u0300-\u036f"  # accents
+    "[\u0300-\u036f\u093c"  # accents, and Devanagari's dot for borrowed sounds
     "\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"  # Hebrew's points
     "\u0610-\u061a\u0640\u064b-\u065f\u0670\u06d6-\u06ed]"  # Arabic's vowel marks, hamza signs and stretching
 )
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufe0e\ufe0f"  # inside a word, they only change how it looks
 _OWN_LETTERS = "йїЙЇ"  # not a letter with an accent, though Unicode spells them so
-_SAME = {"ı": "i", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك"}
+_SAME = {"ı": "i", "đ": "d", "Đ": "D", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "ٱ": "ا", "ى": "ي", "ی": "ي", "ک": "ك"}
 
 
 class _Words(dict[int, str]):

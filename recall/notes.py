@@ -4,10 +4,10 @@ The moment's wording never decides whether ox looks. Every candidate gets a verd
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 
-from core import clock
+from core import clock, globs
 from core.search import by_file, evidence, ranking
 from core.search.document import DISTILLED, STALE, SUPERSEDED, Document
 from core.search.evidence import Evidence, Question
@@ -141,6 +141,7 @@ class Chooser:
             hit.score = (hit.score + _TIES.index(tie) / 20) * ranking.trust(hit.document, self.project)
             reason = self._why_hidden(hit.document)
             verdicts.append(Verdict(hit, reason or f"it {tie} {path}", not reason))
+        _refuse_imported_copies(verdicts)
         # Every rule for the file applies, so rules take no note's place, and those that were shown make way for more.
         rules = [each for each in verdicts if each.hit.document.kind == "rule" and each.hit.document.files]
         for each in rules:
@@ -157,7 +158,9 @@ class Chooser:
             citations = note.details.get("citations", ())
             foreign = [each["path"] for each in citations if each["project"] not in ("", self.project)]
             named = [each for each in note.files if each not in foreign]
-            tie = by_file.tie(named, f"{note.title} {note.text}", paths)
+            excepted = note.details.get("except_files", ())
+            touched = [path for path in paths if not any(globs.covers(each, path) for each in excepted)]
+            tie = by_file.tie(named, f"{note.title} {note.text}", touched)
             is_touched = hit.repo.kind == CODE and note.path in paths
             if tie and not is_touched and note.project in ("", self.project):
                 ties[hit] = tie
@@ -205,6 +208,7 @@ class Chooser:
     def _choose(self, verdicts: Iterable[Verdict]) -> list[Verdict]:
         """One verdict for each record, best first, with at most MOST_HITS still offered."""
         by_hit = {each.hit: each for each in verdicts}
+        _refuse_imported_copies(by_hit.values())
         self._refuse_loaded([each for each in by_hit.values() if each.hit.repo.kind == CODE])
         ordered = sorted(ranking.ordered(list(by_hit)), key=lambda hit: not by_hit[hit].offered)
         # What was shown still takes its place, so that asking again does not bring up ever worse notes.
@@ -234,6 +238,18 @@ class Chooser:
         for each in verdicts:
             if each.offered and each.hit.document.text in texts:
                 each.refuse("the agent loads it by itself")
+
+
+def _refuse_imported_copies(verdicts: Collection[Verdict]) -> None:
+    """A team may have imported a file that is now read where it lies."""
+    in_place = [each.hit.document.text for each in verdicts if each.hit.repo.kind == CODE]
+    for each in verdicts:
+        copy = each.hit.document
+        if not (each.offered and "origin" in copy.details):
+            continue
+        # An import may put a description before the text.
+        if any(copy.text.strip() in text or copy.text.strip().endswith(f"\n{text}") for text in in_place):
+            each.refuse("it is a copy of what a file of the project says")
 
 
 def over_budget(session: Session, kind: str, settings: Mapping[str, bool | int | str]) -> bool:

@@ -98,7 +98,7 @@ def test_shell_completion(solo):
         words = {"COMP_WORDS": line, "COMP_CWORD": str(line.count(" "))}
         return solo.run(env={"_OX_COMPLETE": "complete_bash", **words}).out.split()
 
-    assert offered("ox conf") == ["config", "conflicts"] and offered("ox memory dist") == ["distill"]
+    assert offered("ox conf") == ["conflicts", "config"] and offered("ox memory dist") == ["distill"]
     assert offered("ox conflicts resolve x --take l") == ["local"] and offered("ox sy") == ["sync"]
 
 
@@ -114,3 +114,8 @@ def test_the_python_interface_exists_and_its_example_runs(ana):
 def test_contributing_names_real_files():
     paths = re.findall(r"`((?:cli|flows|recall|teamctx|ledger|merge|core|tests)/[\w/.]*)`", PAGES[1].read_text())
     assert [path for path in paths if not (ROOT / path).exists()] == []
+
+
+@pytest.mark.parametrize("command", [(), ("memory",), ("memory", "put"), ("conflicts", "resolve")])
+def test_help_shows_no_type_for_a_flag(solo, command):
+    assert "<bool>" not in solo.ox(*command, "--help").out

@@ -15,8 +15,6 @@ _FRAME = (
     rf"(?i)<(?=\||\s*/?\s*(?:ox\b|system[-_]|hook_|function_|tool_|antml|(?:local-)?command-)"
     rf"|\s*/\s*(?:\w+_|user-prompt|task-notif|session-start|bash-|(?:{_ROLES})(?![\w:-])))|(?<!\w)<(?=(?:{_ROLES})>)"
 )
-_ITEM = r"\s*(?:[-*+]|\d{1,4}[.)])\s"
-_LONGEST_LEAD_IN = 120
 _LOOKALIKES = {ord("＜"): "<", ord("﹤"): "<"}
 
 
@@ -67,6 +65,8 @@ def excerpt(hit: Hit, length: int) -> str:
     title = hit.document.title
     text = hit.document.text.strip()
     if len(text) > length:
+        from core.search import lead_ins
+
         sentences = re.split(r"\n+|(?<=[.!?])\s+", text)
         starts = [stem[:-1] if len(stem) > 4 else stem for stem in hit.counts]  # a stem's end may be respelled
         searchable = (" ".join(tokens.split(each)) for each in sentences)
@@ -75,28 +75,10 @@ def excerpt(hit: Hit, length: int) -> str:
         text = " ".join(sentences[best:])
         if best:
             title = title or sentences[0][:80]
-            text = f"{_lead_in(hit.document.text, sentences[best])} … {text}".lstrip()
+            text = " … ".join([*(lead_ins.of(hit.document.text, sentences[best]) or [""]), text]).lstrip()
     if title in text[: len(title) + 10]:
         return text
     return f"{title}: {text}".removesuffix(": ")
-
-
-def _lead_in(text: str, sentence: str) -> str:
-    """The lines that a list item stands under, such as "Never:". Without them it may say the opposite."""
-    *above, line = text[: text.find(sentence) + len(sentence)].split("\n")
-    if not re.match(_ITEM, line):
-        return ""
-    found = []
-    indent = len(line) - len(line.lstrip())
-    for earlier in filter(str.strip, reversed(above)):
-        its_indent = len(earlier) - len(earlier.lstrip())
-        is_outside = not (its_indent or re.match(_ITEM, earlier))
-        if is_outside or (its_indent < indent and re.match(_ITEM, earlier)):
-            found.append(earlier.strip()[-_LONGEST_LEAD_IN:])
-            indent = its_indent
-        if is_outside:
-            break
-    return " ".join(reversed(found))
 
 
 def origin(hit: Hit, project: str, *, with_id: bool = True) -> str:

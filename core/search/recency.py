@@ -30,8 +30,9 @@ def mark(documents: Sequence[Document]) -> None:
     for document in newest_first:
         words = _telling_words(document)
         newer = next((leader for leader, its_words in leaders if _on_one_subject(words, its_words)), None)
-        is_of_one_import = newer and newer.time == document.time and "origin" in document.details
-        if newer is None or is_of_one_import:
+        # Imported pages share their headings, and their dates say little.
+        are_imported = newer and "origin" in newer.details and "origin" in document.details
+        if newer is None or are_imported:
             leaders.append((document, words))
             continue
         document.details = {**document.details, "older_than": newer.id}

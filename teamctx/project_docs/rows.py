@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 
-from core import front_matter, markdown, sections
+from core import front_matter, markdown, sections, wording
 from core.search.document import STALE, Document
 from core.search.indexer import PASSAGE
 from teamctx.project_docs import decisions, places, rule_files
@@ -37,10 +37,14 @@ def included(path: str, content: str) -> list[str]:
 def _of_rules(path: str, content: str) -> Iterator[Document]:
     rules = rule_files.parse(path, content)
     body = rules.body.strip()
-    if rules.paths and 0 < len(body) <= PASSAGE:  # it arrives with a file, and then all of it applies
-        yield Document(id=path, kind=places.RULE, path=path, title=rules.description, text=body, files=rules.paths)
+    files = rules.paths or (("*",) if rules.names_every_file else ())
+    if files and 0 < len(body) <= PASSAGE:  # it arrives with a file, and then all of it applies
+        found = [Document(id=path, kind=places.RULE, path=path, title=rules.description, text=body, files=files)]
     else:
-        yield from _by_section(path, places.RULE, rules.body, rules.description, rules.paths)
+        found = list(_by_section(path, places.RULE, rules.body, rules.description, files))
+    for document in found:
+        document.details = {"except_files": rules.excluded} if rules.excluded else {}
+        yield document
 
 
 def _by_section(path: str, kind: str, body: str, title: str, files: tuple[str, ...]) -> Iterator[Document]:
@@ -60,8 +64,11 @@ def _of_decision(path: str, content: str, others: Collection[str]) -> Iterator[D
     successor = _successor(path, decision, others) if decision.has_ended else ""
     note = "" if decision.status == "accepted" else decision.status
     every = sections.split(decision.body, _LENGTH)
+    outcome = next((each.text for each in every if _is_the_decision(each)), "")
     for section in [each for each in every if not _is_only_about_the_record(each)] or every[:1]:
-        is_the_decision = any(map(_THE_DECISION.fullmatch, section.headings[-1:]))
+        is_the_decision = _is_the_decision(section)
+        # Another section may describe an option that was turned down.
+        decided = f"decided: {wording.shortened(outcome, 140)}" if outcome and not is_the_decision else ""
         headings = section.headings if decision.title in section.headings else (decision.title, *section.headings)
         yield Document(
             id=path,
@@ -72,9 +79,13 @@ def _of_decision(path: str, content: str, others: Collection[str]) -> Iterator[D
             author=decision.author,
             time=decision.date,
             state=STALE if decision.has_ended else "",
-            note=f"{note} by {successor}" if successor else note,
+            note=f"{note} by {successor}" if successor else "; ".join(filter(None, (note, decided))),
             details={"successor": successor or None, "weight": 1 if is_the_decision else _OTHER_SECTIONS},
         )
+
+
+def _is_the_decision(section: sections.Section) -> bool:
+    return any(map(_THE_DECISION.fullmatch, section.headings[-1:]))
 
 
 def _is_only_about_the_record(section: sections.Section) -> bool:

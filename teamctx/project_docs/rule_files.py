@@ -17,6 +17,8 @@ class Rules(NamedTuple):
     description: str
     paths: tuple[str, ...]  # folders and globs, from the project's root; empty if it holds everywhere
     body: str
+    excluded: tuple[str, ...] = ()  # from globs that start with `!`
+    names_every_file: bool = False  # by a glob, and so is not for a session that touches none
 
 
 def parse(path: str, content: str) -> Rules:
@@ -25,10 +27,12 @@ def parse(path: str, content: str) -> Rules:
     folder = _OWN_FOLDER.sub("", path) if _OWN_FOLDER.search(path) else posixpath.dirname(path)
     applies_always = page.word("alwaysapply").lower().startswith(("true", "yes"))
     globs = [] if applies_always else list(globs_of(page))
-    if set(globs) & set(_EVERYTHING):
-        globs = []
+    excluded = tuple(_from_root(folder, each[1:]) for each in globs if each.startswith("!"))[:_MOST_GLOBS]
+    names_every_file = not set(globs).isdisjoint(_EVERYTHING)
+    globs = [] if names_every_file else [each for each in globs if not each.startswith("!")]
     paths = [_from_root(folder, each) for each in globs] or [folder]
-    return Rules(page.word("description"), tuple(dict.fromkeys(filter(None, paths)))[:_MOST_GLOBS], page.body)
+    distinct = tuple(dict.fromkeys(filter(None, paths)))[:_MOST_GLOBS]
+    return Rules(page.word("description"), distinct, page.body, excluded, names_every_file)
 
 
 def globs_of(page: front_matter.Page) -> Iterator[str]:

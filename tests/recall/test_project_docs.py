@@ -115,7 +115,34 @@ def test_a_setting_adds_and_removes_paths(solo):
     assert list(found(solo, "sieve")) == ["guides/glaze.md#glaze"]
 
 
-def test_an_excerpt_of_a_list_keeps_its_lead_in(solo):
-    items = "".join(f"- Do the forbidden thing number {number} in the studio\n" for number in range(15))
-    commit(solo, {"AGENTS.md": f"# Studio\n\nWelcome.\n\nYou must never:\n\n{items}- Fire the kiln unattended\n"})
-    assert "You must never: … - Fire the kiln unattended" in solo.ox("query", "kiln unattended").out
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "You must never:\n\n- Eat here\n- Fire the kiln unattended",
+        "Never run any of these:\n\n```\nls\nfire kiln --unattended\n```",
+        "| Never | Why |\n|-|-|\n| Eat here | Dust |\n| Fire the kiln unattended | Heat |",
+        "Never do the following. We mean it.\n\nAsk if in doubt.\n\n- Fire the kiln unattended",
+        "- Never\n  - Eat here\n  - Fire the kiln unattended",
+    ],
+)
+def test_an_excerpt_keeps_what_its_rule_stands_under(solo, rule):
+    commit(solo, {"AGENTS.md": f"# Studio\n\n{'Welcome to our little studio. ' * 15}\n\n{rule}\n"})
+    excerpt = solo.ox("query", "kiln unattended").out.partition("\n")[0].lower()
+    assert excerpt.count("welcome") <= 1 and excerpt.index("never") < excerpt.index("unattended")
+
+
+def test_an_option_comes_with_what_was_decided(solo):
+    record = "# Heat\n\n## Considered Options\n\n* Burn bottled propane\n\n## Decision Outcome\n\nMains power.\n"
+    commit(solo, {"docs/decisions/0001-heat.md": record})
+    assert "decided: Mains power." in told(solo, prompt="Order bottled propane")
+
+
+def test_a_glob_may_name_every_file_and_leave_some_out(solo):
+    commit(solo, {".cursor/rules/kiln.mdc": CURSOR.replace("*.py, kiln/**", "**/*, !tests/**")})
+    assert "Celsius" in told(solo, path="a.txt") and told(solo, path="tests/a.py") == ""
+
+
+def test_an_imported_copy_does_not_come_beside_its_file(solo):
+    commit(solo, {".cursor/rules/kiln.mdc": CURSOR})
+    solo.ox("memory", "import", ".cursor/rules")
+    assert told(solo, path="a.py").count("Celsius") == 1 and told(solo, "cursor", path="a.py") == ""

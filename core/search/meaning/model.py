@@ -14,10 +14,13 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from core import letters
 from core.search.meaning.files import Files, Missing
 
 Vector = NDArray[np.float32]
 _MOST_TOKENS = 256
+_MOST_TOKENS_A_LETTER = 0.6
+_LETTERS_IN_AN_IDEOGRAPH = 1.6
 _UNRELATED = (
     "The invoice is due on Friday.",
     "Otters sleep on their backs.",
@@ -39,6 +42,7 @@ class Model:
         options.log_severity_level = 4
         self._session = onnxruntime.InferenceSession(files.weights, options, providers=["CPUExecutionProvider"])
         self._inputs = [each.name for each in self._session.get_inputs()]
+        self._unknown = self._tokenizer.encode("\ua000").ids[-2]  # a letter of Yi, which few models have
         self.size = len(self.embed(_UNRELATED[0]))
 
     def embed(self, text: str) -> Vector:
@@ -49,6 +53,13 @@ class Model:
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         mean: Vector = np.atleast_2d(output).mean(axis=0).astype(np.float32)
         return mean / (np.linalg.norm(mean) or np.float32(1))
+
+    def can_read(self, text: str) -> bool:
+        """A model spells out what it does not know, or gives it one token, and finds all such texts alike."""
+        words = " ".join(word for word in letters.words(text[:500]) if not word.isdigit())
+        ids = self._tokenizer.encode(words).ids[1:-1]
+        length = sum(_LETTERS_IN_AN_IDEOGRAPH if each >= "\u3000" else 1 for each in words.replace(" ", ""))
+        return bool(ids) and ids.count(self._unknown) <= len(ids) / 4 and len(ids) <= _MOST_TOKENS_A_LETTER * length
 
     def embed_each(self, texts: Sequence[str], threads: int) -> Iterator[Vector]:
         with ThreadPoolExecutor(threads) as pool:

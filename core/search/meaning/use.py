@@ -61,7 +61,7 @@ def obstacle(view: View, *, once: bool = False) -> str:
 def ranked(searcher: Searcher, text: str, by_words: list[Hit], filters: Filters, limit: int) -> list[Hit]:
     """The hits that words have found, with those near in meaning, best first."""
     model = model_of(searcher.view)
-    if model is None:
+    if model is None or not model.can_read(text):
         return by_words
     from core.search.meaning import fusion
 
@@ -75,7 +75,7 @@ def ranked(searcher: Searcher, text: str, by_words: list[Hit], filters: Filters,
 def near(searcher: Searcher, text: str, filters: Filters, limit: int) -> list[Hit]:
     """By meaning alone, each with its likeness as its score."""
     model = model_of(searcher.view)
-    if model is None:
+    if model is None or not model.can_read(text):
         return []
     from core.search.meaning import fusion
 

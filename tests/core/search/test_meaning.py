@@ -78,6 +78,11 @@ def test_a_paraphrase_is_found_an_identifier_wins_and_nonsense_finds_nothing(rea
         assert texts(ready, exact)[0] == NOTES[2]
     assert texts(ready, "sourdough recipes") == texts(ready, QUESTION, "--kind", "plan") == []
 
+    ready.ox(
+        "memory", "put", stdin=json.dumps([{"content": each} for each in ("เครื่องพิมพ์เสีย", "काम बाकी है", "Сервер упал")])
+    )
+    assert [text for words in ("🙂", "ภูเขา", "कम", "как испечь хлеб", "xqzv") for text in texts(ready, words)] == []
+
     [old] = found(ready, "billed", "-k", "1")
     memory = ready.ox("remember", "Invoices go out to customers every quarter", "--replaces", old, "--json").json["id"]
     assert next(iter(found(ready, QUESTION))) == memory and BILLED not in texts(ready, QUESTION)

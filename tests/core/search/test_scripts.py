@@ -21,7 +21,7 @@ LANGUAGES = {
     "Turkish": ("İstanbul sunucusu ILIK çalışıyor", "istanbul", "istanbul sunucusu neden ılık", "ankara"),
     "Greek": ("Ο εκτυπωτής θέλει χαρτί", "ΕΚΤΥΠΩΤΗΣ", "βάλε χαρτι στον εκτυπωτησ", "εκτύπωση"),
     "Russian": ("Мой сервер ещё хранит логи", "еще", "Почисти логи, сервер полон", "мои"),
-    "Vietnamese": ("Máy chủ Hà Nội chậm", "cham", "Kiểm tra máy chủ Hà Nội", "nhanh"),
+    "Vietnamese": ("Máy chủ Hà Nội chậm về đêm", "dem", "Kiểm tra máy chủ Hà Nội", "nhanh"),
     "Japanese": ("請求書はガス会社へ送る", "ｶﾞｽ", "請求書をガス会社に出して", "カス"),
     "Chinese": ("打印机每天重启", "重启", "修改打印机的重启时间", "扫描"),
     "Korean": ("프린터는 매일 재시작한다", "재시작", "프린터 재시작 시간을 바꿔", "스캐너"),
