@@ -11,16 +11,20 @@ from core.search.index import Index
 from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
+from core.workspace.workspace import Workspace
+from flows.corrections import retraction
 from ledger.murmurs import murmur
 from ledger.plans import changes, lookup
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import Plan
 from ledger.sessions import reading
+from recall import trace
 from recall.notes import Chooser
 from recall.record_types import SOURCES
 from recall.session import Session, name
 from teamctx.distill import cache, selection
 from teamctx.memories import model
+from teamctx.memories.editor import Editor
 
 CODE = r"^```.*?(?:^```|\Z)|`[^`\n]*`"
 LEAST_SHARE = 0.4
@@ -94,3 +98,15 @@ def every_session(snapshot: Snapshot) -> Iterator[reading.Session]:
 
 def group_callback() -> None:
     """It only carried a command group's help."""
+
+
+def select_for_retraction(
+    here: Workspace, ids: Sequence[str] = (), session: str = "", author: str = "", since: str = "", until: str = ""
+) -> list[selection.Fact]:
+    if session:
+        return retraction.of_session(here, session).facts
+    return trace.select_for_retraction(here, ids, author, since, until)
+
+
+def retract(here: Workspace, facts: Sequence[selection.Fact], reason: str = "") -> None:
+    retraction.apply(Editor(here), retraction.of_facts(here, facts), reason)

@@ -119,38 +119,23 @@ def _not_retracted(db: sqlite3.Connection, facts: Sequence[Fact]) -> list[Fact]:
     return selection.with_ids(db, {each.id for each in facts} - retracted, table="facts")
 
 
-def _recorded_session(here: Workspace, typed: str) -> tuple[set[str], lookup.Found | None]:
-    try:
-        found = lookup.find(here, typed)
-    except BadInput:  # it was not recorded, but observations may still name it
-        return {typed.strip()}, None
-    return {typed.strip(), found.session.id, found.session.name, found.session.native}, found
-
-
 def select_for_retraction(
-    here: Workspace, ids: Sequence[str] = (), session: str = "", author: str = "", since: str = "", until: str = ""
+    here: Workspace, ids: Sequence[str] = (), author: str = "", since: str = "", until: str = ""
 ) -> list[Fact]:
     """Returns the matching observations that are not yet retracted. `since` and `until` are stamps."""
-    selectors = [each for each in (ids, session, author) if each]
+    selectors = [each for each in (ids, author) if each]
     times_fit = bool(since) if author else not (since or until)
     if len(selectors) != 1 or not times_fit:
         raise BadInput("Say what to retract.", "Give ids, or --session ID, or --author NAME with --since TIME.")
     with _open_cache(here) as db:
         if ids:
             found = [each for typed in ids for each in _find_by_id(db, typed)]
-        elif session:
-            found = _find_by_session(here, db, *_recorded_session(here, session))
         else:
             recent = selection.facts(db, "time BETWEEN ? AND ?", since, until or "9", table="facts")  # "9" sorts last
             found = [each for each in recent if each.who.casefold() == author.strip().casefold()]
         if not found:
             raise BadInput("No observation matches that.", "Nothing was changed. `ox query --since 1d` lists some.")
         return _not_retracted(db, found)
-
-
-def retract(here: Workspace, facts: Sequence[Fact], reason: str = "") -> None:
-    if facts:
-        rulings.record(here.open("team"), Ruling(tuple(each.id for each in facts), (), reason), here.author)
 
 
 def disputes(here: Workspace) -> list[Dispute]:

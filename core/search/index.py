@@ -1,4 +1,4 @@
-"""One repository's search index: SQLite FTS5 over passages. This module reads it, and `indexer` writes it.
+"""One repository's search index: SQLite FTS5 over passages. This module reads it, and `writer` writes it.
 
 It is a cache that names, for each source, the commit that it reflects. So a record type can catch up its own
 records without knowing the others. Each repository has its own index, so teams cannot mix.
@@ -194,7 +194,7 @@ class Index:
         return dict(self.db.execute("SELECT source, head FROM reflects"))
 
     def reflected(self, source: str) -> str | None:
-        """One of `heads`. An index that is filled by `indexer.replacing` keeps there what it likes."""
+        """One of `heads`. An index that is filled by `writer.replacing` keeps there what it likes."""
         row = self.db.execute("SELECT head FROM reflects WHERE source = ?", [source]).fetchone()
         return row[0] if row else None
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from core import text
 from core.repo import git
-from core.search import indexer
 from core.search.document import Document
 from core.search.index import Index
+from core.search.writer import replacing
 from teamctx.project_docs import places
 
 LARGEST_FILE = 512 * 1024
@@ -36,7 +36,7 @@ def stored_files(index: Index) -> dict[str, File]:
 def update(index: Index, commit: str, setting: str, stamp: str, *, hurry: bool) -> bool:
     """`stamp` names all that the result depends on. In a `hurry`, it returns False if there is much to read."""
     root = index.repo.path
-    with indexer.replacing(index) as writer:
+    with replacing(index) as writer:
         before = stored_files(index)
         old_commit, _, rest = (index.reflected("stamp") or "").partition(" ")
         changes = _changes(root, old_commit, commit) if rest == stamp.partition(" ")[2] else None

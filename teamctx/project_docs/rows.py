@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 
 from core import front_matter, markdown, sections, wording
 from core.search.document import STALE, Document
-from core.search.indexer import PASSAGE
+from core.search.writer import PASSAGE
 from teamctx.project_docs import decisions, places, rule_files
 
 _LENGTH = 1200  # characters, so that a section seldom has to be cut short for an agent

@@ -40,10 +40,12 @@ def retract(
         plan = retraction.of_session(here, session)
         if not (plan.retracted or plan.memories or plan.restored or plan.left):
             raise BadInput("That session has nothing to retract.", "`ox memory show ID` names a record's session.")
+    elif session:
+        raise BadInput("Say what to retract.", "Give --session ID by itself.")
     else:
         start = dates.bound(since, "--since") if since else ""
         end = dates.bound(until, "--until", end=True) if until else ""
-        plan = retraction.of_facts(here, trace.select_for_retraction(here, ids or (), session, author, start, end))
+        plan = retraction.of_facts(here, trace.select_for_retraction(here, ids or (), author, start, end))
     if not dry_run:
         retraction.apply(writer, plan, reason)
     if not as_json:

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from core.search import indexer, tokens
+from core.search import tokens, writer
 from tests.support.team import Member, bare
 
 
@@ -131,5 +131,5 @@ def test_a_bad_index_is_built_again(solo, damage):
 
 @given(st.text("ab \n", max_size=40), st.integers(0, 400))
 def test_passages_lose_no_text(piece, times):
-    parts = list(indexer.passages(piece * times))
-    assert "".join(parts) == piece * times and max(map(len, parts)) <= indexer.PASSAGE
+    parts = list(writer.passages(piece * times))
+    assert "".join(parts) == piece * times and max(map(len, parts)) <= writer.PASSAGE
