@@ -14,24 +14,36 @@ from typing import Any
 
 _KEY = re.compile(r"""["']?([^\W\d][\w -]{0,60}?)["']?[ \t]*:(.*)""")
 _YAML_LINE = re.compile(r"[a-z_][\w-]*:|\s|- |#|$")
-# What may stand above the front matter: comments of HTML, Obsidian and YAML, and YAML's directives.
-_PREAMBLE_PART = re.compile(r"(?s)[\s\ufeff\u200b]+|<!--.*?-->|%%.*?%%|[#%][^\n]*")
+# What may stand above the front matter: comments of HTML, Obsidian, Markdown, MDX and YAML, and YAML's directives.
+_PREAMBLE_PART = re.compile(
+    r"(?s)[\s\ufeff\u200b]+|<!--.*?-->|%%.*?%%|\[[^\]\n]*\]:[ \t]*(?:#|<>)[^\n]*|\{\s*/\*.*?\*/\s*\}|[#%][^\n]*"
+)
 _HEADING = re.compile(r"#+\s")
 _MARK = re.compile(
-    r"""(?imx) (?P<before>^|[{,]|<!--) [ \t]*+ (?:[-?][ \t]++)? (?:[!&][^\s,{]*+[ \t]++){0,2} ["']?
-    (?P<key>private|type|scope|project|visibility) ["']? (?:\s*+:|[ \t]*+=)"""
+    r"""(?imx) (?P<before>^|[{,]|<!--|/\*|\#[ ]\() [ \t]*+ (?:[-?][ \t]++)? (?:[!&][^\s,{]*+[ \t]++){0,2} ["']?
+    (?P<key>private|type|scope|project|visibility|tags?) ["']? (?:\s*+:|[ \t]*+=)"""
 )
 # A scalar, after any comments, tags, anchors and block indicators. It must end where a value can end.
 _SCALAR = re.compile(
     r"""(?mx) (?:\s | \#.* | !<[^>\n]*> | [!&][^\s,}]* | [|>][-+\d]*)*+
-    ["']? (?P<word>\*?[\w.+-]++) (?:\\n)? ["']? (?P<end>[ \t]*+(?:$|[,}\#]|-->))?"""
+    ["']? (?P<word>\*?[\w.+-]++) (?:\\n)? ["']? (?P<end>[ \t]*+(?:$|[,})\#]|-->|\*/))?"""
 )
+# A list in brackets, or else the rest of the line, with the items or indented lines below it.
+_VALUE = re.compile(
+    r"""(?x) (?:\s | \#[ ].* | [!&][^\s,}\[]*)*+ \[ (?:"[^"\n]*" | \[[^\[\]]*\] | \#[ ].* | [^\]])*+
+    | .* (?:\n(?:[- \t\#].*|(?=\n)))*"""
+)
+_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))#(?!private\b).*|-->|\*/", re.IGNORECASE)
+_BEFORE_AN_ITEM = re.compile(r"(?:\s|-\s|[!&]\S*|[|>][-+\d]*)*+")
+_NEXT_KEY = re.compile(r"""["']?\w+["']?:\s""")
 _ANCHOR = re.compile(r"&([\w.+-]+)")
 _ESCAPE = re.compile(r"\\(?:x|u00|U000000)([0-7][0-9a-fA-F])")
 _TRUE = ("true", "yes", "on", "y", "1")
 _FALSE = ("false", "no", "off", "n", "0")
 _PERSONAL = ("personal", "private", "global")
 _PRIVATE_VALUES = {"type": ("user",), "scope": _PERSONAL, "project": _PERSONAL, "visibility": ("personal", "private")}
+_TAG_KEYS = ("tags", "tag")
+_MARK_KEYS = ("private", *_PRIVATE_VALUES, *_TAG_KEYS)
 _LONGEST_MARK = 1000
 _DEEPEST = 3
 _LONGEST_YAML = 8192
@@ -85,6 +97,12 @@ def parse(content: str, verbatim: Collection[str] = ()) -> Page:
     return Page(_mapping(head, verbatim), "\n".join((*headings, *rest)).strip("\n"), private, unread_mark)
 
 
+def of_record(record: Mapping[str, Any]) -> Page:
+    """A JSON record, whose private marks are those of front matter."""
+    marks = [f"{key}: {json.dumps(record[key])}" for key in _MARK_KEYS if record.get(key) is not None]
+    return Page(record, "", *_read_marks("\n".join(marks)))
+
+
 def _read_marks(raw: str) -> tuple[bool, str]:
     """Returns whether these lines mark a note private, and the key of a mark that cannot be read."""
     raw = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), raw)
@@ -93,6 +111,16 @@ def _read_marks(raw: str) -> tuple[bool, str]:
     unread = ""
     for mark in _MARK.finditer(raw):
         key = mark["key"].lower()
+        items = _items(raw, mark.end(), anchors) if key != "private" else []
+        if key in _TAG_KEYS:
+            tags = [word.strip("#\"')").partition("/")[0] for item in items for word in item.split()]
+            if "private" in tags:
+                return True, ""
+            if any(item.startswith("*") for item in items):
+                return True, key
+            continue
+        if any(item in _PRIVATE_VALUES[key] for item in items):
+            return True, ""
         value = _SCALAR.match(raw, mark.end(), mark.end() + _LONGEST_MARK)
         if value and value["word"] in anchors:
             start = anchors[value["word"]]
@@ -105,6 +133,20 @@ def _read_marks(raw: str) -> tuple[bool, str]:
         if word.startswith("*") or (key == "private" and not is_false and not is_prose):
             unread = key
     return bool(unread), unread
+
+
+def _items(raw: str, start: int, anchors: Mapping[str, int]) -> list[str]:
+    """The items of the value at `start`, in small letters. One that starts with `*` could not be read."""
+    value = _VALUE.match(raw, start, start + _LONGEST_MARK)
+    assert value
+    found = ["*"] if len(value[0]) == _LONGEST_MARK else []
+    for part in re.split(r"[\[\]{},;\n]", _COMMENT.sub("", value[0])):
+        item = _BEFORE_AN_ITEM.sub("", part, count=1).strip()
+        if item in anchors:
+            found += _items(raw, anchors[item], {})
+        elif not _NEXT_KEY.match(item):
+            found.append(item.strip("\"' ").lower())
+    return found
 
 
 def words(value: object) -> tuple[str, ...]:
