@@ -42,6 +42,7 @@ class Cue:
 class Meeting:
     cues: list[Cue]  # numbered from 1
     direct_messages: int  # how many were left out
+    guessed_everyone: str = ""  # the recipient that was taken to mean everyone
 
 
 @dataclass(frozen=True)
@@ -75,7 +76,8 @@ def parse_meeting(source: str, name: str) -> Meeting:
             "Give WebVTT, SRT, or a transcript or chat as text. For any other document, use `ox import`.",
         )
     numbered = [replace(cue, number=number) for number, cue in enumerate(found, 1)]
-    return Meeting(numbered, len(exported) - len(public))
+    guessed = next((turn.guessed_everyone for turn in public if turn.guessed_everyone), "")
+    return Meeting(numbered, len(exported) - len(public), guessed)
 
 
 def _is_webvtt(source: str) -> bool:

@@ -65,6 +65,8 @@ def import_transcript(
     warnings: list[str] = []
     if meeting.direct_messages:
         warnings.append(f"Left out as private: {wording.count(meeting.direct_messages, 'direct message')}.")
+    if meeting.guessed_everyone:
+        warnings.append(f"Took {meeting.guessed_everyone!r}, the most common recipient, to mean everyone.")
     try:
         asker = cached.configured("distill.model", here.key, CALLS_PER_RUN) if extracting else None
         if asker:

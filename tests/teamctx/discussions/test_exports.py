@@ -81,6 +81,10 @@ def test_a_line_that_only_looks_like_another_format(source, speakers):
     [
         "10:00:02 From Ben (team: ops) to Ana(Direct Message):\n\tI am leaving\n\tin May\n",
         "10:00:02\t From  Ben  to  Ana (Privately) : I am leaving\n",
+        "10:02:40 From Bo to Ana:\n\tI am leaving\n",
+        "10:02:40 From Bo to Hosts and panelists:\n\tI am leaving\n",
+        "10:02:40\tFrom Bo to Ana:\tI am leaving\n",
+        "10:02:40 Von Bo an Cy:\n\tI am leaving\n",
         "10:00:02 Von Ben an Ana(Direktnachricht):\n\tI am leaving\n",
     ],
 )
@@ -93,3 +97,35 @@ def test_a_direct_message_is_not_imported(solo, private):
     assert [(cue["speaker"], cue["text"]) for cue in stored] == [("Ana", "Hello")]
     with pytest.raises(BadInput, match="only direct messages"):
         cues.parse(private, "it")
+
+
+@pytest.mark.parametrize(
+    ("header", "everyone", "guess"),
+    [("Od {} do {}", "Wszyscy", True), ("Från {} Till {}", "Alla", True), ("{} to {}", "Everyone", False)],
+)
+def test_a_chat_in_other_words_keeps_what_went_to_everyone(solo, header, everyone, guess):
+    sent = [("Bo", "Cy", "HUSH"), ("Ana", everyone, "Hello"), ("Bo", everyone, "Hi"), *[("Bo", "Ana", "HUSH")] * 3]
+    file = solo.project / "chat.txt"
+    file.write_text("".join(f"10:00:01 {header.format(sender, to)}:\n\t{words}\n" for sender, to, words in sent))
+    assert [each[:2] for each in said(file.read_text())] == [("Ana", "Hello"), ("Bo", "Hi")]
+    guessed = [f"Took '{everyone}', the most common recipient, to mean everyone."] if guess else []
+    warnings = solo.ox("conversation", "import", file).json["warnings"]
+    assert warnings == ["Left out as private: 4 direct messages.", *guessed]
+
+
+@pytest.mark.parametrize("line", ["Lets meet at  10:30", "Meet at  0:05", "Tomorrow  10:30", "I started transcription"])
+@pytest.mark.parametrize("words", ["{}", "Well.\n{}", "{}\nOr later.", "Well.\n{}\nOr later."])
+def test_a_spoken_line_that_looks_like_a_heading_is_kept(line, words):
+    spoken = words.format(line)
+    found = said(f"Ana  0:03\n{spoken}\n\nMeeting room  0:09\nFine.\n\nAna  0:20\nGood.\n")
+    assert found == [("Ana", " ".join(spoken.split()), 3000), ("Meeting room", "Fine.", 9000), ("Ana", "Good.", 20_000)]
+
+
+@pytest.mark.parametrize("line", ["Lets meet at  10:30", "Tomorrow  10:30"])
+def test_a_last_line_that_looks_like_a_heading_is_kept(line):
+    assert said(f"Ana  0:03\nWhen?\nBo  0:09\n{line}\n")[-1] == ("Bo", " ".join(line.split()), 9000)
+
+
+def test_a_long_name_that_speaks_once_is_a_speaker():
+    name = "Ana Maria de la Cruz Ortiz"
+    assert said(f"Bo  0:03\nWhen?\n{name}  0:09\nNow.\n")[-1] == (name, "Now.", 9000)
