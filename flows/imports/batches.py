@@ -71,9 +71,17 @@ def imported_memories(here: Workspace) -> set[str]:
     return {memory for _, _, record in _stored(here) for memory in json_values.table(record, _IMPORTED)}
 
 
+def imported_versions(here: Workspace) -> set[str]:
+    return _versions(here, _IMPORTED)
+
+
 def undoing_versions(here: Workspace) -> set[str]:
     """The versions that undid an import. Unlike a person's deletion, they do not keep the source from coming again."""
-    tables = (json_values.table(record, _UNDONE) for _, _, record in _stored(here))
+    return _versions(here, _UNDONE)
+
+
+def _versions(here: Workspace, event: str) -> set[str]:
+    tables = (json_values.table(record, event) for _, _, record in _stored(here))
     return {version for table in tables for versions in table.values() for version in json_values.strings(versions)}
 
 

@@ -3,13 +3,14 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
-from core import front_matter, text
+from core import front_matter, sections, text
 from core.errors import BadInput
 from core.markdown import fenced_lines
 from flows.imports import first_release, rules, splitting
-from flows.imports.reading import Item, Reading
+from flows.imports.reading import AUTHOR_KEYS, DATE_KEYS, Item, Reading, author_of
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version
 
@@ -53,12 +54,31 @@ def is_plain_list(content: str) -> bool:
     unlabelled = [entry for _, entry in bare if not _is_labelled(entry)]
     if unlabelled and len(bare) < len(found):
         return False
-    if any(entry.rstrip("*_ ").endswith((":", "：")) for _, entry in found[:-1]):
+    if any(_is_lead_in(entry) for _, entry in found[:-1]):
         return False
     if not unlabelled:
         return True
     has_markup = any(_OTHER_MARKUP.match(line) or _BULLET.match(line.strip()) for line in lines)
     return not has_markup and not any(map(_is_wrapped, re.split(r"\n\s*\n", "\n".join(lines))))
+
+
+def is_signed_list(page: front_matter.Page) -> bool:
+    """Plain bullets whose front matter says only who wrote them and when, which holds for each of them."""
+    if not page.values or not page.values.keys() <= {*AUTHOR_KEYS, *DATE_KEYS}:
+        return False
+    return bool(_BULLET.match(page.body.lstrip())) and is_plain_list(page.body)
+
+
+def item_fields(body: str) -> tuple[Fields, ...]:
+    """What the items of a plain list are imported as."""
+    return tuple(_version(Reading(), "", entry, "project").fields for _, entry in _unwrapped(body))
+
+
+def _is_lead_in(entry: str) -> bool:
+    """An entry with a date or a type of its own was written to be read alone, unless it breaks off at a colon."""
+    if _is_labelled(entry):
+        return entry.rstrip("*_ ").endswith((":", "："))
+    return sections.leads_into_next_item(entry)
 
 
 def _is_labelled(entry: str) -> bool:
@@ -127,6 +147,9 @@ def read(source: Source) -> Reading:
         is_by_line = is_index_or_export(name, content)
         if not is_by_line and re.search(r"(?m)^#{1,6} ", page.body):
             reading.note_loss(name, "It is read as a list, so its headings stay behind.")
+        at = reading.time(name, page.word(*DATE_KEYS))
+        author = author_of(page)
+        as_one_note = (first_release.whole(name, content, ""),) if page.values else ()
         for number, entry in entries(page.body) if is_by_line else _unwrapped(page.body):
             where = f"{name}:{lines_above + number}"
             link = INDEX_LINE.search(entry)
@@ -135,9 +158,10 @@ def read(source: Source) -> Reading:
                 continue
             with reading.skipping(where):
                 version = _version(reading, where, entry, "personal" if private else "project")
+                version = replace(version, at=version.at or at, author=author)
                 by_line = tuple(fields for _, fields in first_release.fragments(entry)) if "\n" in entry else ()
                 item = Item(where, (version,), project="" if private else project, fragments=by_line)
-                reading.items.append(item)
+                reading.items.append(replace(item, other_forms=(as_one_note,)))
     return reading
 
 

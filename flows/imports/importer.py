@@ -57,6 +57,7 @@ class _Entry:
     existing: Memory | None  # what ox already has of it
     is_undone: bool = False  # an undo wrote the last version of `existing`
     refusal: str = ""  # how it is here already, if in another form
+    may_update: bool = False  # `existing` is this decision record, and nobody has changed it in ox
 
     @property
     def id_for_links(self) -> str:
@@ -136,12 +137,17 @@ def _entry(here: Workspace, known: Known, item: Item, asked_scope: str) -> _Entr
         identifier = versions.derived_id(f"{item.id or origin} {owner}".encode())
     kind = "personal" if scope == "personal" else "team"
     existing = known.by_id(identifier, kind)
+    if item.is_decision_record and not existing:
+        existing = known.with_other_status(item, kind)
+        if existing:
+            identifier, origin = existing.id, existing.now.origin
     memory = replace(memory, id=identifier)
     is_undone = bool(existing and known.is_undone(existing))
     if existing and is_undone and editor.kind_of(existing.now) != kind:
         existing = None
     if existing or item.exact:
-        return _Entry(item, memory, scope, origin, existing, is_undone)
+        may_update = bool(existing and item.is_decision_record and known.is_as_imported(existing))
+        return _Entry(item, memory, scope, origin, existing, is_undone, may_update=may_update)
     existing = known.by_content(now, origin, kind)
     parts = [] if existing else known.in_other_form(item, kind)
     if parts:
@@ -190,14 +196,34 @@ def _arrival(here: Workspace, reading: Reading, entry: _Entry, targets: dict[str
     assert memory
     if entry.existing and entry.is_undone and memory.now.state not in GONE and memory.now != entry.existing.now:
         reading.lost.extend(dead_links)
-        return _after_undo(item.source, memory, entry.existing)
+        return _on_top(item.source, memory, entry.existing)
+    if entry.existing and entry.may_update and _has_later_status(memory.now, entry.existing):
+        reading.lost.extend(dead_links)
+        return _on_top(item.source, memory, entry.existing)
     new = _new_versions(memory, entry.existing) if entry.existing else converted
     reading.lost.extend(dead_links)
     return Arrival(item.source, memory, new)
 
 
-def _after_undo(source: str, memory: Memory, existing: Memory) -> Arrival:
-    """The source's versions are here already, below the undo, so its current ones are written again above it."""
+def _has_later_status(record: Fields, existing: Memory) -> bool:
+    """An older checkout brings back no earlier status, and revives no decision that has ended."""
+    now = existing.now
+    if now.state in GONE or record.scope != now.scope:
+        return False
+    if record.state == "active" and now.state != "active":
+        return False
+    if existing.forks:  # teammates imported it at once, with different statuses
+        return record.state != "active"
+    for version in existing.versions:
+        earlier = version.fields
+        has_same_text = says_the_same(record, replace(earlier, title=record.title))
+        if has_same_text and record.state == earlier.state and record.successor in ("", earlier.successor):
+            return False
+    return True
+
+
+def _on_top(source: str, memory: Memory, existing: Memory) -> Arrival:
+    """Writes the source's current versions above what ox has, such as an undo or an earlier status."""
     new = []
     for head in memory.heads:
         version = replace(head, replaces=tuple(sorted(each.id for each in existing.heads)))

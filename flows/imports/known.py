@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from core.search import similarity
 from core.workspace.workspace import Workspace
-from flows.imports import batches
+from flows.imports import batches, decision_records
 from flows.imports.reading import Item
 from teamctx.memories import lookup
 from teamctx.memories.model import GONE, LINK, Fields, Memory, slug_of
@@ -25,6 +25,8 @@ class Known:
         self._origins: dict[tuple[str, str], str] = {}  # by title and text, since each section asks for its whole file
         self._recorded = batches.imported_memories(here)
         self._undoing = batches.undoing_versions(here)
+        self._written_by_imports = batches.imported_versions(here) | self._undoing
+        self._by_title: dict[tuple[str, str], list[tuple[Fields, Memory]]] = {}  # imported ones, as they arrived
         ours = {"", here.key, *here.identities}
         for stored in lookup.every(here):
             memory, kind = stored.memory, stored.checkout.kind
@@ -34,6 +36,8 @@ class Known:
                 self.foreign.add(memory.id)
             if memory.now.state in GONE and self.is_undone(memory):
                 versions = []
+            if versions and versions[0].origin:
+                self._by_title.setdefault((kind, versions[0].title), []).append((versions[0], memory))
             for fields in versions:
                 self._first_with_origin.setdefault(fields.origin, fields)
                 for key in filter(None, (fields.origin, _stored_key(fields), _stored_key(replace(fields, title="")))):
@@ -42,6 +46,19 @@ class Known:
     def is_undone(self, memory: Memory) -> bool:
         """Whether the last that happened to it is that its import was undone."""
         return all(head.id in self._undoing for head in memory.heads)
+
+    def is_as_imported(self, memory: Memory) -> bool:
+        """Whether nobody has changed it in ox. The first release recorded no imports, but wrote one version."""
+        return all(each.id in self._written_by_imports or not each.replaces for each in memory.versions)
+
+    def with_other_status(self, record: Item, kind: str) -> Memory | None:
+        """Returns a decision record that an earlier ox identified by its whole text, whatever its status was then."""
+        for fields in (record.versions[0].fields, *record.other_forms[0]):
+            for stored, memory in self._by_title.get((kind, " ".join(fields.title.split())), ()):
+                is_known_by_text = memory.id not in self._recorded or stored.origin == _origin_of_text(stored)
+                if is_known_by_text and _key_without_status(stored) == _key_without_status(fields):
+                    return memory
+        return None
 
     def in_other_form(self, item: Item, kind: str) -> list[Memory]:
         """Returns the memories that an earlier import made of the same text, cut differently."""
@@ -96,6 +113,10 @@ def _origin_of_text(fields: Fields) -> str:
 def says_the_same(one: Fields, other: Fields) -> bool:
     """Compares titles and texts, but not how their links are spelled, since an import rewrites those."""
     return _text_key(one) == _text_key(other)
+
+
+def _key_without_status(fields: Fields) -> str:
+    return _text_key(replace(fields, text=decision_records.without_status(fields.text)))
 
 
 def _text_key(fields: Fields, with_links: bool = False) -> str:

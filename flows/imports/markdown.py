@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from core import front_matter, text
 from core.errors import BadInput
 from flows.imports import bullets, decision_records, first_release, ox_export, rules, splitting
-from flows.imports.reading import Item, Reading
+from flows.imports.reading import AUTHOR_KEYS, DATE_KEYS, Item, Reading, author_of
 from flows.imports.source import Source
 from teamctx.memories.model import CATEGORIES, Fields, Version
 
@@ -15,11 +15,10 @@ MEMORISE_EXPORT = bullets.MEMORISE_EXPORT
 _CLAUDE_CATEGORIES = {"user": "preference", "feedback": "preference", "project": "context"}
 # Any other status is active.
 _STATES = {"stale": "stale", "superseded": "stale", "deprecated": "stale", "retired": "retired", "archived": "retired"}
-_DATES = ("modified", "updated", "created", "date")
 _KNOWN_KEYS = {
     "title", "name", "description", "tags", "aliases", "category", "type", "metadata", "node_type",
-    "scope", "project", "private", "visibility", "status", "author", "authors",
-    *_DATES, *rules.KEYS, *decision_records.KEYS,
+    "scope", "project", "private", "visibility", "status",
+    *AUTHOR_KEYS, *DATE_KEYS, *rules.KEYS, *decision_records.KEYS,
 }  # fmt: skip
 
 
@@ -30,7 +29,11 @@ def recognises(source: Source) -> bool:
     if bullets.is_index_or_export(source.name, content):
         return False
     page = front_matter.parse(content)
-    return bool(page.values or rules.paths_of(source, source.name, content)) or not bullets.is_plain_list(page.body)
+    if rules.paths_of(source, source.name, content):
+        return True
+    if bullets.is_signed_list(page):
+        return decision_records.is_record(source, source.name, content)
+    return bool(page.values) or not bullets.is_plain_list(page.body)
 
 
 def is_index(name: str) -> bool:
@@ -54,8 +57,9 @@ def items(reading: Reading, source: Source, name: str, listed_as: str = "") -> l
     page = front_matter.parse(content)
     note = replace(note, other_forms=((first_release.whole(name, content, listed_as),),))
     if decision_records.is_record(source, name, content):
-        record = decision_records.adapted(reading, note, content)
-        return [splitting.whole(record, content)]
+        return [decision_records.adapted(reading, splitting.whole(note, content), content)]
+    if bullets.is_signed_list(page):
+        note = replace(note, other_forms=(*note.other_forms, bullets.item_fields(page.body)))
     note = rules.adapted(source, note, content)
     is_list = re.search(r"(?m)^(?:[-*+•]|\d+[.)])\s", page.body)
     is_for_splitting = rules.is_general(name) or (source.single and is_list and not page.values)
@@ -81,19 +85,17 @@ def item(reading: Reading, name: str, content: str, listed_as: str = "") -> Item
     default_category = kind if kind in CATEGORIES else _CLAUDE_CATEGORIES.get(kind, "note")
     summary = page.word("description")
     tags = front_matter.words(page.values.get("tags"))
-    is_tagged_private = any(tag.lstrip("#").lower() == "private" for tag in tags)
     fields = Fields(
         text=page.body if summary in page.body else f"{summary}\n\n{page.body}",
         title=first_release.title(page, path.stem, listed_as),
         category=reading.category(name, page.word("category"), default_category),
         tags=tags,
-        scope="personal" if is_private or is_tagged_private or kind == "user" else "project",
+        scope="personal" if is_private or kind == "user" else "project",
         state=_STATES.get(page.word("status").lower(), "active"),
     )
     unknown = sorted(page.values.keys() - _KNOWN_KEYS)
     if unknown:
         reading.note_loss(name, f"ox has no field for {', '.join(unknown[:10])}.")
-    authors = front_matter.words(page.values.get("author") or page.values.get("authors"))
-    version = Version("0", fields, at=reading.time(name, page.word(*_DATES)), author=", ".join(authors)[:100])
+    version = Version("0", fields, at=reading.time(name, page.word(*DATE_KEYS)), author=author_of(page))
     aliases = front_matter.words(page.values.get("aliases"))
     return Item(name, (version,), names=(*names, page.word("name"), *aliases, fields.title))

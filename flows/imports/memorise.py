@@ -116,10 +116,6 @@ def _version(reading: Reading, name: str, page: Page) -> Version:
     )
 
 
-def _is_private(fact: Mapping[str, Any]) -> bool:
-    return fact.get("scope") == "global" or fact.get("private") not in (None, False, "false")
-
-
 def read_export(document: Mapping[str, Any] | list[Any]) -> Reading:
     reading = Reading()
     if isinstance(document, list):
@@ -132,7 +128,8 @@ def read_export(document: Mapping[str, Any] | list[Any]) -> Reading:
         with reading.skipping(source):
             if not isinstance(fact, dict) or not isinstance(fact.get("body"), str):
                 raise ValueError("it has no `body`")
-            fields = _fields(reading, source, Page(fact, fact["body"]), private or _is_private(fact))
+            is_marked = reading.is_private(source, front_matter.of_record(fact))
+            fields = _fields(reading, source, Page(fact, fact["body"]), private or is_marked)
             version = Version("0", fields, author="Memorise")
             reading.items.append(Item(source, (version,), project=str(document.get("repoKey") or "")))
     return reading

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
-from core import json_values, text
+from core import front_matter, json_values, text
 from core.errors import BadInput
 from core.json_values import Record, strings, trimmed
 from flows.imports.reading import Item, Reading
@@ -113,7 +113,7 @@ def _version(reading: Reading, where: str, domain: str, record: Record) -> Versi
         category=_CATEGORIES.get(kind) or reading.category(where, kind),
         tags=tuple(filter(None, (*strings(record, "tags"), domain, trimmed(record, "classification")))),
         paths=tuple(paths[: rules.MOST["paths"]]),
-        scope="project" if record.get("private") in (None, False) else "personal",
+        scope="personal" if reading.is_private(where, front_matter.of_record(record)) else "project",
         state=_STATES.get(status, "active"),
         reason=status if status in _STATES else "",
         unreviewed=status == "draft",

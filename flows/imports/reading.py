@@ -5,10 +5,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from core import clock, dates
+from core import clock, dates, front_matter
 from core.errors import BadInput
 from core.front_matter import Page
 from teamctx.memories.model import CATEGORIES, Fields, Version
+
+AUTHOR_KEYS = ("author", "authors")
+DATE_KEYS = ("modified", "updated", "created", "date")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Item:
     # The other forms in which an import may have stored it, such as its whole file, or each of its sections.
     other_forms: tuple[tuple[Fields, ...], ...] = ()
     fragments: tuple[Fields, ...] = ()  # what the first release made of its lines, if it read them as a list
+    is_decision_record: bool = False  # a later import may bring a new status for it
 
     def with_fields(self, **changes: Any) -> "Item":
         versions = (replace(each, fields=replace(each.fields, **changes)) for each in self.versions)
@@ -85,6 +89,11 @@ class Reading:
         if word:
             self.note_loss(source, f"ox has no category {word[:40]!r}, so it is a {default}.")
         return default
+
+
+def author_of(page: Page) -> str:
+    authors = front_matter.words(page.values.get("author") or page.values.get("authors"))
+    return ", ".join(authors)[:100]
 
 
 def reason_of(error: Exception) -> str:

@@ -39,14 +39,16 @@ def import_(
     ```
     """
     from core.workspace import locate, workspace
-    from flows.imports import formats, importer, source
+    from flows.imports import formats, importer, in_place, source
 
     if sum(map(bool, (path, list_imports, undo))) != 1:
         raise BadInput("Give one of PATH, --list and --undo.", "For example: ox memory import notes.md")
     if path is None:
         return _undo(undo, dry_run, as_json) if undo else _list(as_json)
     here = workspace.current()
-    opened = source.of_path(locate.file(path))
+    path = locate.file(path)
+    opened = source.of_path(path)
+    _warn_of_copies(in_place.files(here, path, opened))
     form = form.lower() or formats.recognise(opened)
     reading = formats.read(opened, form)
     if len(reading.projects) > 1 and not project and output.has_terminal():
@@ -67,6 +69,13 @@ def import_(
         output.message(f"To undo it: ox memory import --undo {ids.short(report['import'])}")
     shared = any(each.memory.now.scope != "personal" for each in planned.arrivals)
     raise typer.Exit(writing.finish(here, "team" if shared else "personal", report, line, as_json))
+
+
+def _warn_of_copies(read_in_place: list[str]) -> None:
+    if read_in_place:
+        them = "it" if len(read_in_place) == 1 else "them"
+        reason = f"Agents get {them} without an import, and a copy goes stale."
+        output.message(f"ox already reads {wording.some(read_in_place)} in place. {reason}", "yellow")
 
 
 def _list(as_json: bool) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from tests.flows.imports.test_imports import folder, held, memorise, reasons, shared_history, take
 from tests.releases.support import checked_out
+from tests.support.team import git
 
 RULES = """# Orchard
 
@@ -23,6 +24,13 @@ while the valve is open.
 | A | 40 |
 """
 LONG = "# Trees\n\n" + "".join(f"## {name}\n\n{f'{name} need sun. ' * 100}\n\n" for name in ("Pears", "Plums"))
+LED_LISTS = [
+    "Never do any of these.\nPush to main.\nSkip the tests.",
+    "- Never do any of these.\n- Push to main.\n- Skip the tests.",
+    "- Never do these things\n- push to main",
+    "NEVER\nPush to main\nSkip the tests",
+]
+SIGNED = "---\nauthor: Zed\ndate: 2022-02-02\n---\n- Pick pears\n- Oil the shears\n"
 RECORD = "# {}\n\nDate: 2019-03-04\nDeciders: Ida\n\n## Status\n\n{}\n\n## Decision\n\nWe do so.\n"
 
 
@@ -59,6 +67,9 @@ def test_an_agent_is_shown_a_rule_with_its_heading(ana, tmp_path, title):
         ("Never:\n- Prune\n- Spray\n", ["Never:\n- Prune\n- Spray"]),
         ("- Never:\n- Prune\n", ["- Never:\n- Prune"]),
         ("Never\n-----\nPrune\nSpray\n", ["Never\n-----\nPrune\nSpray"]),
+        *((each, [each]) for each in LED_LISTS),
+        ("- Keep it below 80%\n- Oil these\n", ["Keep it below 80%", "Oil these"]),
+        ("- Do the following:\n  - Prune\n- Spray\n", ["Do the following:\n- Prune", "Spray"]),
         ("It must not be\nrun dry.\n", ["It must not be\nrun dry."]),
     ],
 )
@@ -184,3 +195,95 @@ def test_what_the_first_release_imported_is_not_added_again(ana, ben, tmp_path):
     ben.run("sync", command=command)
     ana.sync()
     assert (held(ana)["Bees"].now.text, held(ana)["Bees"].now.extra) == ("Feed them", {})
+
+
+def test_priming_shows_a_subsection_with_its_prohibition(ana, tmp_path):
+    rules = "## Fourth\n\nThe things in this part are forbidden.\n\n### Network\n\n- Expose dashboards publicly\n"
+    take(ana, file(tmp_path, "ours.md", rules))
+    assert "are forbidden. - Expose dashboards publicly" in ana.ox("agent", "prime").out
+
+
+@pytest.mark.parametrize("mark", [{"tags": ["private"]}, {"tags": "#Private"}, {"visibility": "private"}])
+def test_a_private_mulch_record_stays_personal(ana, tmp_path, mark):
+    store = mulch(tmp_path / ".mulch", "expertise/pay.jsonl", {"type": "convention", "content": "HUSH", **mark})
+    assert take(ana, store)["personal"] == 1 and "HUSH" not in shared_history(ana)
+
+
+def test_each_item_of_a_list_gets_its_author_and_date(solo, tmp_path):
+    path = file(tmp_path, "a.md", SIGNED)
+    assert [take(solo, each)["imported"] for each in (path, path, path.parent)] == [2, 0, 0]
+    assert {(each.versions[0].author, each.edited[:10]) for each in held(solo).values()} == {("Zed", "2022-02-02")}
+
+
+def decisions(tmp_path, status, record=RECORD):
+    records = {"0001-hose.md": record.format("Hose", status), "0003-drip.md": RECORD.format("Drip", "Accepted")}
+    return folder(tmp_path / "adr", records)
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        RECORD,
+        "# {}\n\n* Status: {}\n\nWe do so.\n",
+        "---\ntitle: {}\nstatus: {}\n---\nWe do so.\n",
+        "# {}\n\n| Owner | Status | Team |\n|---|---|---|\n| Ida | {} | Ops |\n\nWe do so.\n",
+    ],
+)
+def test_a_new_status_updates_the_decision(solo, tmp_path, record):
+    take(solo, decisions(tmp_path, "Accepted", record))
+    later = "Superseded by ADR-0003"
+    reports = [take(solo, decisions(tmp_path, status, record)) for status in (later, later, "Accepted")]
+    assert [(each["imported"], each["updated"]) for each in reports] == [(0, 1), (0, 0), (0, 0)]
+    found = held(solo)
+    assert (found["Hose"].now.state, found["Hose"].now.successor) == ("stale", found["Drip"].id)
+    undo(solo, reports[0])
+    assert held(solo)["Hose"].now.state == "active"
+
+
+def test_a_new_status_leaves_a_changed_decision_alone(solo, tmp_path):
+    take(solo, decisions(tmp_path, "Accepted"))
+    solo.ox("memory", "edit", "hose", "--text", "Reworded.")
+    report = take(solo, decisions(tmp_path, "Superseded by ADR-0003"))
+    assert (report["imported"], report["updated"], texts(solo)["Hose"]) == (0, 0, "Reworded.")
+    assert "ox's stays" in reasons(report)["0001-hose.md"]
+
+
+@pytest.mark.parametrize("ben_had_it", [True, False])
+def test_teammates_who_import_a_new_status_get_one_memory(ana, ben, tmp_path, ben_had_it):
+    for member in (ana, ben) if ben_had_it else (ana,):
+        take(member, decisions(tmp_path, "Accepted"))
+    for member in (ana, ben):
+        take(member, decisions(tmp_path, "Superseded by ADR-0003"))
+    assert all(each.sync()["conflicts"] == [] for each in (ana, ben, ana))
+    hose = held(ana)["Hose"]
+    assert (hose.now.state, hose.forks) == ("stale", {})
+    assert len(ana.git("ls-tree", "HEAD", "memory/notes/").splitlines()) == 2
+
+
+@pytest.mark.slow
+def test_a_list_and_a_decision_from_the_first_release_stay_one_memory_each(solo, tmp_path):
+    command = [sys.executable, str(checked_out("1", tmp_path / "code") / "ox.py")]
+    signed = file(tmp_path, "a.md", SIGNED)
+    for source in (signed, decisions(tmp_path, "Accepted")):
+        solo.run("memory", "import", source, command=command)
+    reports = [take(solo, source) for source in (signed, decisions(tmp_path, "Superseded by ADR-0003"))]
+    assert [(each["imported"], each["updated"]) for each in reports] == [(0, 0), (0, 1)]
+    assert held(solo)["Hose"].now.state == "stale"
+
+
+def test_importing_what_is_read_in_place_says_so(solo):
+    record = RECORD.format("Hose", "Accepted")
+    folder(solo.project, {"CLAUDE.md": RULES, "docs/adr/1-hose.md": record, "notes.md": "Bees."})
+    git(solo.project, "add", ".")
+    git(solo.project, "-c", "user.name=Ida", "-c", "user.email=ida@example.com", "commit", "-m", "Add docs")
+    folder(solo.project, {"AGENTS.md": "Not tracked."})
+
+    def warning(name, *flags):
+        return solo.ox("memory", "import", solo.project / name, *flags).err
+
+    assert "reads CLAUDE.md in place. Agents get it without an import, and a copy goes stale" in warning("CLAUDE.md")
+    assert "reads docs/adr/1-hose.md in place" in warning("docs", "--dry-run", "--json")
+    assert "reads CLAUDE.md, docs/adr/1-hose.md in place" in warning(".", "--dry-run")
+    assert "in place" not in warning("notes.md") + warning("AGENTS.md")
+    solo.ox("config", "set", "docs.paths", "notes.md, !CLAUDE.md", "--project")
+    assert "in place" in warning("notes.md") and "in place" not in warning("CLAUDE.md")
