@@ -1,10 +1,11 @@
 """What search by meaning costs, beside words alone. `bench.retrieval --speed` runs it.
 
-Usage: python -m bench.meaning_speed
+Usage: python -m bench.meaning_speed [RECORDS]
 """
 
 import os
 import statistics
+import sys
 from functools import partial
 from pathlib import Path
 
@@ -31,19 +32,20 @@ def by_words(ana: stage.Machine) -> list[str]:
     settings = ana.home / "by-words/ox"
     settings.mkdir(parents=True)
     (settings / "bindings.json").write_bytes((ana.home / ".config/ox/bindings.json").read_bytes())
-    return ["env", f"XDG_CONFIG_HOME={settings.parent}", f"XDG_STATE_HOME={settings.parent}"]
+    return ["/usr/bin/env", f"XDG_CONFIG_HOME={settings.parent}", f"XDG_STATE_HOME={settings.parent}"]
 
 
-def main() -> None:
+def main(records: int = 100_000) -> None:
     with stage.temporary() as root:
-        measure.report("embedding 10,000 records of a sentence, seconds", embedded(root, texts.sentences(10_000))[1])
+        seconds = embedded(root, texts.sentences(records // 10))[1]
+        measure.report(f"embedding {records // 10:,} records of a sentence, seconds", seconds)
     with stage.temporary() as root:
-        notes = texts.sentences(100_000)
+        notes = texts.sentences(records)
         ana, _ = embedded(root, notes)
         plain = by_words(ana)
         queries = [" ".join(notes[number * 13].split()[:5]) for number in range(SEARCHES)]
         cold = measure.in_turns(7, *(partial(ana.run, *it, *measure.OX, "query", queries[0]) for it in ((), plain)))
-        measure.report("a cold query at 100,000 records, seconds", cold[0].seconds)
+        measure.report(f"a cold query at {records:,} records, seconds", cold[0].seconds)
         measure.report("a cold query / by words alone", cold[0].seconds / cold[1].seconds)
         calls = [("memory_search", {"query": each}) for each in queries]
         server = [*map(str, measure.OX), "mcp"]
@@ -54,4 +56,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))
