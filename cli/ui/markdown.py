@@ -29,8 +29,8 @@ def _link(renderer: Any, tokens: Sequence[Token], at: int, *rest: Any) -> str:
 
 
 def _heading(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
-    """Two levels down, below the page's own."""
-    level = min(int(tokens[at].tag[1]) + 2, 6)
+    """Below the page's own."""
+    level = min(max(int(tokens[at].tag[1]), 2), 6)
     return f"</h{level}>" if tokens[at].nesting < 0 else f"<h{level}>"
 
 
@@ -39,17 +39,38 @@ def _cell(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
     return f"<{tokens[at].tag}>"
 
 
+def _strong(_renderer: Any, tokens: Sequence[Token], at: int, *_: Any) -> str:
+    """Among programmers, `__init__` is a name."""
+    if tokens[at].markup == "__":
+        return "__"
+    return "</strong>" if tokens[at].nesting < 0 else "<strong>"
+
+
+def _task(found: re.Match[str]) -> str:
+    is_done = found[2] != " "
+    label = "Done" if is_done else "To do"
+    return f'<li class="task">{found[1]}<input type="checkbox" disabled aria-label="{label}"{" checked" * is_done}> '
+
+
 _PARSER = _Safe("commonmark", {"html": False}).enable(["table", "strikethrough"])
 _RULES = {"image": _image, "link_open": _link, "heading_open": _heading, "heading_close": _heading}
-for _name, _rule in (_RULES | {"th_open": _cell, "td_open": _cell}).items():
+for _name, _rule in (
+    _RULES | {"th_open": _cell, "td_open": _cell, "strong_open": _strong, "strong_close": _strong}
+).items():
     _PARSER.add_render_rule(_name, _rule)
 
 
 def block(text: str) -> Markup:
     if len(text) > LONGEST:
         return Markup("<pre>{}</pre>").format(text)
-    return Markup(_PARSER.render(marks.stripped(text)))
+    html = _PARSER.render(marks.stripped(text))
+    return Markup(re.sub(r"<li>(\s*<p>|)\[([ xX])\] ", _task, html))
 
 
 def inline(text: str) -> Markup:
     return Markup(_PARSER.renderInline(marks.stripped(text[:LONGEST])))
+
+
+def plain(text: str) -> Markup:
+    """Text that was not written as Markdown. Only its `code` is set apart."""
+    return Markup(re.sub(r"(?<!`)`([^`\n]+)`(?!`)", r"<code>\1</code>", str(escape(text))))

@@ -9,10 +9,16 @@ from markupsafe import Markup
 from cli.ui import markdown, worddiff
 from cli.ui.request import Visit
 from core.search.document import Document
-from teamctx.memories import lookup, render, undo
+from teamctx.memories import lookup, undo
 from teamctx.memories.model import LINK, Fields, Memory, Version
 
 _PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}
+_LABELS = {
+    "title": "Title", "category": "Category", "tags": "Tags", "scope": "Seen by", "rationale": "Why",
+    "alternatives": "Alternatives", "citations": "Cites", "state": "Now", "reason": "Because",
+    "successor": "Replaced by", "shown": "Shown", "paths": "Files", "expires": "Last day",
+}  # fmt: skip
+_SWITCHES = {"pinned": "Pinned", "enabled": "Switched off", "unreviewed": "Not reviewed"}  # when not as by default
 _NOT_TEXT = re.compile(r"(<code.*?</code>|<a .*?</a>|<[^>]*>)", re.DOTALL)
 
 
@@ -39,14 +45,26 @@ def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Ma
 def sides(memory: Memory) -> list[tuple[Version, Markup]]:
     """What each concurrent edit says where they clash, with the words marked in which they differ."""
     rivals = undo.rivals(memory)
-    texts = [render.comparable(Fields(**{n: getattr(each, n) for n in memory.forks})).strip() for _, each in rivals]
+    texts = [readable(Fields(**{name: getattr(each, name) for name in memory.forks})) for _, each in rivals]
     return [(version, worddiff.sides(texts[0], texts[at or 1])[bool(at)]) for at, (version, _) in enumerate(rivals)]
+
+
+def readable(fields: Fields) -> str:
+    """The text, and below it the other fields in the editor's words."""
+    lines = []
+    for name in fields.differences(Fields()):
+        value = getattr(fields, name)
+        if name in _SWITCHES:
+            lines.append(_SWITCHES[name])
+        elif name in _LABELS:
+            lines.append(f"{_LABELS[name]}: {', '.join(map(str, value)) if isinstance(value, tuple) else value}")
+    return "\n".join([fields.text, "", *lines]).strip()
 
 
 def difference(before: Fields | None, after: Fields) -> Markup:
     """The text, and whichever other fields differ."""
     if before is None:
-        return Markup.escape(render.comparable(after).strip())
+        return Markup.escape(readable(after))
     names = {"text", *before.differences(after)}
     old, new = (Fields(**{name: getattr(each, name) for name in names}) for each in (before, after))
-    return worddiff.inline(render.comparable(old).strip(), render.comparable(new).strip())
+    return worddiff.inline(readable(old), readable(new))

@@ -1,17 +1,18 @@
 """One request, as a page's function sees it: the project, the fields, and the ways to answer."""
 
 import secrets
+import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 import jinja2
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from cli.ui import markdown
+from cli.ui import excerpts, markdown, sync_state
 from cli.ui.guard import Keys
 from core import clock, ids, wording
 from core.errors import NeedsPerson, OxError
@@ -20,14 +21,18 @@ from core.workspace.workspace import Workspace
 
 NAVIGATION = {
     "": "Home",
-    "conflicts": "Conflicts",
-    "memories": "Memories",
     "attention": "Needs attention",
+    "conflicts": "Conflicts",
     "suggestions": "Suggestions",
+    "browse": "Plans",
+    "memories": "Memories",
+    "browse/summaries": "Summaries",
+    "browse/sessions": "Sessions",
+    "browse/discussions": "Discussions",
     "agent": "What an agent sees",
-    "browse": "Browse",
     "settings": "Settings",
 }
+_NOTE_SECONDS = 5  # for which a note is shown again, since a double click fetches its page twice
 _KEPT_NOTES = 200
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
@@ -39,6 +44,9 @@ _TEMPLATES = jinja2.Environment(
 _TEMPLATES.filters |= {
     "markdown": markdown.block,
     "inline": markdown.inline,
+    "plain": markdown.plain,
+    "titled": excerpts.title,
+    "marked": excerpts.marked,
     "ago": clock.ago,
     "short": ids.short,
     "counted": wording.count,
@@ -68,6 +76,7 @@ class Site:
     first: Workspace  # the project in which `ox ui` was started
     projects: dict[str, Workspace] = field(default_factory=dict)  # by their name in an address
     notes: dict[str, Note] = field(default_factory=dict)
+    first_shown: dict[str, float] = field(default_factory=dict)  # by a note's name
 
 
 def name_of(here: Workspace) -> str:
@@ -77,6 +86,12 @@ def name_of(here: Workspace) -> str:
 def _query(values: Mapping[str, object]) -> str:
     asked = urlencode({name: value for name, value in values.items() if value}, errors="replace")
     return f"?{asked}" if asked else ""
+
+
+def with_query(address: str, **changes: object) -> str:
+    """An empty value takes its name out of the query."""
+    path, _, asked = address.partition("?")
+    return path + _query(dict(parse_qsl(asked)) | changes)
 
 
 @dataclass(frozen=True)
@@ -108,19 +123,46 @@ class Visit:
     def section(self) -> str:
         return "".join(self.request.url.path.split("/")[3:4])
 
+    @property
+    def came_from(self) -> str:
+        """The page that a posted form stood on, if it says."""
+        address = "".join(self.all("came_from")[:1])
+        return address if address.startswith(f"{self.site.keys.base}/") else ""
+
+    @property
+    def current(self) -> str:
+        """Its entry in the side bar, if it has one."""
+        path = "/".join(self.request.url.path.split("/")[3:5])
+        if self.section != "browse" or path in NAVIGATION:
+            return path if path in NAVIGATION else self.section
+        return {"browse/plans": "browse", "browse/summary": "browse/summaries"}.get(path, path)
+
     def again(self, **changes: object) -> str:
         """This page's address, with its filters and without its note."""
-        asked = dict(self.request.query_params) | {"note": "", "token": ""} | changes
-        return self.url(*self.request.scope["path"].split("/")[3:]) + _query(asked)
+        own = self.url(*self.request.scope["path"].split("/")[3:]) + _query(self.request.query_params)
+        return with_query(self.came_from or own, **{"note": "", "token": "", "answered": ""} | changes)
+
+    def new_id(self) -> str:
+        return secrets.token_hex(8)
 
     def back(self, default: str) -> str:
         """Where a form's `back` field leads, if that is one of our pages."""
         return self.get("back") if self.get("back").startswith(f"{self.site.keys.base}/") else default
 
     def page(self, template: str, note: Note | None = None, status: int = 200, **values: object) -> Response:
-        note = note or self.site.notes.get(self.get("note"))
+        if note is None and status != 202:  # a page that waits leaves it for the one that follows
+            note = self._waiting_note()
         html = _TEMPLATES.get_template(template).render(visit=self, url=self.url, note=note, nav=NAVIGATION, **values)
         return HTMLResponse(html.encode(errors="replace"), note.status if note else status)
+
+    def _waiting_note(self) -> Note | None:
+        """A note tells of one moment, so a reload or a bookmark does not bring it back."""
+        name = self.get("note")
+        note = self.site.notes.get(name)
+        now = time.monotonic()
+        if note and now - self.site.first_shown.setdefault(name, now) < _NOTE_SECONDS:
+            return note
+        return None
 
     def then(self, address: str, note: Note) -> Response:
         """Ends a form by going to an address from `url`, so that reloading does not send the form again."""
@@ -129,12 +171,16 @@ class Visit:
         notes[name] = note
         for old in list(notes)[:-_KEPT_NOTES]:
             notes.pop(old, None)
+            self.site.first_shown.pop(old, None)
         return RedirectResponse(f"{address}{'&' if '?' in address else '?'}note={name}", 303)
 
     def wrote(self, address: str, note: Note) -> Response:
         """As `then`, after a change that teammates should get without waiting for the timer."""
         if self.here.root.is_dir():
             background.sync_soon(str(self.here.root))
+        delay = sync_state.delay(self.here)
+        if delay:
+            note = replace(note, text=f"{note.text} {delay}", tone=note.tone.replace("good", "warn"))
         return self.then(address, note)
 
 

@@ -2,6 +2,7 @@
 
 import socket
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 import uvicorn
@@ -14,14 +15,16 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from cli.errors import explained
-from cli.ui import guard
+from cli.ui import caches, guard, posts
 from cli.ui.guard import Guard, Keys
 from cli.ui.pages import (
     agent,
     attention,
+    background,
     browse,
     conflicts,
     conflicts_log,
+    documents,
     home,
     memories,
     memory,
@@ -31,15 +34,16 @@ from cli.ui.pages import (
     settings,
     suggestions,
 )
-from cli.ui.request import Page, Site, Visit, name_of
+from cli.ui.request import Page, Site, Visit, name_of, refusal
 from core.errors import BadInput, OxError
 from core.workspace import house_rules, workspace
 
 # The order matters: a memory's id would match "new", and a conflict's would match "log".
 PAGES = (
     home, memories, memory_editor, memory_transfer, memory, attention, agent, browse, plans, settings,
-    conflicts_log, conflicts, suggestions,
+    conflicts_log, conflicts, suggestions, documents, background,
 )  # fmt: skip
+_WITHOUT_INDEX = (settings, conflicts_log, conflicts, documents, background)
 _STATUS = {1: 500, 2: 400, 3: 409}  # by exit status
 
 
@@ -54,11 +58,11 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
             if here is None:
                 return _missing(visit)
             visit = Visit(site, request, here, form)
-            with house_rules.of_projects([here]):
-                return page(visit)
+            if request.method == "POST":
+                return posts.answer_once(visit, partial(_run, page))
+            return posts.kept_page(visit) or _run(page, visit)
         except Exception as error:
-            known = explained(error)
-            return visit.page("error.html", status=_STATUS[known.exit_status], message=known.message, hint=known.hint)
+            return _failure(visit, error)
 
     async def endpoint(request: Request) -> Response:
         async with request.form(max_files=1, max_fields=20_000, max_part_size=guard.LARGEST_REQUEST) as form:
@@ -71,15 +75,35 @@ def _endpoint(site: Site, page: Page) -> Callable[[Request], Awaitable[Response]
     return endpoint
 
 
+def _run(page: Page, visit: Visit) -> Response:
+    try:
+        with house_rules.of_projects([visit.here]):
+            return page(visit)
+    except Exception as error:
+        return _failure(visit, error)
+
+
+def _failure(visit: Visit, error: Exception) -> Response:
+    """A form goes back to its page, which shows things as they stand."""
+    known = explained(error)
+    if visit.came_from:
+        return visit.then(visit.came_from, refusal(known))
+    return visit.page("error.html", status=_STATUS[known.exit_status], message=known.message, hint=known.hint)
+
+
 def _missing(visit: Visit) -> Response:
     return visit.page("error.html", status=404, message="There is no such page.", hint="")
 
 
 def application(site: Site) -> Guard:
     base = site.keys.base
-    pages = [row for module in PAGES for row in module.ROUTES]
+    pages = [
+        (method, path, page if module in _WITHOUT_INDEX else caches.needing(caches.INDEX, page))
+        for module in PAGES
+        for method, path, page in module.ROUTES
+    ]
     routes = [
-        Route("/", _endpoint(site, home.home)),
+        Route("/", _endpoint(site, caches.needing(caches.INDEX, home.home))),
         Mount(f"{base}/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         *(Route(f"{base}/{{project}}/{path}", _endpoint(site, page), methods=[method]) for method, path, page in pages),
         Route("/{rest:path}", _endpoint(site, _missing)),

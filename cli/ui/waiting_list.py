@@ -10,6 +10,14 @@ from flows.lead.inbox import Inbox, Item
 TABS = {"check": "check", "dispute": "disputed", "fork": "concurrent"}  # of Needs attention, by an item's kind
 _PAGE_OF_ONE = {"conflict": ("conflicts",), "fork": ("memories",), "check": ("memories",), "plan": ("browse", "plans")}
 _PAGE_OF_ALL = {"conflict": ("conflicts",), "plan": ("browse", "plans"), "suggestion": ("suggestions",)}
+_VERBS = {
+    "conflict": "Resolve",
+    "dispute": "Settle",
+    "fork": "Choose",
+    "check": "Check",
+    "plan": "Review",
+    "suggestion": "Review",
+}
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,7 @@ class Group:
     rows: list[tuple[Item, str]]  # each with its address, if it has one
     address: str
     command: str
+    verb: str  # on each row's button
 
 
 def gather(visit: Visit) -> Inbox:
@@ -35,5 +44,7 @@ def groups(visit: Visit, found: Inbox, most: int) -> list[Group]:
         address = visit.url("attention", tab=TABS[kind]) if kind in TABS else address
         page = _PAGE_OF_ONE.get(kind)
         rows = [(item, visit.url(*page, item.id) if page else address) for item in items[:most]]
-        result.append(Group(inbox.KINDS[kind].heading, len(items), rows, address, inbox.KINDS[kind].lister))
+        result.append(
+            Group(inbox.KINDS[kind].heading, len(items), rows, address, inbox.KINDS[kind].lister, _VERBS.get(kind, ""))
+        )
     return result

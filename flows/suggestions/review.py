@@ -141,6 +141,16 @@ def reject(here: Workspace, name: str) -> None:
         storage.decide(here, one, "rejected")
 
 
+def reopen(here: Workspace, name: str) -> None:
+    """Takes back the rejection of one of this machine's own suggestions."""
+    with storage.locked(storage.folder(here)):
+        one = _read(here, name)
+        if one.state == "approved":
+            raise _decided(one)
+        storage.put(here, replace(one, state=WAITING))
+        storage.drop(here, name, DECIDED)
+
+
 def _read(here: Workspace, name: str) -> Suggestion:
     if name.replace("-", "").isalnum():
         one = storage.read(here, DECIDED, name) or storage.read(here, WAITING, name)
@@ -174,16 +184,28 @@ def _as_changes(edits: Mapping[str, Any]) -> dict[str, Any]:
     return {name: tuple(value) if name == "tags" else value for name, value in edits.items()}
 
 
+def _kept_if_corrected(before: Fields | None, after: Fields, changes: dict[str, Any]) -> dict[str, Any]:
+    """Whoever corrects a memory that was to be retired means to keep it. Returns the fields that see to that."""
+    is_corrected = any(getattr(after, name) != value for name, value in changes.items())
+    if before and is_corrected and after.state == "retired":
+        return {name: getattr(before, name) for name in ("state", "reason", "successor")}
+    return {}
+
+
 def _reworded(here: Workspace, draft: Draft, edits: Mapping[str, Any]) -> Draft:
-    stored = Editor(here).change(Stored(here.checkout("team"), draft.memory), **_as_changes(edits))
+    changes = _as_changes(edits)
+    changes |= _kept_if_corrected(draft.before, draft.memory.now, changes)
+    stored = Editor(here).change(Stored(here.checkout("team"), draft.memory), **changes)
     return replace(draft, memory=stored.memory)
 
 
 def _edited(here: Workspace, one: Suggestion, edits: Mapping[str, Any]) -> Suggestion:
     first = one.changes[0]
     changes = _as_changes(edits)
-    after = Editor(here).check(replace(first.after, **changes, slug=first.before.slug if first.before else ""))
-    return replace(one, changes=(replace(first, after=after), *one.changes[1:]), first_text=one.texts[-1])
+    kept = _kept_if_corrected(first.before, first.after, changes)
+    after = Editor(here).check(replace(first.after, **changes, **kept, slug=first.before.slug if first.before else ""))
+    edited = (replace(first, after=after), *one.changes[1:])
+    return replace(one, action="edit" if kept else one.action, changes=edited, first_text=one.texts[-1])
 
 
 def _rebased(change: Change, now: Fields | None, key: str) -> Fields:

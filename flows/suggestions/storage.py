@@ -64,8 +64,8 @@ def put(here: Workspace, one: "Suggestion") -> None:
     durable.write_json(_file(here, part, one.id), suggestion.as_data(one))
 
 
-def drop(here: Workspace, name: str) -> None:
-    _file(here, WAITING, name).unlink(missing_ok=True)
+def drop(here: Workspace, name: str, part: str = WAITING) -> None:
+    _file(here, part, name).unlink(missing_ok=True)
 
 
 def decide(here: Workspace, one: "Suggestion", state: str) -> None:

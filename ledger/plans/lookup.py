@@ -5,6 +5,7 @@ from difflib import get_close_matches
 
 from core import wording
 from core.errors import BadInput
+from core.repo import git, history
 from core.repo.snapshot import Snapshot, blob
 from core.search import records
 from core.workspace.workspace import Workspace
@@ -85,6 +86,17 @@ def view(here: Workspace, typed: str) -> Plan:
     plan = find(here, typed)
     copies.remember_shown(here.checkout("ledger"), plan)
     return plan
+
+
+def earlier_text(here: Workspace, plan: Plan) -> bytes | None:
+    """Its text before the last revision. None for a plan that was never revised."""
+    ledger = here.checkout("ledger")
+    head = ledger.head() if plan.revisions[1:] else None
+    if head is None:
+        return None
+    path = plan.path(TEXT)
+    commits = git.text(ledger.path, "rev-list", "-2", head, "--", path).split()
+    return history.contents(ledger, commits[1], [path]).get(path) if commits[1:] else None
 
 
 def conflicts(here: Workspace, plan: Plan) -> list[str]:

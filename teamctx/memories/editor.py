@@ -95,11 +95,17 @@ class Editor:
         return self._save(ids.new(), (), [self._version(fields, ())], "remember", kind_of(fields), along)
 
     def remember(self, fields: Fields) -> tuple[Stored, str | None]:
-        """Creates a memory that a person typed, and returns a message too if it nearly repeats another."""
+        """Creates a memory that a person typed, and returns a message too if it repeats another's text or title."""
         fields = self.check(fields)
         rules.check_can_be_shown(fields, Fields())
         twin = lookup.near_duplicate(self.here, fields.text)
         warning = f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
+        namesake = None if twin else lookup.namesake(self.here, fields.slug)
+        if namesake:
+            warning = (
+                f"{ids.short(namesake.id)} has the same title, so [[{fields.slug}]] now leads to neither. "
+                "Link to each by its id, or write this one again under another title."
+            )
         return self.create(fields), warning
 
     def change(self, stored: Stored, verb: str = "edit", **changes: Any) -> Stored:

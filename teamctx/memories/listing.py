@@ -16,7 +16,7 @@ from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
 from teamctx.memories import folding, freshness, lookup, rows
 from teamctx.memories.citations import ProjectTree
-from teamctx.memories.model import FOLDER
+from teamctx.memories.model import CATEGORIES, FOLDER
 
 SIZE = 25
 MOST_RANKED = 1000  # passages; words that more of them hold are too common to rank by, so the newest come first
@@ -36,6 +36,7 @@ class Wanted:
     tag: str = ""
     pinned: bool = False
     sort: str = ""  # newest, oldest, title or used; by default the best match, else the newest
+    among: tuple[str, ...] = ()  # ids
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,18 @@ def _keys(wanted: Wanted) -> dict[str, list[str]]:
     values = {name: getattr(wanted, name) for name in ("project", "scope", "category", "state")}
     values["tag"] = rows.tag_key(wanted.tag)
     values["pinned"] = "yes" if wanted.pinned else ""
-    return {name: [value] for name, value in values.items() if value}
+    keys = {name: [value] for name, value in values.items() if value}
+    return keys | ({"id": [name.lower() for name in wanted.among]} if wanted.among else {})
+
+
+def count(here: Workspace, wanted: Wanted) -> int:
+    """How many memories all its pages hold."""
+    with lookup.open_index(here) as searcher:
+        if wanted.state == "deleted":
+            return len(_deleted(here, searcher, wanted))
+        if not wanted.words.strip():
+            return records.count(searcher, Query("memory", _keys(wanted)))
+        return len(_search(searcher, wanted, MOST_RANKED + 1)[0])
 
 
 def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
@@ -126,7 +138,8 @@ def _page_of(number: int, count: int) -> tuple[int, slice]:
 
 
 def _among(query: Query, names: Sequence[str]) -> Query:
-    return query._replace(keys={**query.keys, "id": [name.lower() for name in names]})
+    wanted = {name.lower() for name in names}
+    return query._replace(keys={**query.keys, "id": wanted.intersection(query.keys.get("id", wanted))})
 
 
 def _search(searcher: Searcher, wanted: Wanted, need: int) -> tuple[list[str], bool]:
@@ -134,6 +147,30 @@ def _search(searcher: Searcher, wanted: Wanted, need: int) -> tuple[list[str], b
     query = Query("memory", _keys(wanted))
     if not wanted.words.strip():
         return _sorted(searcher, query, wanted.sort, need), False
+    by_words, loose = _by_words(searcher, query, wanted, need)
+    labelled = _by_label(searcher, query, wanted, need)
+    if loose and labelled:
+        return labelled, False
+    return list(dict.fromkeys(by_words + labelled))[:need], loose
+
+
+def _by_label(searcher: Searcher, query: Query, wanted: Wanted, need: int) -> list[str]:
+    """The memories of the category, or about the file, that was typed."""
+    typed = wanted.words.strip()
+    if typed.lower() in CATEGORIES and not wanted.category:
+        return _sorted(searcher, query._replace(keys={**query.keys, "category": [typed.lower()]}), wanted.sort, need)
+    if not may_be_path(typed):
+        return []
+    about = Filters(kinds=["memory"], files=[typed], superseded=True)
+    hits = searcher.each(lambda index: index.newest(about, MOST_RANKED))
+    return _passing(searcher, query, [hit.document.id for hit in hits], need)
+
+
+def may_be_path(typed: str) -> bool:
+    return typed.isprintable() and " " not in typed and ("/" in typed or "." in typed.strip("."))
+
+
+def _by_words(searcher: Searcher, query: Query, wanted: Wanted, need: int) -> tuple[list[str], bool]:
     terms = tokens.of_query(wanted.words)
     # From strict to loose: all the words, words that begin so, and any of them.
     for operator, ending in (("AND", ""), ("AND", "*"), ("OR", "")) if terms else ():
@@ -190,7 +227,7 @@ def _passing(searcher: Searcher, query: Query, names: Sequence[str], need: int) 
 def _deleted(here: Workspace, searcher: Searcher, wanted: Wanted) -> list[Document]:
     """The index lacks them, so they are read from git, and come as they last stood, the last deleted first."""
     indexed = set(records.ids(searcher, Query("memory")))
-    wanted_keys = {(name, value) for name, (value,) in _keys(wanted).items()}
+    wanted_keys = {(name, value) for name, (value,) in _keys(replace(wanted, among=())).items()}
     wanted_words = tokens.of_query(wanted.words)
     found = []
     for kind in lookup.KINDS:

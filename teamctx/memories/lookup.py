@@ -142,6 +142,15 @@ def _target(searcher: Searcher, link: str) -> Document | None:
     return named[0] if len(named) == 1 else None
 
 
+def namesake(here: Workspace, slug: str) -> Document | None:
+    """The current memory that `[[slug]]` leads to, if a link names it so."""
+    with open_index(here) as searcher:
+        found = _target(searcher, slug) if slug and _with_key(searcher, "link", [slug]) else None
+    if found and all(preference(found.project, found.details.get("state", ""), here.key)):
+        return found
+    return None
+
+
 def links(here: Workspace, memory: Memory) -> dict[str, Document | None]:
     """Where each `[[link]]` leads; None when nowhere, or to several."""
     with open_index(here) as searcher:

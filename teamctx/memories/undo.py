@@ -16,6 +16,11 @@ class Change:
     before: Stored | None  # None for a new memory
     after: Stored
 
+    @property
+    def heading(self) -> str:
+        """A deletion has none of its own."""
+        return self.after.memory.now.heading or (self.before.memory.now.heading if self.before else "")
+
 
 def heads(memory: Memory) -> list[str]:
     return sorted(each.id for each in memory.heads)
@@ -49,6 +54,7 @@ def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored
     changes = []
     refusals = []
     for name in dict.fromkeys(names):
+        before = None
         try:
             before = lookup.by_id(writer.here, name) if name and "/" not in name else None
             if before is None:
@@ -57,7 +63,9 @@ def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored
             if after is not before:
                 changes.append(Change(before, after))
         except OxError as error:
-            refusals.append(f"{ids.short(name)}: {error.message}")
+            heading = wording.shortened(before.memory.now.heading, 60) if before else ""
+            called = f"“{heading}”" if heading else ids.short(name)
+            refusals.append(f"{called}: {error.message}")
     return changes, refusals
 
 

@@ -1,12 +1,14 @@
 """A real `ox ui` process, with a plain HTTP client or a real browser in front of it."""
 
+import os
 import re
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
+import pytest
 
-from tests.support.team import need
+from tests.support.team import ROOT, need
 
 
 @dataclass
@@ -17,7 +19,11 @@ class Served:
     key: str
 
     def get(self, path="", status=200, **query):
-        return _checked(self.client.get(self.home + path, params=query or None), status)
+        """Waits for a cache that is being built, unless that is the page asked for."""
+        while True:
+            response = self.client.get(self.home + path, params=query or None)
+            if response.status_code != 202 or status == 202:
+                return _checked(response, status)
 
     def post(self, path, status=200, files=None, **fields):
         """Follows the redirect, so the text holds the note."""
@@ -30,8 +36,8 @@ def _checked(response, status):
 
 
 @contextmanager
-def serving(member):
-    with member.spawn("ui", "--no-open") as process:
+def serving(member, *flags):
+    with member.spawn("ui", "--no-open", *flags) as process:
         try:
             address = process.stdout.readline().decode().strip()
             assert address, process.stderr.read()
@@ -57,5 +63,17 @@ def browsing(served, **options):
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.goto(served.address)
+        page.get_by_role("heading", name="Home").wait_for()
         yield page
     assert not faults, faults
+
+
+def serious_faults(page):
+    """What axe-core finds wrong with the page's accessibility, and rates as serious or critical."""
+    script = ROOT / ".tools/axe/node_modules/axe-core/axe.min.js"
+    if not script.exists():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("axe-core is not installed: run scripts/install-agents")
+    page.evaluate(script.read_text())
+    found = page.evaluate("axe.run({preload: false, resultTypes: ['violations']})")["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [f"{each['id']}: {each['nodes'][0]['html'][:200]}" for each in serious]

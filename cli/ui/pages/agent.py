@@ -20,6 +20,7 @@ def start(visit: Visit, template: str = "agent/start.html") -> Response:
         enabled=view.settings["memory.enabled"],
         found=found,
         size=len(found.text.encode(errors="replace")),
+        list_lines=view.settings["memory.list_lines"],
         budget=quoting.MOST_BYTES,
         page=paged.of(visit, [each for each in session_start.reasons(found) if each["shown"] in shown]),
     )

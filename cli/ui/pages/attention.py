@@ -1,14 +1,21 @@
 """Needs attention: the inbox, memories that a person should look at, and observations that contradict each other."""
 
+from functools import partial
+
 from starlette.responses import Response
 
-from cli.ui import paged, waiting_list
+from cli.ui import caches, drawn, memory_rows, paged, waiting_list
 from cli.ui.pages import memories
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import OxError
+from core.workspace.workspace import Workspace
+from flows.corrections import replacing
 from recall import trace
-from teamctx.memories import attention, render
+from teamctx import named
+from teamctx.distill.selection import Dispute, Fact
+from teamctx.memories import attention
+from teamctx.memories.editor import Editor
 
 # By their name in an address: the label, and what the list means.
 _TABS = {
@@ -33,6 +40,9 @@ _TABS = {
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
+    not_yet = visit.get("tab") == "disputed" and caches.waiting_page(visit, caches.OBSERVATIONS)
+    if not_yet:
+        return not_yet
     waiting = waiting_list.gather(visit)
     found = attention.survey(visit.here)
     counts = {name: len(findings) for name, findings in found.items()} | {"inbox": len(waiting.items)}
@@ -47,21 +57,40 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         tab=tab,
         counts=counts,
         inbox=waiting_list.groups(visit, waiting, 10),
+        version_of=_version,
         gaps=waiting.gaps,
         page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
-        memories=[(render.summary(each), why) for each, why in attention.described(visit.here, page.rows)],
+        memories=[(memory_rows.row(each), why) for each, why in attention.described(visit.here, page.rows)],
         actions=memories.ACTION_LABELS,
     )
 
 
+def _version(sides: Dispute) -> str:
+    return drawn.version([side.ids for side in sides])
+
+
+def _restore(here: Workspace, facts: list[Fact]) -> str:
+    for fact in facts:
+        replacing.restore(Editor(here), named.find(here, fact.id))
+    return f"Restored {wording.count(len(facts), 'observation')}, so the dispute is open again."
+
+
 def settle(visit: Visit) -> Response:
+    here = visit.here
     both = visit.get("both")
+    chosen = both or visit.get("right")
     try:
-        wrong = trace.settle(visit.here, both or visit.get("right"), both=bool(both), reason=visit.get("reason"))
+        for sides in trace.disputes(here):
+            if any(chosen in side.ids for side in sides):
+                drawn.require(visit, "dispute", _version(sides), "That dispute")
+        wrong = trace.settle(here, chosen, both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))
-    outcome = "All sides stand" if both else f"Retracted {wording.count(len(wrong), 'observation')}"
-    return visit.wrote(visit.url("attention", tab="disputed"), Note(f"Settled. {outcome}."))
+    note = Note("Settled. All sides stand.")
+    if wrong:
+        said = f"Retracted {wording.count(len(wrong), 'observation')}: “{wording.shortened(wrong[0].text, 80)}”"
+        note = Note(f"Settled. {said}.", undo=partial(_restore, here, wrong))
+    return visit.wrote(visit.url("attention", tab="disputed"), note)
 
 
 ROUTES: Routes = (("GET", "attention", listing), ("POST", "attention", settle))

@@ -1,31 +1,36 @@
 """Browse: a search over everything, sessions, discussions, and summaries with their sources."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from starlette.responses import Response
 
-from cli.ui import paged
+from cli.ui import caches, excerpts, paged
 from cli.ui.request import Note, Routes, Visit
 from core.repo.snapshot import Snapshot
 from core.search import quoting
 from core.search.document import Document
+from core.search.index import Filters
 from core.search.meaning import use as meaning
 from core.search.ranking import Hit
 from core.workspace import cache
+from core.workspace.scope import CODE, View
 from flows.sync import large_files
 from flows.sync.runner import Mode
 from ledger.listing import Page, T
 from ledger.sessions import lookup as sessions
 from recall import query, trace
 from recall.record_types import KINDS
+from teamctx import observations
 from teamctx.discussions import cues, lookup, read
+from teamctx.discussions import search as transcripts
 from teamctx.distill import block, summaries
+from teamctx.memories.listing import may_be_path
+from teamctx.memories.model import CATEGORIES
 
 _RESULTS, _EXCERPT, _TURNS = 20, 300, 200
-_MARKUP = re.compile(r"(?<!\S)#{1,6} |\*\*")
+_DEPTHS = (25, 150, query.MOST_RESULTS)
 
 
 @dataclass(frozen=True)
@@ -35,14 +40,19 @@ class Result:
     excerpt: str
 
 
-def _address(visit: Visit, found: Document) -> str:
+def _address(visit: Visit, hit: Hit) -> str:
+    found = hit.document
+    if hit.repo.kind == CODE:
+        return visit.url("browse", "file", path=found.path)
     folders = found.path.split("/")
     match found.kind:
         case "memory":
             return visit.url("memories", found.id)
         case "observation":
             return visit.url("browse", "sources", id=found.id)
-        case "guide" | "summary":
+        case "document" if folders[0] == "data":
+            return visit.url("browse", "document", id=found.id)
+        case "guide" | "summary" | "rule" | "decision" | "document":
             return visit.url("browse", "summary", path=found.path)
         case "plan" | "feedback":
             return visit.url("browse", "plans", folders[2])
@@ -52,26 +62,51 @@ def _address(visit: Visit, found: Document) -> str:
 
 
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
-    return [Result(hit.document, _address(visit, hit.document), _excerpt(hit)) for hit in hits]
+    return [Result(hit.document, _address(visit, hit), _excerpt(hit)) for hit in hits]
 
 
 def _excerpt(hit: Hit) -> str:
-    bare = _MARKUP.sub("", quoting.excerpt(hit, _EXCERPT))
+    bare = excerpts.line(quoting.excerpt(hit, _EXCERPT))
     if hit.document.kind in ("guide", "summary"):  # distilling wrote each "<" as an entity
         bare = bare.replace("&lt;", "<")
-    return bare.removeprefix(_MARKUP.sub("", hit.document.heading)).lstrip(": \n")
+    return bare.removeprefix(excerpts.line(hit.document.heading)).lstrip(": ")
+
+
+def _ranked(view: View, text: str, wanted: Filters, needed: int) -> tuple[list[Hit], bool]:
+    """At least `needed` hits, and whether those are all.
+
+    A deeper search ranks anew, so it only adds to the shallower ones. Then no page repeats a row, or skips one.
+    """
+    found: dict[tuple[str, str], Hit] = {}
+    about_file = Filters(kinds=wanted.kinds, files=[text], superseded=wanted.superseded)
+    hits = query.find(view, "", about_file, _DEPTHS[0], counted=False) if may_be_path(text) else []
+    for depth in _DEPTHS:
+        by_words = query.find(view, text, wanted, depth, counted=False)
+        for hit in (*hits, *by_words):
+            found.setdefault((hit.repo.kind, hit.document.id), hit)
+        is_all = len(by_words) < depth
+        if is_all or len(found) >= needed:
+            break
+    return list(found.values()), is_all
 
 
 def search(visit: Visit) -> Response:
     view = cache.of_workspace(visit.here)
     text = visit.get("q").strip()
     wanted = query.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    limit = min(paged.asked(visit) * _RESULTS + 1, query.MOST_RESULTS)
-    hits = query.find(view, text, wanted, limit, counted=False) if text else []
+    hits, is_all = _ranked(view, text, wanted, paged.asked(visit) * _RESULTS + 1) if text else ([], True)
     page = paged.of(visit, hits, _RESULTS)
     obstacle = meaning.obstacle(view) if text else ""
     note = Note(obstacle, "warn") if obstacle else None
-    return visit.page("browse/search.html", note, kinds=KINDS, page=page, results=results(visit, page.rows))
+    return visit.page(
+        "browse/search.html",
+        note,
+        kinds=KINDS,
+        page=page,
+        is_all=is_all,
+        category=text.lower() if text.lower() in CATEGORIES else "",
+        results=results(visit, page.rows),
+    )
 
 
 def page_of(visit: Visit, listed: Callable[[int, int], Page[T]]) -> paged.Paged[T]:
@@ -94,6 +129,9 @@ def session(visit: Visit) -> Response:
 
 
 def discussion_list(visit: Visit) -> Response:
+    if visit.get("q").strip():
+        answer = transcripts.search(visit.here, visit.get("q"), limit=transcripts.MOST_RESULTS)
+        return visit.page("browse/transcripts.html", answer=answer)
     snapshot = Snapshot.of(visit.here.checkout("team"))
     page = paged.of(visit, lookup.summaries(visit.here, snapshot.commit))
     rows = lookup.load(snapshot, (each.folder for each in page.rows))
@@ -131,7 +169,12 @@ def sources(visit: Visit) -> Response:
     page = paged.of(visit, facts)
     named = sessions.by_name(visit.here, [name for fact in page.rows for name in (fact.session, fact.source)])
     missing = len(set(ids)) - len(facts)
-    return visit.page("browse/sources.html", line=line, page=page, missing=missing, retracted=retracted, sessions=named)
+    team = Snapshot.of(visit.here.checkout("team"))
+    paths = {fact.path for fact in page.rows}
+    whole = {each.id: each for path in paths for each in observations.parse(path, team.read(path) or b"")[0]}
+    return visit.page(
+        "browse/sources.html", line=line, page=page, missing=missing, retracted=retracted, sessions=named, whole=whole
+    )
 
 
 ROUTES: Routes = (
@@ -142,5 +185,5 @@ ROUTES: Routes = (
     ("GET", "browse/discussions/{name}", discussion),
     ("GET", "browse/summaries", summary_list),
     ("GET", "browse/summary", summary),
-    ("GET", "browse/sources", sources),
+    ("GET", "browse/sources", caches.needing(caches.OBSERVATIONS, sources)),
 )

@@ -8,12 +8,13 @@ from itertools import accumulate
 
 from starlette.responses import Response
 
-from cli.ui import waiting_list
+from cli.ui import caches, sync_state, waiting_list
 from cli.ui.request import Note, Routes, Visit
 from core import clock
 from core.search import records
 from core.search.searcher import Searcher
 from core.workspace import cache
+from core.workspace.workspace import Workspace
 from flows.lead import digest, members
 from flows.sync import runner
 from recall.record_types import SOURCES
@@ -52,20 +53,43 @@ def _chart(searcher: Searcher) -> tuple[list[Bar], int]:
     return bars, most
 
 
+def _activity(here: Workspace) -> tuple[list[Bar], int]:
+    with Searcher(cache.of_workspace(here), SOURCES) as searcher:
+        return _chart(searcher)
+
+
+@dataclass(frozen=True)
+class _Week:
+    newest: list[digest.Entry]
+    counts: Counter[str]  # by section
+    markdown: str
+
+
+def _week(here: Workspace) -> _Week:
+    def work_out() -> _Week:
+        since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
+        learnt = digest.gather(here, since)
+        return _Week(
+            heapq.nlargest(_NEWEST, learnt, lambda each: each.time),
+            Counter(digest.SECTIONS[each.section] for each in learnt),
+            digest.markdown(learnt, since, _MOST_IN_A_SECTION),
+        )
+
+    return caches.remembered(here, "week", work_out)
+
+
 def home(visit: Visit) -> Response:
     here = visit.here
-    with Searcher(cache.of_workspace(here), SOURCES) as searcher:
-        bars, most = _chart(searcher)
+    bars, most = caches.remembered(here, "activity", lambda: _activity(here))
     waiting = waiting_list.gather(visit)
-    since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
-    learnt = digest.gather(here, since)
+    learnt = _week(here)
     return visit.page(
         "home.html",
         inbox=waiting_list.groups(visit, waiting, _FEW),
         gaps=waiting.gaps,
-        states=waiting.states,
-        learnt=[(each, _address(visit, each)) for each in heapq.nlargest(_NEWEST, learnt, lambda each: each.time)],
-        learnt_counts=Counter(digest.SECTIONS[each.section] for each in learnt),
+        states=[(each, sync_state.badge(each), sync_state.next_try(each.sync)) for each in waiting.states],
+        learnt=[(each, _address(visit, each)) for each in learnt.newest],
+        learnt_counts=learnt.counts,
         team=members.of(here).members,
         bars=bars,
         most=most,
@@ -74,13 +98,14 @@ def home(visit: Visit) -> Response:
 
 
 def week(visit: Visit) -> Response:
-    since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
-    return visit.page("digest.html", text=digest.markdown(digest.gather(visit.here, since), since, _MOST_IN_A_SECTION))
+    return visit.page("digest.html", text=_week(visit.here).markdown)
 
 
 def _address(visit: Visit, entry: digest.Entry) -> str:
     if entry.kind == "observation":
         return visit.url("browse", "sources", id=entry.id)
+    if entry.kind == "document":
+        return visit.url("browse", "document", id=entry.id)
     section = {"memory": ("memories",), "conflict": ("conflicts",), "plan": ("browse", "plans")}.get(entry.kind)
     return visit.url(*section, entry.id) if section else ""
 

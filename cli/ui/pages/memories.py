@@ -4,12 +4,13 @@ from collections.abc import Callable
 
 from starlette.responses import Response
 
-from cli.ui import link_picture, paged
+from cli.ui import caches, drawn, excerpts, link_picture, memory_rows, paged
 from cli.ui.request import Note, Routes, Visit
 from core import wording
 from core.errors import BadInput
 from core.search import usage
-from teamctx.memories import freshness, listing, lookup, render, undo
+from flows.imports import batches
+from teamctx.memories import freshness, listing, lookup, rows, undo
 from teamctx.memories import links as graph
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
@@ -27,22 +28,36 @@ def _moving(scope: str) -> _Act:
     return lambda writer, stored, _: writer.change(stored, "move", scope=scope, project=writer.here.key)
 
 
+def _reason(stored: Stored, visit: Visit) -> str:
+    """The bar above a list does not show a memory's reason, so it does not wipe it."""
+    return visit.get("detail") or stored.memory.now.reason
+
+
+def _retire(writer: Editor, stored: Stored, visit: Visit) -> Stored:
+    return writer.retire(stored, _reason(stored, visit))
+
+
 def _stale(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    typed = visit.get("successor").strip()
-    successor = lookup.find(writer.here, typed) if typed else None
-    return writer.mark_stale(stored, visit.get("detail"), successor)
+    now = stored.memory.now
+    if now.state == "retired":
+        raise BadInput("It is retired, so restore it first.")
+    typed = visit.get("successor", now.successor).strip()
+    if typed == now.successor:
+        return writer.change(stored, "stale", state="stale", reason=_reason(stored, visit))
+    return writer.mark_stale(stored, _reason(stored, visit), lookup.find(writer.here, typed) if typed else None)
 
 
 def _tagging(add: bool) -> _Act:
     def act(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-        tag = visit.get("detail").strip().lstrip("#")
-        if not tag:
+        names = (each.strip().lstrip("#") for each in visit.get("detail").split(","))
+        typed = {name.casefold(): name for name in names if name}
+        if not typed:
             raise BadInput("Type the tag beside the action.")
         tags = stored.memory.now.tags
-        others = tuple(each for each in tags if each.casefold() != tag.casefold())
         if not add:
-            return writer.change(stored, tags=others)
-        return writer.change(stored, tags=(*tags, tag) if others == tags else tags)
+            return writer.change(stored, tags=tuple(each for each in tags if each.casefold() not in typed))
+        present = {each.casefold() for each in tags}
+        return writer.change(stored, tags=(*tags, *(name for key, name in typed.items() if key not in present)))
 
     return act
 
@@ -56,7 +71,7 @@ _ACTIONS: dict[str, tuple[str, str, _Act]] = {
     "off": ("Switch off", "Switched off {}.", _setting("edit", enabled=False)),
     "on": ("Switch on", "Switched on {}.", _setting("edit", enabled=True)),
     "stale": ("Mark stale", "Marked {} stale.", _stale),
-    "retire": ("Retire", "Retired {}.", lambda writer, stored, visit: writer.retire(stored, visit.get("detail"))),
+    "retire": ("Retire", "Retired {}.", _retire),
     "restore": ("Restore", "Restored {}.", lambda writer, stored, _: writer.restore(stored)),
     "project": ("Move to this project", "Moved {} to this project.", _moving("project")),
     "team": ("Move to the whole team", "Moved {} to the team.", _moving("team")),
@@ -64,6 +79,12 @@ _ACTIONS: dict[str, tuple[str, str, _Act]] = {
     "delete": ("Delete", "Deleted {}. Git history keeps the text.", lambda writer, stored, _: writer.delete(stored)),
 }
 ACTION_LABELS = {name: label for name, (label, _, _) in _ACTIONS.items()}
+
+
+def titles(headings: list[str]) -> str:
+    """Names what was acted on, for a message."""
+    quoted = wording.some([f"“{wording.shortened(excerpts.title(each), 60)}”" for each in headings])
+    return quoted if len(headings) == 1 else f"{len(headings):,} memories: {quoted}"
 
 
 def changed(visit: Visit, address: str, said: str, changes: list[undo.Change], tone: str = "good") -> Response:
@@ -75,20 +96,32 @@ def changed(visit: Visit, address: str, said: str, changes: list[undo.Change], t
 
 
 def listed(visit: Visit) -> Response:
+    here = visit.here
     state = visit.get("state") or "active"
+    batch = (
+        next((each for each in batches.listed(here) if each["id"] == visit.get("import")), None)
+        if visit.get("import")
+        else None
+    )
     wanted = listing.Wanted(
         words=visit.get("q"),
         project=visit.get("within"),
         state="" if state == "any" else state,
         pinned=bool(visit.get("pinned")),
+        among=tuple(batch["memories"]) if batch else (),
         **{name: visit.get(name).strip() for name in ("scope", "category", "tag", "sort")},
     )
-    found = listing.page(visit.here, wanted, paged.asked(visit))
-    freshness.mark_doubts(Editor(visit.here).code, found.documents)
+    found = listing.page(here, wanted, paged.asked(visit))
+    freshness.mark_doubts(Editor(here).code, found.documents)
+    total = (found.number - 1) * listing.SIZE + len(found.documents)
+    if found.more:
+        total = caches.remembered(here, wanted, lambda: listing.count(here, wanted))
     return visit.page(
         "memories/list.html",
         found=found,
-        rows=[render.summary(each) for each in found.documents],
+        total=total,
+        batch=batch,
+        rows=[memory_rows.row(each, wanted.words) for each in found.documents],
         used=usage.of([each.id for each in found.documents]),
         narrowed=wanted != listing.Wanted(state="active", sort=wanted.sort),
         categories=CATEGORIES,
@@ -100,25 +133,33 @@ def bulk(visit: Visit) -> Response:
     back = visit.back(visit.url("memories"))
     names = visit.all("ids")
     action = visit.get("action")
+    if visit.get("row"):  # a row's own button, which leaves the ticked ones alone
+        action, _, name = visit.get("row").partition(" ")
+        names = [name]
     writer = Editor(visit.here)
     if action not in _ACTIONS or not 0 < len(names) <= MOST_AT_ONCE:
         return visit.then(back, Note(f"Select from 1 to {MOST_AT_ONCE} memories, and choose an action.", "warn"))
     _, said, act = _ACTIONS[action]
 
     def one(stored: Stored) -> Stored:
+        drawn.require(visit, stored.memory.id, memory_rows.version(rows.document(stored.memory)))
         if stored.memory.now.state in GONE and action != "restore":
             raise BadInput("It is deleted, so restore it first.")
         return act(writer, stored, visit)
 
     changes, refusals = undo.each_of(writer, names, one)
-    said = said.format(wording.count(len(changes), "memory", "memories")) if changes else "Nothing changed."
-    return changed(visit, back, f"{said} {wording.some(refusals)}".strip(), changes, "warn" if refusals else "good")
+    if not changes:
+        return visit.then(back, Note(" ".join(["Nothing changed.", *refusals[:3]]), "bad" if refusals else "good"))
+    sentences = [said.format(titles([each.heading for each in changes])), wording.some(refusals)]
+    return changed(visit, back, " ".join(sentences).strip(), changes, "warn" if refusals else "good")
 
 
 def links(visit: Visit) -> Response:
-    every = graph.read(visit.here)
+    here = visit.here
+    every = caches.remembered(here, "links", lambda: graph.read(here))
     centre = every.nodes.get(visit.get("around"))
-    page = paged.of(visit, [(centre.id, 0)] if centre else every.groups(), _GROUPS)
+    groups = [(centre.id, 0)] if centre else caches.remembered(here, "groups of links", every.groups)
+    page = paged.of(visit, groups, _GROUPS)
     return visit.page(
         "memories/graph.html",
         graph=every,

@@ -5,8 +5,8 @@ from typing import Any
 
 from starlette.responses import Response
 
-from cli.ui import memory_text, paged
-from cli.ui.pages.memories import changed
+from cli.ui import memory_rows, memory_text, paged
+from cli.ui.pages.memories import changed, titles
 from cli.ui.request import Note, Routes, Visit
 from core.errors import BadInput
 from core.search import usage
@@ -28,7 +28,7 @@ def _readable(memory: Memory) -> Memory:
 
 
 def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Response:
-    row = render.summary(rows.document(memory))
+    row = memory_rows.row(rows.document(memory))
     heads = undo.heads(memory)
     return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
 
@@ -36,6 +36,8 @@ def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Respons
 def show(visit: Visit) -> Response:
     memory = _readable(named(visit).memory)
     clashing: dict[str, Any] = dict.fromkeys(memory.forks.keys() & PROSE, "")  # shown side by side instead
+    if memory.now.text.strip() == memory.now.heading and not memory.now.links:
+        clashing["text"] = ""  # the heading says it all
     successor = lookup.by_id(visit.here, memory.now.successor) if memory.now.successor.strip("/") else None
     return _page(
         visit,
@@ -74,6 +76,8 @@ def history(visit: Visit) -> Response:
         "history",
         _readable(memory),
         page=page,
+        versions=by_number,
+        merged=len(memory.heads) > 1 and not memory.forks and memory_text.difference(None, memory.now),
         compared=old and new and memory_text.difference(old.fields, new.fields),
     )
 
@@ -81,7 +85,7 @@ def history(visit: Visit) -> Response:
 def _as_shown(visit: Visit) -> Stored:
     stored = named(visit)
     if sorted(visit.all("heads")) != undo.heads(stored.memory):
-        raise BadInput("That memory has changed since the page was shown.", "Nothing was changed. Reload the page.")
+        raise BadInput("That memory has changed since the page was shown.", "Nothing was changed. Look at it again.")
     return stored
 
 
@@ -93,17 +97,18 @@ def revert(visit: Visit) -> Response:
         raise BadInput("That memory has no such version.", "Choose one from its history.")
     after = Editor(visit.here).revert(stored, version)
     changes = [] if after is stored or stored.memory.forks else [undo.Change(stored, after)]
-    said = "It says that already." if after is stored else "Reverted."
+    said = "It says that already." if after is stored else f"Reverted {titles([after.memory.now.heading])}."
     return changed(visit, visit.url("memories", stored.memory.id), said, changes)
 
 
 def confirm(visit: Visit) -> Response:
     stored = _as_shown(visit)
     if visit.get("cited") != cited(visit, stored.memory):
-        raise BadInput("Its code has changed again since the page was shown.", "Nothing was changed. Reload the page.")
+        raise BadInput("Its code has changed again since the page was shown.", "Nothing was changed. Look at it again.")
     after = Editor(visit.here).confirm(stored)
     changes = [] if after is stored else [undo.Change(stored, after)]
-    return changed(visit, visit.url("memories", stored.memory.id), "Confirmed as still true.", changes)
+    said = f"Confirmed as still true: {titles([after.memory.now.heading])}."
+    return changed(visit, visit.back(visit.url("memories", stored.memory.id)), said, changes)
 
 
 def keep(visit: Visit) -> Response:
@@ -113,7 +118,8 @@ def keep(visit: Visit) -> Response:
     if not kept:
         raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")
     Editor(visit.here).change(stored, **vars(kept))
-    return visit.wrote(visit.url("memories", stored.memory.id), Note("Settled. The other edit stays in the history."))
+    said = f"Settled on {titles([kept.heading])}. The other edit stays in the history, where you can revert to it."
+    return visit.wrote(visit.url("memories", stored.memory.id), Note(said))
 
 
 ROUTES: Routes = (

@@ -5,14 +5,14 @@ from typing import Any
 from starlette.responses import Response
 
 from cli.ui import memory_text
-from cli.ui.pages.memories import changed
+from cli.ui.pages.memories import changed, titles
 from cli.ui.pages.memory import named
 from cli.ui.request import Note, Routes, Visit, refusal
 from core.errors import BadInput, OxError
 from teamctx.memories import lookup, rules, undo
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import CATEGORIES, GONE, PROSE, Fields
+from teamctx.memories.model import CATEGORIES, GONE, PROSE, Fields, Memory
 
 _TEXTS = ("text", "title", "category", "scope", "rationale", "alternatives", "shown", "expires")
 _LISTS = {"tags": ", ", "paths": "\n", "citations": "\n"}
@@ -28,16 +28,24 @@ def _form_values(fields: Fields) -> dict[str, str]:
     )
 
 
+def _shown(memory: Memory) -> dict[str, str]:
+    """Rival texts stand one below the other."""
+    return _form_values(memory.now) | {name: memory.said(name, "\n\n") for name in PROSE}
+
+
 def _typed(visit: Visit) -> dict[str, str]:
     return {name: visit.get(name) for name in _form_values(Fields())}
 
 
-def _changes(visit: Visit, writer: Editor, before: Fields) -> dict[str, Any]:
+def _touched(visit: Visit, shown: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in _typed(visit).items() if value != shown[name]}
+
+
+def _changes(visit: Visit, writer: Editor, before: Fields, shown: dict[str, str]) -> dict[str, Any]:
     """Only what the person touched, so that a teammate's edit of another field does not clash."""
     typed = _typed(visit)
-    shown = _form_values(before)
     renew = visit.get("renew")
-    changes: dict[str, Any] = {name: value for name, value in typed.items() if value != shown[name]}
+    changes: dict[str, Any] = _touched(visit, shown)
     changes |= {"citations": typed["citations"]} if renew else {}
     for name in changes.keys() & _SWITCHES:
         changes[name] = bool(changes[name])
@@ -54,7 +62,9 @@ def _prose(visit: Visit, typed: dict[str, str]) -> object:
     return memory_text.prose(visit, Fields(**texts))
 
 
-def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxError | None = None) -> Response:
+def _form(
+    visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxError | None = None, since: str = ""
+) -> Response:
     memory = opened and opened.memory
     return visit.page(
         "memories/editor.html",
@@ -63,6 +73,7 @@ def _form(visit: Visit, opened: Stored | None, typed: dict[str, str], error: OxE
         heads=undo.heads(memory) if memory else [],
         sides=memory_text.sides(memory) if memory else [],
         typed=typed,
+        since=since,
         prose=_prose(visit, typed),
         categories=CATEGORIES,
     )
@@ -77,8 +88,7 @@ def edit(visit: Visit) -> Response:
     memory = stored.memory
     if memory.now.state in GONE:
         return visit.then(visit.url("memories", memory.id), Note("It is deleted, so restore it first.", "warn"))
-    both = {name: memory.said(name, "\n\n") for name in PROSE}
-    return _form(visit, stored, _form_values(memory.now) | both)
+    return _form(visit, stored, _shown(memory))
 
 
 def preview(visit: Visit) -> Response:
@@ -90,12 +100,20 @@ def create(visit: Visit) -> Response:
         return _form(visit, None, _typed(visit))
     writer = Editor(visit.here)
     try:
-        stored, repeat = writer.remember(Fields(**_changes(visit, writer, Fields())))
+        stored, repeat = writer.remember(Fields(**_changes(visit, writer, Fields(), _form_values(Fields()))))
     except OxError as error:
         return _form(visit, None, _typed(visit), error)
-    said = " ".join(filter(None, ("Remembered.", repeat)))
+    said = " ".join(filter(None, (f"Remembered {titles([stored.memory.now.heading])}.", repeat)))
     address = visit.url("memories", stored.memory.id)
     return changed(visit, address, said, [undo.Change(None, stored)], "warn" if repeat else "good")
+
+
+def _shown_again(visit: Visit, opened: Memory, stored: Stored) -> Response:
+    """A move cannot stand beside another edit, so the person sees that first."""
+    error = BadInput("It has changed since you opened it, so nothing was saved.", "Check it, and save again.")
+    current = stored.memory
+    typed = _shown(current) | _touched(visit, _shown(opened))
+    return _form(visit, stored, typed, error, memory_text.difference(opened.now, current.now))
 
 
 def save(visit: Visit) -> Response:
@@ -108,19 +126,27 @@ def save(visit: Visit) -> Response:
         return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, moved)
     if visit.get("preview"):
         return _form(visit, opened, typed)
+    has_changed = opened.memory.heads != stored.memory.heads
+    is_moving = len({typed["scope"], opened.memory.now.scope, stored.memory.now.scope}) > 1
+    if has_changed and is_moving:
+        return _shown_again(visit, opened.memory, stored)
     try:
-        settling = {name: typed[name] for name in PROSE} if opened.memory.forks else {}
-        after = writer.change(opened, **_changes(visit, writer, opened.memory.now) | settling)
+        changes = _changes(visit, writer, opened.memory.now, _shown(opened.memory))
+        # To change only a setting is not to choose between rival texts.
+        is_settling = bool(opened.memory.forks) and (not changes or not changes.keys().isdisjoint(PROSE))
+        after = writer.change(opened, **changes | ({name: typed[name] for name in PROSE} if is_settling else {}))
     except OxError as error:
         return _form(visit, opened, typed, error)
     address = visit.url("memories", stored.memory.id)
     if after is opened:
         return visit.then(address, Note("Nothing had changed."))
+    saved = f"Saved {titles([after.memory.now.heading])}."
     if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
-        return visit.wrote(address, Note("Saved, but it had changed meanwhile. Both edits are kept below.", "warn"))
-    was_merged = opened.memory.heads != stored.memory.heads
-    message = "Saved. It had changed meanwhile, and both edits are in it." if was_merged else "Saved."
-    return changed(visit, address, message, [] if settling else [undo.Change(opened, after)])
+        why = "It had changed meanwhile." if has_changed else "It is still edited two ways."
+        return visit.wrote(address, Note(f"{saved} {why} Both edits are kept below.", "warn"))
+    if has_changed:
+        saved += " It had changed meanwhile, and both edits are in it."
+    return changed(visit, address, saved, [] if is_settling else [undo.Change(opened, after)])
 
 
 ROUTES: Routes = (

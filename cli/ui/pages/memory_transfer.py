@@ -4,25 +4,45 @@ import io
 import secrets
 import tarfile
 import time
-from typing import Any
+from dataclasses import dataclass
 
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse, Response
 
 from cli.ui import paged
+from cli.ui.recent import Recent
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, OxError
+from core.workspace.workspace import Workspace
+from flows.imports import batches, formats, importer, source
 from flows.imports import export as exporter
-from flows.imports import formats, importer, source
 from flows.imports.reading import Reading
 
-_KEPT_UPLOADS = 3
-_UPLOADS: dict[str, tuple[str, str, Reading]] = {}  # the file's name, its format and what it holds
+_LISTED_IMPORTS = 10
+
+
+@dataclass
+class _Upload:
+    """The choices stay with it, so that no step of the import can lose them."""
+
+    name: str
+    format: str
+    reading: Reading
+    source: str  # the source's project
+    scope: str = "project"
+
+
+_UPLOADS = Recent[_Upload](3)
 
 
 def _page(visit: Visit, error: OxError | None = None) -> Response:
-    return visit.page("memories/transfer.html", refusal(error) if error else None, formats=list(formats.FORMATS))
+    return visit.page(
+        "memories/transfer.html",
+        refusal(error) if error else None,
+        formats=list(formats.FORMATS),
+        imports=batches.listed(visit.here)[::-1][:_LISTED_IMPORTS],
+    )
 
 
 def upload(visit: Visit) -> Response:
@@ -32,35 +52,36 @@ def upload(visit: Visit) -> Response:
             raise BadInput("No file was chosen.", "Choose one to import.")
         opened = source.of_bytes(file.filename, file.file.read())
         form = visit.get("format") or formats.recognise(opened)
-        name = secrets.token_hex(8)
-        _UPLOADS[name] = opened.name, form, formats.read(opened, form)
+        reading = formats.read(opened, form)
     except OxError as error:
         return _page(visit, error)
-    for old in list(_UPLOADS)[:-_KEPT_UPLOADS]:
-        _UPLOADS.pop(old, None)
+    name = secrets.token_hex(8)
+    _UPLOADS.add(name, _Upload(opened.name, form, reading, "".join(reading.projects[:1])))
     return visit.then(visit.url("memories", "import", name), Note("Nothing is imported until you confirm.", "warn"))
 
 
-def _uploaded(visit: Visit) -> tuple[str, str, Reading]:
-    if found := _UPLOADS.get(visit.get("upload")):
-        return found
-    raise BadInput("That upload is no longer here.", "Upload the file again.")
+def _uploaded(visit: Visit) -> _Upload:
+    """With the choices that this request makes."""
+    found = _UPLOADS.get(visit.get("upload"))
+    if found is None:
+        raise BadInput("That upload is no longer here.", "Upload the file again.")
+    found.source = visit.get("source") or found.source
+    found.scope = visit.get("scope") or found.scope
+    return found
 
 
 def preview(visit: Visit) -> Response:
-    name, form, reading = _uploaded(visit)
-    chosen = visit.get("source") or "".join(reading.projects[:1])
-    scope = visit.get("scope", "project")
-    report = importer.report(importer.plan(visit.here, reading, chosen, scope))
+    file = _uploaded(visit)
+    report = importer.report(importer.plan(visit.here, file.reading, file.source, file.scope))
     lists = {key: paged.of(visit, report[key]) for key in ("memories", "skipped", "not_carried")}
     page = max(lists.values(), key=lambda each: each.total)
     return visit.page(
         "memories/import.html",
-        name=name,
-        form=form,
-        projects=reading.projects,
-        chosen=chosen,
-        scope=scope,
+        name=file.name,
+        form=file.format,
+        projects=file.reading.projects,
+        chosen=file.source,
+        scope=file.scope,
         report=report,
         lists={key: each.rows if each.number == page.number else [] for key, each in lists.items()},
         page=page,
@@ -68,17 +89,31 @@ def preview(visit: Visit) -> Response:
 
 
 def confirm(visit: Visit) -> Response:
-    if visit.get("preview"):
-        choices: dict[str, Any] = {name: visit.get(name) for name in ("source", "scope")}
-        return RedirectResponse(visit.url("memories", "import", visit.get("upload"), **choices), 303)
-    name, _, reading = _uploaded(visit)
-    planned = importer.plan(visit.here, reading, visit.get("source"), visit.get("scope", "project"))
-    importer.apply(visit.here, planned, source_name=name)
-    _UPLOADS.pop(visit.get("upload"), None)
+    here = visit.here
+    file = _uploaded(visit)
+    if visit.get("preview"):  # its value is the page to show
+        return RedirectResponse(visit.url("memories", "import", visit.get("upload"), page=visit.number("preview")), 303)
+    planned = importer.plan(here, file.reading, file.source, file.scope)
+    importer.apply(here, planned, source_name=file.name)
+    _UPLOADS.drop(visit.get("upload"))
     report = importer.report(planned)
-    said = f"Imported {wording.count(report['imported'], 'memory', 'memories')}"
-    said += f" and updated {report['updated']:,}." if report["updated"] else "."
-    return visit.wrote(visit.url("memories"), Note(said))
+    batch = report["import"]
+    said = f"Imported {wording.count(report['imported'], 'memory', 'memories')} from {file.name}"
+    said += f", {report['personal']:,} of them for you alone" if report["personal"] else ""
+    said += f", and updated {report['updated']:,}." if report["updated"] else "."
+    note = Note(said, undo=(lambda: _undo(here, batch)) if batch else None)
+    return visit.wrote(visit.url("memories", **{"import": batch}), note)
+
+
+def _undo(here: Workspace, batch: str) -> str:
+    outcome = batches.undo_import(here, batch)
+    said = f"Undid the import for {wording.count(len(outcome['undone']), 'memory', 'memories')}."
+    kept = [f"“{each['title']}”" for each in outcome["kept"]]
+    return f"{said} Kept what has changed since: {wording.some(kept)}." if kept else said
+
+
+def undo_import(visit: Visit) -> Response:
+    return visit.wrote(visit.url("memories", "transfer"), Note(_undo(visit.here, visit.get("import"))))
 
 
 def _archive(notes: dict[str, bytes]) -> bytes:
@@ -113,6 +148,7 @@ def export(visit: Visit) -> Response:
 ROUTES: Routes = (
     ("GET", "memories/transfer", _page),
     ("POST", "memories/import", upload),
+    ("POST", "memories/undo-import", undo_import),
     ("GET", "memories/import/{upload}", preview),
     ("POST", "memories/import/{upload}", confirm),
     ("GET", "memories/export", export),

@@ -5,14 +5,14 @@ from functools import partial
 
 from starlette.responses import Response
 
-from cli.ui import paged
+from cli.ui import drawn, hunks, paged
 from cli.ui.pages.browse import page_of
 from cli.ui.request import Note, Page, Routes, Visit, refusal
-from core import json_values
+from core import json_values, wording
 from core.errors import BadInput, OxError
 from core.search import marks
 from ledger.plans import edit, feedback, lookup, render, review
-from ledger.plans.plan import STATUSES
+from ledger.plans.plan import STATUSES, TEXT, Plan
 
 _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",), "superseded": ("superseded_by",)}
 
@@ -24,12 +24,29 @@ def listing(visit: Visit) -> Response:
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 
+def _version(plan: Plan) -> str:
+    return drawn.version(plan.text, plan.standing, review.fold(plan).open)
+
+
+def _threads(plan: Plan) -> dict[str, list[review.Item]]:
+    """By anchor, the open ones first. An answer is to an anchor, and so to all the remarks on it."""
+    threads: dict[str, list[review.Item]] = {}
+    for item in sorted(review.fold(plan).items, key=lambda each: not each.is_open):
+        threads.setdefault(item.mark["anchor"], []).append(item)
+    return threads
+
+
 def show(visit: Visit, note: Note | None = None) -> Response:
     plan = lookup.find(visit.here, visit.get("name"))
+    earlier = lookup.earlier_text(visit.here, plan)
     return visit.page(
         "browse/plan.html",
         note,
         plan=plan,
+        version=_version(plan),
+        threads=_threads(plan),
+        version_of=drawn.version,
+        revision=earlier is not None and hunks.change(earlier, plan.files.get(TEXT)),
         about=render.fields(visit.here, plan),
         review=review.fold(plan),
         conflicts=lookup.conflicts(visit.here, plan),
@@ -45,7 +62,9 @@ def _move(visit: Visit) -> tuple[edit.Outcome, str]:
     if status not in _DETAILS:
         raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
     details = {name: visit.get(name) for name in _DETAILS[status]}
-    return edit.move(visit.here, visit.get("name"), status, **details), f"The plan is {status}."
+    plan = lookup.find(visit.here, visit.get("name"))
+    drawn.require(visit, plan.name, _version(plan), "The plan")
+    return edit.move(visit.here, plan.name, status, **details), f"The plan is {status}: “{plan.topic}”."
 
 
 def _give(visit: Visit) -> tuple[edit.Outcome, str]:
@@ -60,8 +79,10 @@ def _give(visit: Visit) -> tuple[edit.Outcome, str]:
 
 
 def _resolve(visit: Visit) -> tuple[edit.Outcome, str]:
+    thread = _threads(lookup.find(visit.here, visit.get("name"))).get(visit.get("anchor"), [])
+    drawn.require(visit, visit.get("anchor"), drawn.version(thread), "That feedback")
     given = (visit.get(name) for name in ("name", "anchor", "state", "commit", "answer"))
-    return edit.resolve(visit.here, *given), "The feedback is resolved."
+    return edit.resolve(visit.here, *given), f"Resolved {wording.count(len(thread), 'remark')}."
 
 
 def _acting(act: Callable[[Visit], tuple[edit.Outcome, str]]) -> Page:

@@ -1,13 +1,13 @@
 """Settings, for all projects or for this one. Those that name a program are only shown."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 from starlette.responses import Response
 
 from cli.ui.request import Note, Routes, Visit, refusal
-from core import settings, settings_edit
-from core.errors import BadInput, OxError
+from cli.ui.setting_labels import GROUPS, LABELS
+from core import settings, settings_edit, wording
+from core.errors import BadInput, NeedsPerson, OxError
 from core.settings import Setting
 from core.workspace import team_settings
 
@@ -38,35 +38,82 @@ def _row(visit: Visit, setting: Setting, project: str | None) -> Row:
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
     strangers = settings.strangers()
-    rows = [_row(visit, each, _project(visit)) for each in settings.SETTINGS.values()]
+    rows = {name: _row(visit, each, _project(visit)) for name, each in settings.SETTINGS.items()}
+    groups = {heading: [rows[name] for name in names] for heading, names in GROUPS.items()}
     in_force = (_row(visit, each, visit.here.key) for each in settings.SETTINGS.values())
     return visit.page(
         "settings/list.html",
         note,
         scope="project" if _project(visit) else "",
-        groups=[list(group) for _, group in groupby(rows, lambda row: row.setting.name.partition(".")[0])],
+        groups=groups | {"Other": [row for name, row in rows.items() if name not in LABELS]},
+        labels=LABELS,
         own={each.setting.name: each.value for each in in_force if each.source == "project"},
-        refused=note and visit.get("name"),
+        typed=_typed(visit) if note else {},
         plain=_plain,
         path=settings.path(),
         strangers=strangers,
     )
 
 
-def change(visit: Visit) -> Response:
-    name, project = visit.get("name"), _project(visit)
-    try:
-        if settings.known(name).program:
-            raise BadInput(f"{name} names a program to run, so this page cannot change it.", "Use `ox config set`.")
-        if visit.get("reset"):
+def _typed(visit: Visit) -> dict[str, str | None]:
+    """The settings that the person changed, with None for one to reset. The first release's form sends just one."""
+    if visit.get("name"):
+        return {visit.get("name"): None if visit.get("reset") else visit.get("value")}
+    typed: dict[str, str | None] = {}
+    for name in settings.SETTINGS:
+        value = visit.get(f"value:{name}", "false")  # a box that is not ticked sends nothing
+        if value != visit.get(f"was:{name}", value):
+            typed[name] = value
+    return typed | dict.fromkeys(visit.all("unset"))
+
+
+def _check(visit: Visit, name: str, value: str | None) -> Row:
+    """Returns the setting as it stands."""
+    setting = settings.known(name)
+    if setting.program:
+        raise BadInput(f"{name} names a program to run, so this page cannot change it.", "Use `ox config set`.")
+    if value is not None:
+        settings_edit.parsed(setting, value)
+    row = _row(visit, setting, _project(visit))
+    if row.value not in (visit.get(f"was:{name}", row.value), value):
+        label = LABELS.get(name, name)
+        raise NeedsPerson(
+            f"“{label}” has been set to {row.value} since the page was shown.", "Save again to change it."
+        )
+    return row
+
+
+def _store(values: dict[str, str | None], project: str | None) -> None:
+    for name, value in values.items():
+        if value is None:
             settings_edit.unset(name, project)
-            done = f"Unset {name}"
         else:
-            done = f"Set {name} to {settings.spelled(settings_edit.assign(name, visit.get('value'), project))}"
+            settings_edit.assign(name, value, project)
+
+
+def change(visit: Visit) -> Response:
+    """Saves nothing unless all that was changed is valid."""
+    project = _project(visit)
+    typed = _typed(visit)
+    address = visit.url("settings", scope=project and "project")
+    if not typed:
+        return visit.then(address, Note("Nothing had changed."))
+    try:
+        rows = {name: _check(visit, name, value) for name, value in typed.items()}
+        _store(typed, project)
     except OxError as error:
         return listing(visit, refusal(error))
-    address = visit.url("settings", scope=project and "project")
-    return visit.then(address, Note(f"{done} for {project or 'all projects'}."))
+    own_source = "project" if project else "user"
+    before = {name: row.value if row.source == own_source else None for name, row in rows.items()}
+    after = {name: _row(visit, row.setting, project) for name, row in rows.items()}
+
+    def undo() -> str:
+        untouched = [name for name, row in after.items() if _row(visit, row.setting, project) == row]
+        _store({name: before[name] for name in untouched}, project)
+        return f"Undone for {wording.count(len(untouched), 'setting')}."
+
+    labels = wording.some([f"“{LABELS.get(name, name)}”" for name in typed])
+    return visit.then(address, Note(f"Saved {labels} for {project or 'all projects'}.", undo=undo))
 
 
 ROUTES: Routes = (("GET", "settings", listing), ("POST", "settings", change))

@@ -1,19 +1,23 @@
 """Suggestions from every project on this machine: edit, approve and reject, singly or all that a page showed."""
 
 import hashlib
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
-from cli.ui import paged, worddiff
+from cli.ui import excerpts, memory_text, paged
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
 from core.workspace import background
 from flows.suggestions import review
 from flows.suggestions.review import Waiting
-from flows.suggestions.suggestion import AGENT
-from teamctx.memories.model import CATEGORIES
+from flows.suggestions.suggestion import AGENT, Change
+from teamctx.memories import lookup, undo
+from teamctx.memories.editor import Editor
+from teamctx.memories.model import CATEGORIES, GONE
 
 _GONE = "That suggestion is no longer waiting."
 
@@ -24,7 +28,52 @@ def _token(one: Waiting) -> str:
 
 
 def _row(one: Waiting) -> dict[str, Any]:
-    return one.data() | {"token": _token(one), "here": one.here}
+    suggestion = one.suggestion
+    steps = [_step(each) for each in suggestion.changes]
+    shown = {"title": excerpts.title(suggestion.heading), "steps": steps, "is_draft": suggestion.source == AGENT}
+    return one.data() | shown | {"token": _token(one), "here": one.here}
+
+
+def _step(change: Change) -> dict[str, Any]:
+    """What approving does to one memory, in a verb and a text."""
+    before, after = change.before, change.after
+    if before is None:
+        verb, text = "Add", memory_text.difference(None, after)
+    elif after.state in (*GONE, "retired") and after.state != before.state:
+        verb, text = "Retire" if after.state == "retired" else "Delete", memory_text.difference(before, before)
+    else:
+        verb, text = (
+            "Keep" if after.text == before.text and after.state == before.state else "Change",
+            memory_text.difference(before, after),
+        )
+    return {"verb": verb, "text": text, "memory": change.memory if before else ""}
+
+
+def _approve(one: Waiting, edits: dict[str, Any] | None = None) -> Callable[[], str] | None:
+    """Returns what takes it back. An agent's draft is decided for the whole team, and for good."""
+    names = [each.memory for each in one.suggestion.changes]
+    before = [lookup.by_id(one.here, name) for name in names]
+    review.approve(one.here, one.suggestion.id, edits)
+    after = [lookup.by_id(one.here, name) for name in names]
+    changes = [undo.Change(old, new) for old, new in zip(before, after, strict=True) if new]
+    return None if one.suggestion.source == AGENT else partial(undo.undo, Editor(one.here), changes)
+
+
+def _reject(one: Waiting) -> Callable[[], str] | None:
+    review.reject(one.here, one.suggestion.id)
+    return None if one.suggestion.source == AGENT else partial(_reopen, one)
+
+
+def _reopen(one: Waiting) -> str:
+    review.reopen(one.here, one.suggestion.id)
+    return "What you rejected is waiting again."
+
+
+def _undoing(steps: list[Callable[[], str] | None]) -> Callable[[], str] | None:
+    """None unless all of it can be taken back."""
+    if not (steps and all(steps)):
+        return None
+    return lambda: " ".join(dict.fromkeys(step() for step in steps if step))
 
 
 def _waiting() -> dict[str, Waiting]:
@@ -46,30 +95,32 @@ def _send(approved: list[Waiting]) -> None:
 
 def listing(visit: Visit) -> Response:
     page = paged.of(visit, review.everywhere(), paged.CARDS)
-    return visit.page("suggestions/list.html", page=page, rows=[_row(each) for each in page.rows], diff=worddiff.inline)
+    return visit.page("suggestions/list.html", page=page, rows=[_row(each) for each in page.rows])
 
 
 def decide(visit: Visit) -> Response:
     approving = visit.get("do") == "approve"
     waiting = _waiting()
     done = []
+    undoing = []
     refused = []
     if not (approving or visit.get("do") == "reject"):
         raise BadInput("Say whether to approve or to reject.")
     for token in dict.fromkeys(visit.all("shown")):
         try:
             one = _require_as_shown(waiting.get(token.partition(" ")[0]), token)
-            (review.approve if approving else review.reject)(one.here, one.suggestion.id)
+            undoing.append(_approve(one) if approving else _reject(one))
             done.append(one)
         except OxError as error:
             refused.append(error.message)
     _send([each for each in done if approving or each.suggestion.source == AGENT])
     verb = "Approved" if approving else "Rejected"
-    outcome = f"{verb} {wording.count(len(done), 'suggestion')}."
+    headings = wording.some([f"“{wording.shortened(excerpts.title(each.suggestion.heading), 60)}”" for each in done])
+    outcome = f"{verb} {wording.count(len(done), 'suggestion')}: {headings}."
     reasons = list(dict.fromkeys(refused))[:3]
     if len(refused) > 1:
         reasons.append(f"In all, {len(refused)} were left.")
-    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good")
+    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good", _undoing(undoing))
     if refused and not done:
         note = Note(" ".join(reasons), "bad")
     return visit.then(visit.url("suggestions", page=visit.number("page", 0)), note)
@@ -82,7 +133,6 @@ def _form(visit: Visit, one: Waiting | None, values: dict[str, Any], error: OxEr
         row=one and _row(one),
         values=values,
         categories=CATEGORIES,
-        diff=worddiff.inline,
     )
 
 
@@ -98,16 +148,18 @@ def edited(visit: Visit) -> Response:
     edits["tags"] = [tag.strip() for tag in edits["tags"].split(",") if tag.strip()]
     try:
         one = _require_as_shown(found, visit.get("shown"))
-        if approving := visit.get("do") == "approve":
-            review.approve(one.here, one.suggestion.id, edits)
+        if visit.get("do") == "approve":
+            note = Note(
+                f"Approved, as edited: “{wording.shortened(edits['title'] or edits['text'], 60)}”.",
+                undo=_approve(one, edits),
+            )
             _send([one])
         else:
             review.edit(one.here, one.suggestion.id, edits)
+            note = Note("Saved. It is still waiting.")
     except OxError as error:
         return _form(visit, found, edits, error)
-    return visit.then(
-        visit.url("suggestions"), Note("Approved, as edited." if approving else "Saved. It is still waiting.")
-    )
+    return visit.then(visit.url("suggestions"), note)
 
 
 ROUTES: Routes = (

@@ -19,18 +19,18 @@ if (all) {
 const preview = document.querySelector("[data-preview]");
 if (preview) {
   const form = preview.closest("form");
-  let waiting, latest, unsaved;
+  let waiting, latest;
   const refresh = async () => {
     const body = (latest = new URLSearchParams(new FormData(form)));
+    body.delete("once");
     const answer = await fetch(preview.dataset.preview, { method: "POST", body }).catch(() => null);
-    const html = answer?.ok ? await answer.text() : null;
+    const html = answer?.ok && !answer.redirected ? await answer.text() : null;
     if (html !== null && body === latest) preview.innerHTML = html;
   };
-  form.querySelector("[name=preview]").hidden = true;
+  form.querySelector("button[name=preview]").hidden = true;
   form.addEventListener("input", () => {
     clearTimeout(waiting);
-    [waiting, unsaved] = [setTimeout(refresh, 250), true];
+    waiting = setTimeout(refresh, 250);
   });
-  form.addEventListener("submit", () => (unsaved = false));
-  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+  form.addEventListener("restored", refresh);
 }

@@ -83,7 +83,7 @@ def test_no_records_and_malformed_ones_break_no_page(team, ana):
     ana.write("discussions/x/distillation/distillation.jsonl", "{")
     ana.sync()
     with ui.serving(ana) as served:
-        assert all("Browse" in served.get(f"browse{each}") for each in LISTS)
+        assert all("<h1>" in served.get(f"browse{each}") for each in LISTS)
         assert all("cannot be read" in served.get(f"browse/{each}/x") for each in ("plans", "discussions"))
         assert "not in the ledger" in served.get("browse/sessions/x")
 

@@ -208,7 +208,7 @@ def test_journey_edit_a_memory_and_undo(ana, served):
         page.get_by_label("Text", exact=True).fill("Receipts are **58 mm** wide")
         page.locator("[data-preview] strong").wait_for()
         page.keyboard.press("Control+Enter")
-        page.get_by_text("Saved.").wait_for()
+        page.get_by_text("Saved “Receipts").wait_for()
         assert shown(ana, name)["text"] == "Receipts are **58 mm** wide"
         page.get_by_role("button", name="Undo").click()
         page.get_by_text("Undone for 1 memory").wait_for()

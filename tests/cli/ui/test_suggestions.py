@@ -37,7 +37,7 @@ def test_approving_in_a_browser(solo):
     with ui.serving(solo) as served, ui.browsing(served) as page:
         page.get_by_role("link", name="Suggestions", exact=True).click()
         page.get_by_role("button", name="Approve: Receipts are <b>80 mm</b> wide").click()
-        page.get_by_text("Approved 1 suggestion.").wait_for()
+        page.get_by_text("Approved 1 suggestion: ").wait_for()
         page.get_by_role("link", name="Edit: Print twice").click()
         page.get_by_role("textbox", name="Text", exact=True).fill("Print once")
         page.get_by_role("button", name="Save and approve").click()
@@ -62,8 +62,8 @@ def test_all_at_once_means_what_the_page_showed(solo):
         served.post(reworded, text="Second wording", tags="a, b", **fields)
 
         page = served.post("suggestions", do="approve", shown=shown(page))
-        assert "Approved 1 suggestion." in page and "out of date" in page and "edited since" in page
+        assert "Approved 1 suggestion: " in page and "out of date" in page and "edited since" in page
         assert (titles(solo), titles(solo, cwd=other)) == (["Retry 9 times"], ["From another project"])
-        assert "Rejected 3 suggestions." in served.post("suggestions", do="reject", shown=shown(page))
+        assert "Rejected 3 suggestions: " in served.post("suggestions", do="reject", shown=shown(page))
         assert "no longer waiting" in served.get(reworded)
         assert "Too late</textarea>" in served.post(reworded, 400, text="Too late", **fields)
