@@ -1,4 +1,6 @@
-"""The list and search pages of `ox ui` with 10,000 memories, beside the same pages with 100.
+"""Every page of `ox ui` with 10,000 memories, beside the same page with 100.
+
+Some pages remember what they worked out until the next write, so the first visit after one is timed too.
 
 Usage: python -m bench.pages [MEMORIES]
 """
@@ -22,7 +24,7 @@ from core import clock
 from teamctx.memories import files
 from teamctx.memories.model import CATEGORIES, Fields, Version, path_of, slug_of
 
-FEW, ROUNDS = 100, 21
+FEW, ROUNDS, ROUNDS_AFTER_WRITE = 100, 11, 3
 PROJECTS = [f"example.com/acme/{name}" for name in ("lantern", "harbour", "ferry")]
 _USE = """
 import sys
@@ -53,13 +55,17 @@ def stored(titles: list[str], youngest_hours: int = 0) -> stage.Files:
 
 
 @contextmanager
-def serving(count: int) -> Iterator[Callable[[str], Cost]]:
+def serving(count: int) -> Iterator[tuple[Callable[[str], Cost], Callable[[], Cost]]]:
+    """Yields a function that times one page, and one that writes a record."""
     with stage.temporary() as root:
         ana = Bound(root, [stored(texts.sentences(count, 6, seed=3))]).machine
         used = " ".join(map(stage.uuid, range(0, count, 2)))
         ana.run(sys.executable, "-c", _USE, measure.OX[1].removesuffix("ox.py"), stdin=used.encode())
+        ana.ox("plan", "save", stdin=b"# Push jobs\n\nIn May.\n")
+        ana.ox("memory", "put", "Printers jam in the heat")
+        ana.ox("memory", "distill")
         with served(ana) as get:
-            yield get
+            yield get, lambda: ana.ox("memory", "put", f"Fact {time.time_ns()}")
 
 
 @contextmanager
@@ -77,6 +83,8 @@ def served(machine: stage.Machine) -> Iterator[Callable[[str], Cost]]:
                 def get(path: str) -> Cost:
                     start = time.perf_counter()
                     page = client.get(home + path).raise_for_status()
+                    if page.status_code == 202:  # a cache is being built
+                        return get(path)
                     return Cost(time.perf_counter() - start, 0, page.content)
 
                 yield get
@@ -85,7 +93,7 @@ def served(machine: stage.Machine) -> Iterator[Callable[[str], Cost]]:
 
 
 def main(count: int = 10_000) -> None:
-    pages = {
+    lists = {
         "list": "",
         "second page": "page=2",
         **{f"sorted: {order}": f"sort={order}" for order in ("oldest", "title", "used")},
@@ -96,15 +104,28 @@ def main(count: int = 10_000) -> None:
         **{f"search: the word of rank {rank + 1}": f"q={texts.WORDS[rank]}" for rank in (0, 30, 100, 300, 3000)},
         "search: no such word": "q=nowhere",
     }
+    memory = f"memories/{stage.uuid(0)}"
+    others = f"""counts digest attention attention?tab=check attention?tab=disputed attention?tab=unused conflicts
+        conflicts/log suggestions {memory} {memory}/history {memory}/edit memories/new memories?state=deleted
+        memories/graph memories/graph?around={stage.uuid(0)} memories/transfer browse browse/plans/push-jobs
+        browse/sessions browse/discussions browse/summaries browse/summary browse/search?q={texts.WORDS[30]}
+        browse/search?q={texts.WORDS[300]} agent agent/memories agent/prompt agent/prompt?prompt={"+".join(texts.WORDS[100:104])} settings"""
+    pages = {"home": "", **{f"memories, {name}": f"memories?{query}" for name, query in lists.items()}}
+    pages |= {path.replace(stage.uuid(0), "ID"): path for path in others.split()}
     with serving(FEW) as few, serving(count) as many:
         print(f"{count:,} memories / {FEW}, half of them used")
-        for name, query in pages.items():
-            jobs = [partial(get, f"memories?{query}") for get in (many, few)]
-            rows = " / ".join(str(job().output.count(b'name="ids"')) for job in jobs)
+        for name, path in pages.items():
+            jobs = [partial(get, path) for get, _ in (many, few)]
             large, small = (each.seconds for each in measure.in_turns(ROUNDS, *jobs))
-            measure.report(f"{name} ({rows} rows): {large * 1e3:.1f} / {small * 1e3:.1f} ms", large / small, at_most=2)
-        picture = many("memories/graph")
-        measure.report(f"link picture, in {picture.seconds * 1e3:.0f} ms: boxes", picture.output.count(b"<rect"))
+            jobs = [partial(_after_write, *each, path) for each in (many, few)]
+            first = " / ".join(f"{each.seconds * 1e3:.0f}" for each in measure.in_turns(ROUNDS_AFTER_WRITE, *jobs))
+            label = f"{name}: {large * 1e3:.1f} / {small * 1e3:.1f} ms (after a write: {first})"
+            measure.report(label, large / small, at_most=2)
+
+
+def _after_write(get: Callable[[str], Cost], write: Callable[[], Cost], path: str) -> Cost:
+    write()
+    return get(path)
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ SECTIONS = {
     "conflict": "Conflicts settled",
 }
 _LONGEST_TITLE = 240
-_MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<!\w)_|_(?!\w)|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]")
+_MARKUP = re.compile(r"[\\`*\[\]<>|~]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|^[#+=-]|(?<=^\d)[.)]")
 
 
 @dataclass(frozen=True)

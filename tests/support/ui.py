@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -17,6 +18,11 @@ class Served:
     client: httpx.Client
     home: str  # the project's own path, which ends in a slash
     key: str
+    process: subprocess.Popen
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
 
     def get(self, path="", status=200, **query):
         """Waits for a cache that is being built, unless that is the page asked for."""
@@ -36,8 +42,8 @@ def _checked(response, status):
 
 
 @contextmanager
-def serving(member, *flags):
-    with member.spawn("ui", "--no-open", *flags) as process:
+def serving(member):
+    with member.spawn("ui", "--no-open") as process:
         try:
             address = process.stdout.readline().decode().strip()
             assert address, process.stderr.read()
@@ -46,7 +52,7 @@ def serving(member, *flags):
             ) as client:
                 first = client.get(address).text
                 home, key = (re.search(f'{start}"([^"]+)"', first)[1] for start in ("data-home=", 'name="key" value='))
-                yield Served(address, client, home, key)
+                yield Served(address, client, home, key, process)
         finally:
             process.kill()
 

@@ -108,19 +108,24 @@ def create(visit: Visit) -> Response:
     return changed(visit, address, said, [undo.Change(None, stored)], "warn" if repeat else "good")
 
 
-def _shown_again(visit: Visit, opened: Memory, stored: Stored) -> Response:
-    """A move cannot stand beside another edit, so the person sees that first."""
-    error = BadInput("It has changed since you opened it, so nothing was saved.", "Check it, and save again.")
+def _shown_again(visit: Visit, opened: Stored, stored: Stored) -> Response:
+    """A move cannot stand beside another change, so the person sees that first, with their own on top of it."""
     current = stored.memory
-    typed = _shown(current) | _touched(visit, _shown(opened))
-    return _form(visit, stored, typed, error, memory_text.difference(opened.now, current.now))
+    if current.now.state in GONE:
+        error = BadInput("It was deleted meanwhile, so it cannot be moved.", "Save it where it was to bring it back.")
+        return _form(visit, opened, _typed(visit), error)
+    what = "It was moved" if current.now.scope != opened.memory.now.scope else "It has changed"
+    error = BadInput(f"{what} while you were editing. Nothing was saved.", "Check it, and save again.")
+    typed = _shown(current) | _touched(visit, _shown(opened.memory))
+    return _form(visit, stored, typed, error, memory_text.difference(opened.memory.now, current.now))
 
 
 def save(visit: Visit) -> Response:
     stored = named(visit)
     writer = Editor(visit.here)
     typed = _typed(visit)
-    opened = undo.as_opened(stored, visit.all("heads"))
+    homes = lookup.homes(visit.here, stored.memory.id)
+    opened = next(filter(None, (undo.as_opened(each, visit.all("heads")) for each in homes)), None)
     if not opened:
         moved = BadInput("It was moved while you were editing. Nothing was saved.", "Check the scope, and save again.")
         return _form(visit, stored, typed | {"scope": stored.memory.now.scope}, moved)
@@ -129,7 +134,7 @@ def save(visit: Visit) -> Response:
     has_changed = opened.memory.heads != stored.memory.heads
     is_moving = len({typed["scope"], opened.memory.now.scope, stored.memory.now.scope}) > 1
     if has_changed and is_moving:
-        return _shown_again(visit, opened.memory, stored)
+        return _shown_again(visit, opened, stored)
     try:
         changes = _changes(visit, writer, opened.memory.now, _shown(opened.memory))
         # To change only a setting is not to choose between rival texts.
@@ -144,6 +149,10 @@ def save(visit: Visit) -> Response:
     if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
         why = "It had changed meanwhile." if has_changed else "It is still edited two ways."
         return visit.wrote(address, Note(f"{saved} {why} Both edits are kept below.", "warn"))
+    if stored.memory.now.state in GONE:
+        return visit.wrote(
+            address, Note(f"{saved} It had been deleted meanwhile, and your edit brings it back.", "warn")
+        )
     if has_changed:
         saved += " It had changed meanwhile, and both edits are in it."
     return changed(visit, address, saved, [] if is_settling else [undo.Change(opened, after)])
