@@ -109,7 +109,8 @@ def main(count: int = 10_000) -> None:
         conflicts/log suggestions {memory} {memory}/history {memory}/edit memories/new memories?state=deleted
         memories/graph memories/graph?around={stage.uuid(0)} memories/transfer browse browse/plans/push-jobs
         browse/sessions browse/discussions browse/summaries browse/summary browse/search?q={texts.WORDS[30]}
-        browse/search?q={texts.WORDS[300]} agent agent/memories agent/prompt agent/prompt?prompt={"+".join(texts.WORDS[100:104])} settings"""
+        browse/search?q={texts.WORDS[300]} agent agent/memories agent/prompt
+        agent/prompt?prompt={"+".join(texts.WORDS[100:104])} settings"""
     pages = {"home": "", **{f"memories, {name}": f"memories?{query}" for name, query in lists.items()}}
     pages |= {path.replace(stage.uuid(0), "ID"): path for path in others.split()}
     with serving(FEW) as few, serving(count) as many:

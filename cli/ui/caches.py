@@ -3,9 +3,11 @@
 It also remembers what a page worked out from all the records, until a repository changes.
 """
 
+import math
 import re
 import sqlite3
 import threading
+import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -30,6 +32,7 @@ from teamctx.distill import cache as distilled
 T = TypeVar("T")
 _FEW_RECORDS = 200  # a request catches up on so many itself
 _PATIENCE = 0.7  # seconds that a request waits for a build before it says so
+_TRUSTED_SECONDS = 5  # after a build, in which its cache counts as ready even if it could not be stored
 
 
 @dataclass(frozen=True)
@@ -73,12 +76,14 @@ class Build(threading.Thread):
         self.here = here
         self.progress = ""
         self.has_ended = threading.Event()
+        self.trusted_until = math.inf
 
     def run(self) -> None:
         try:
             with suppress(OxError, OSError, sqlite3.Error):  # the page meets it again, and reports it
                 self.wanted.build(self.here, self._report)
         finally:
+            self.trusted_until = time.monotonic() + _TRUSTED_SECONDS
             self.has_ended.set()
 
     def _report(self, progress: str) -> None:
@@ -99,6 +104,9 @@ def under_way(here: Workspace, wanted: Cache) -> Build | None:
     """Starts the build if one is needed. None once the cache can be used."""
     key = (here.root, wanted)
     build = _BUILDS.get(key)
+    if build and build.trusted_until < time.monotonic():
+        _BUILDS.drop(key)
+        build = None
     if build is None:
         if wanted.is_near(here):
             return None

@@ -5,11 +5,12 @@ from starlette.responses import JSONResponse, Response
 from cli.ui import caches, posts, unsaved, waiting_list
 from cli.ui.request import Routes, Visit
 from core.search import records
+from flows.suggestions import review
 from teamctx.memories import listing, lookup
 from teamctx.memories.editor import Editor
 
 _MOST_COMPLETIONS = 6
-_KIND_OF_SECTION = {"conflicts": "conflict", "suggestions": "suggestion", "browse": "plan"}
+_KIND_OF_SECTION = {"conflicts": "conflict", "browse": "plan"}
 
 
 def counts(visit: Visit) -> Response:
@@ -17,7 +18,7 @@ def counts(visit: Visit) -> Response:
         return JSONResponse({})
     waiting = waiting_list.gather(visit)
     found = {section: len(waiting.of_kind(kind)) for section, kind in _KIND_OF_SECTION.items()}
-    return JSONResponse(found | {"attention": len(waiting.items)})
+    return JSONResponse(found | {"attention": len(waiting.items), "suggestions": len(review.everywhere())})
 
 
 def unsaved_forms(visit: Visit) -> Response:

@@ -1,6 +1,7 @@
 """Memories: the list, what can be done to several at once, and the picture of their links."""
 
 from collections.abc import Callable
+from typing import Any
 
 from starlette.responses import Response
 
@@ -95,14 +96,16 @@ def changed(visit: Visit, address: str, said: str, changes: list[undo.Change], t
     return visit.wrote(address, Note(said, tone, (lambda: undo.undo(Editor(here), changes)) if changes else None))
 
 
+def _chosen_import(visit: Visit) -> dict[str, Any] | None:
+    if not visit.get("import"):
+        return None
+    return next((each for each in batches.listed(visit.here) if each["id"] == visit.get("import")), None)
+
+
 def listed(visit: Visit) -> Response:
     here = visit.here
     state = visit.get("state") or "active"
-    batch = (
-        next((each for each in batches.listed(here) if each["id"] == visit.get("import")), None)
-        if visit.get("import")
-        else None
-    )
+    batch = _chosen_import(visit)
     wanted = listing.Wanted(
         words=visit.get("q"),
         project=visit.get("within"),
@@ -111,8 +114,12 @@ def listed(visit: Visit) -> Response:
         among=tuple(batch["memories"]) if batch else (),
         **{name: visit.get(name).strip() for name in ("scope", "category", "tag", "sort")},
     )
-    found = listing.page(here, wanted, paged.asked(visit))
-    freshness.mark_doubts(Editor(here).code, found.documents)
+    number = paged.asked(visit)
+    if state == "deleted":  # the index lacks them, so finding them goes through every memory
+        found = caches.remembered(here, (wanted, number), lambda: listing.page(here, wanted, number))
+    else:
+        found = listing.page(here, wanted, number)
+        freshness.mark_doubts(Editor(here).code, found.documents)
     total = (found.number - 1) * listing.SIZE + len(found.documents)
     if found.more:
         total = caches.remembered(here, wanted, lambda: listing.count(here, wanted))

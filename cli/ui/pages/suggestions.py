@@ -36,17 +36,15 @@ def _row(one: Waiting) -> dict[str, Any]:
 
 def _step(change: Change) -> dict[str, Any]:
     """What approving does to one memory, in a verb and a text."""
-    before, after = change.before, change.after
+    before = change.before
+    after = change.after
     if before is None:
-        verb, text = "Add", memory_text.difference(None, after)
-    elif after.state in (*GONE, "retired") and after.state != before.state:
-        verb, text = "Retire" if after.state == "retired" else "Delete", memory_text.difference(before, before)
-    else:
-        verb, text = (
-            "Keep" if after.text == before.text and after.state == before.state else "Change",
-            memory_text.difference(before, after),
-        )
-    return {"verb": verb, "text": text, "memory": change.memory if before else ""}
+        return {"verb": "Add", "text": memory_text.difference(None, after), "memory": ""}
+    if after.state in (*GONE, "retired") and after.state != before.state:
+        verb = "Retire" if after.state == "retired" else "Delete"
+        return {"verb": verb, "text": before.text, "memory": change.memory}
+    verb = "Keep" if (after.text, after.state) == (before.text, before.state) else "Change"
+    return {"verb": verb, "text": memory_text.difference(before, after), "memory": change.memory}
 
 
 def _approve(one: Waiting, edits: dict[str, Any] | None = None) -> Callable[[], str] | None:

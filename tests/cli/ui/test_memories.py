@@ -201,6 +201,7 @@ def test_journey_edit_a_memory_and_undo(ana, served):
     name = remember(ana, "Receipts are 80 mm wide")
     with ui.browsing(served) as page:
         page.get_by_role("link", name="Memories", exact=True).click()
+        page.get_by_text("Filters").click()
         page.get_by_label("Pinned only").click()  # a filter applies at once
         page.get_by_role("link", name="Clear").click()
         page.get_by_role("link", name="Receipts are 80 mm wide").click()

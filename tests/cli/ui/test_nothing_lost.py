@@ -9,6 +9,12 @@ from tests.cli.ui.busy_team import give_feedback, remember, suggest
 from tests.support import servers, ui
 from tests.support.models import stand_in
 
+# A real double click may be quick enough for the browser to drop the first request.
+FIRST_CLICK = """async (button) => {
+  const body = new URLSearchParams(new FormData(button.form, button));
+  await fetch(button.form.action, { method: "POST", body });
+}"""
+
 
 def shown(member, name):
     return member.ox("memory", "show", name, "--json").json
@@ -96,9 +102,7 @@ def test_a_double_click_acts_once_and_says_that_it_worked(ana):
             ("Undo", "Undone for 1"),
         ):
             pressed = page.get_by_role("button", name=label)
-            pressed.evaluate(
-                "it => fetch(it.form.action, {method: 'POST', body: new URLSearchParams(new FormData(it.form, it))}).then(() => 0)"
-            )
+            pressed.evaluate(FIRST_CLICK)
             pressed.click()
             page.get_by_text(said).wait_for()
     assert not ana.ox("memory", "list", "--json").json["memories"]
