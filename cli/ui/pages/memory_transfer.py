@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse, Response
 
-from cli.ui import paged
+from cli.ui import caches, paged
 from cli.ui.recent import Recent
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
@@ -72,7 +72,14 @@ def _uploaded(visit: Visit) -> _Upload:
 
 def preview(visit: Visit) -> Response:
     file = _uploaded(visit)
-    report = importer.report(importer.plan(visit.here, file.reading, file.source, file.scope))
+    here = visit.here
+    source_project = file.source
+    scope = file.scope
+    report = caches.remembered(  # planning reads every memory, which paging should not do again
+        here,
+        (visit.get("upload"), source_project, scope),
+        lambda: importer.report(importer.plan(here, file.reading, source_project, scope)),
+    )
     lists = {key: paged.of(visit, report[key]) for key in ("memories", "skipped", "not_carried")}
     page = max(lists.values(), key=lambda each: each.total)
     return visit.page(
@@ -80,8 +87,8 @@ def preview(visit: Visit) -> Response:
         name=file.name,
         form=file.format,
         projects=file.reading.projects,
-        chosen=file.source,
-        scope=file.scope,
+        chosen=source_project,
+        scope=scope,
         report=report,
         lists={key: each.rows if each.number == page.number else [] for key, each in lists.items()},
         page=page,
