@@ -1,5 +1,6 @@
 """The typer application, built from a table so that a command loads only its own module."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from types import ModuleType
@@ -39,9 +40,11 @@ COMMANDS = {
     "daemon": ("timer", "daemon", "For scripts and agents"),
     "index": ("query", "index", "For scripts and agents"),
     "merge-file": ("merge_file", "merge_file", "For scripts and agents"),
+    "search": ("query", "query", ""),
     "conv": ("conversation", "app", ""),
     "sync-soon": ("sync_soon", "sync_soon", ""),
 }
+_VALUE_NAMES = {"<int": "N", "<Path": "PATH", "<path": "PATH", "<str>": "TEXT", "[str]": "TEXT"}
 
 
 def _load(name: str) -> ModuleType:
@@ -135,10 +138,18 @@ def _usage_errors() -> Iterator[None]:
 
 
 def _hide_type_names(command: Any, context: Any) -> None:
-    """A recent typer shows a plain flag as taking a `<bool>`, and each argument as a `<str>`."""
+    """A recent typer shows Python's types, as in `--json <bool>`, and puts brackets of its own around an argument."""
     for parameter in command.get_params(context):
+        if not hasattr(parameter, "display_type_rich"):
+            return
+        if parameter.param_type_name == "argument":
+            parameter.metavar = (parameter.metavar or parameter.name.upper()).removesuffix("...")
+            parameter.metavar = re.sub(r"\A\[([^\[\]]*)\]\Z", r"\1", parameter.metavar)
         if getattr(parameter, "is_flag", False) or parameter.param_type_name == "argument":
             parameter.display_type_rich = lambda **_: None
+        elif not parameter.metavar:
+            shown = parameter.display_type_rich(ctx=context) or ""
+            parameter.metavar = next((name for part, name in _VALUE_NAMES.items() if part in shown), None)
     for inner in getattr(command, "commands", {}).values():
         _hide_type_names(inner, context)
 

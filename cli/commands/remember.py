@@ -45,6 +45,7 @@ def remember(
     as_json: Json = False,
     replaces: Replaces = None,
     branch_only: BranchOnly = False,
+    sync: Annotated[bool, typer.Option("--sync", help="Push before returning, and exit 1 if that fails.")] = False,
 ) -> None:
     """Keep a lasting fact, which new agent sessions are shown.
 
@@ -76,7 +77,7 @@ def remember(
     stored, done = writing.remember(writer, fields, replaces=replaces or (), branch_only=branch_only)
     if done.twin:
         output.message(f"It nearly repeats {done.twin.id}, {done.twin.details['heading']!r}.", "yellow")
-    options.finish(writer, None, stored, "Remembered", as_json, done)
+    options.finish(writer, None, stored, "Remembered", as_json, done, sync)
 
 
 def _take_category(category: str | None, text: str) -> tuple[str | None, str]:

@@ -107,6 +107,7 @@ def status(as_json: Json = False) -> None:
     _show(control.status(), as_json)
 
 
+@app.command("uninstall", hidden=True)
 @app.command()
 def remove(as_json: Json = False) -> None:
     """Take the timer away. Your other scheduled jobs stay as they are.

@@ -43,10 +43,14 @@ def run(
 
 
 def _next_step() -> str:
-    from core.workspace import workspace
+    from core.workspace import project_file, workspace
 
-    if workspace.current().notice:
+    here = workspace.current()
+    if here.notice and project_file.leniently(here.root).team:
         return "This project has a shared memory that you have not joined: run `ox init`."
+    earlier = (workspace.checkout_of("team", None, name) for name in here.identities if name != here.binding.home)
+    if not here.bound and any(each.exists for each in earlier):
+        return "This project has records from before it had an origin: run `ox init` to see them again."
     return "Try other words, or fewer filters."
 
 

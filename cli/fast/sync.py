@@ -44,6 +44,8 @@ def _run(everything: bool, no_park: bool, unattended: bool, dry_run: bool, as_js
         output.message("No project on this machine is bound yet. Run `ox init` in one.")
     if not (dry_run or unattended):
         _mention_open_conflicts(reports, everything)
+        for notice in {here.notice for _, here in syncs if here.notice}:
+            output.message(notice, "yellow")
     if not dry_run:
         _send_heartbeats(syncs, sync_mode)
         runner.prepare_hooks(project for _, users in repositories for project in users)

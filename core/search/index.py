@@ -301,4 +301,4 @@ class Index:
             was_only_a_mark = line and not bare
             if gone.isdisjoint(marks.cited(line)) and not was_only_a_mark:
                 kept.append(bare)
-        return "\n".join(kept)
+        return marks.without_settled("\n".join(kept)) if gone else "\n".join(kept)

@@ -59,6 +59,12 @@ def stripped(text: str) -> str:
     return _ANY_COMMENT.sub("", text)
 
 
+def without_settled(text: str) -> str:
+    """A dispute with fewer than two sides left is none."""
+    settled = rf"(?m)^{re.escape(DISPUTE)}(?:\n|\Z)(?: +(- .*(?:\n|\Z)))?+(?! +- )"
+    return re.sub(settled, lambda found: found[1] or "", text)
+
+
 def statement(line: str) -> str:
     """Returns a distilled line without its bullet and its mark."""
     return stripped(line).strip().removeprefix("- ")

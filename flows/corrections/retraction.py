@@ -21,7 +21,7 @@ from teamctx.documents import rows as documents
 from teamctx.memories import drafts, folding, lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import FOLDER, GONE, SESSION, Fields, Memory
+from teamctx.memories.model import FOLDER, GONE, NAMES, SESSION, Fields, Memory
 from teamctx.rulings import Ruling
 
 _RETRACTION_OF = "retraction of "
@@ -179,14 +179,16 @@ def _without(memory: Memory, names: set[str]) -> tuple[Fields, bool]:
     by_id = {each.id: each.fields for each in memory.versions}
     is_overwritten = False
     for version in reversed([each for each in memory.versions if each.session in names]):
-        older = next((by_id[name] for name in version.replaces if name in by_id), None)
+        parents = [by_id[name] for name in version.replaces if name in by_id]
+        older = parents[0] if parents else None
         if older is None or older.state in GONE:
             if fields.text != version.fields.text:
                 is_overwritten = True
             elif fields.state != "retired":
                 fields = replace(fields, state="retired", reason="its session was retracted")
             continue
-        changed = older.differences(version.fields)
+        # What it only took over from a concurrent edit is not the session's doing.
+        changed = [name for name in NAMES if all(name in each.differences(version.fields) for each in parents)]
         kept = [name for name in changed if getattr(fields, name) == getattr(version.fields, name)]
         is_overwritten |= any(getattr(fields, name) != getattr(older, name) for name in set(changed) - set(kept))
         fields = replace(fields, **{name: getattr(older, name) for name in kept})

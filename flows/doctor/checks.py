@@ -53,6 +53,7 @@ OF_A_CHECKOUT: tuple[tuple[str, Callable[[Site], Iterable[Finding]]], ...] = (
 )
 OF_THE_MACHINE: tuple[tuple[str, Check], ...] = (
     ("settings", machine.unknown_settings),
+    ("unbound", machine.not_joined),
     ("cache", machine.cache_folder),
     ("hooks", machine.hook_rate),
     ("capture", machine.unrecorded_sessions),

@@ -11,7 +11,7 @@ from core import folders, log, settings, wording
 from core.errors import OxError
 from core.repo import history, pending
 from core.repo.checkout import BASE_REF, Checkout
-from core.workspace import workspace
+from core.workspace import project_file, workspace
 from flows.capture import failures
 from flows.doctor.findings import Finding, Needs
 from flows.lead import notify
@@ -63,6 +63,19 @@ def cache_folder() -> Iterator[Finding]:
             message = f"ox cannot write its cache in {path}, so searches are slower. Make it a writable folder."
             yield Finding("cache", message, Needs.NOTHING)
             return
+
+
+def not_joined() -> Iterator[Finding]:
+    """This folder's project has records that it does not see until `ox init` is run."""
+    here = workspace.current()
+    if here.notice and project_file.leniently(here.root).team:
+        yield Finding(
+            "unbound", "This project has a shared memory that you have not joined. Run `ox init`.", Needs.NOTHING
+        )
+    elif not here.bound and adopt_local.waiting(here, "team", commit=False):
+        yield Finding(
+            "unbound", "This project has records from before it had an origin. Run `ox init` to see them again."
+        )
 
 
 def notifier() -> Iterator[Finding]:

@@ -87,7 +87,19 @@ def find(here: Workspace, typed: str) -> Suggestion:
     """By its id or either end of it, whether it waits or is decided."""
     drafted = {each.id: each for each in drafts.waiting(here)}
     known = {*storage.names(here), *storage.names(here, DECIDED), *drafted}
-    name = ids.pick(known, typed, str, "suggestion", "ox suggestions list")
+    try:
+        name = ids.pick(known, typed, str, "suggestion", "ox suggestions list")
+    except BadInput as error:
+        # An agent is told its memory's id. A draft that it has added to since must be looked at first.
+        wanted = typed.strip().lower()
+        of_memory = [it for it in drafted.values() if wanted in (it.memory.id, ids.short(it.memory.id))]
+        if len(of_memory) != 1:
+            raise
+        name = of_memory[0].id
+        if len(of_memory[0].memory.drafts) > 1:
+            raise BadInput(
+                error.message, f"That memory's draft is {ids.short(name)}: see `ox suggestions list`."
+            ) from None
     return of_draft(drafted[name]) if name in drafted else _read(here, name)
 
 

@@ -86,9 +86,15 @@ def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) ->
 
 
 def find(here: Workspace, typed: str) -> Found:
-    """By its id or its folder's name, or by the start or the end of either."""
+    """By its id or its folder's name, or by the start or the end of either. Failing that, by its agent's own id."""
     with records.opened(here, SOURCE, "ledger", "local") as searcher:
         candidates = _load(here, records.by_id(searcher, "session", typed))
+        agents_ids = [] if candidates else records.key_values(searcher, "session", "native")
+        by_its_agent = [name for name in agents_ids if name.startswith(typed)]
+        if len(typed) >= records.SHORTEST_ID and len(by_its_agent) == 1:
+            hits = records.find(searcher, records.Query("session", {"native": by_its_agent}), limit=1)
+            for found in _load(here, hits):
+                return found
     spellings = [(name, each) for each in candidates for name in {each.session.id, each.session.name}]
     _, found = ids.pick(spellings, typed, lambda pair: pair[0], "session", "ox session list --all")
     return found

@@ -151,7 +151,7 @@ class ProjectTree:
                 break
         else:
             raise BadInput(
-                f"{name} cannot be cited: it must match from 1 to {MOST_FILES:,} files inside {self.root}.",
+                f"{name} cannot be cited: it names no file inside {self.root}, or more than {MOST_FILES:,}.",
                 "Give a file, FILE:10-20, a folder or a quoted glob.",
             )
         span = ""

@@ -129,8 +129,8 @@ def find(here: Workspace, typed: str, *, deleted: bool = False) -> Stored:
         identifier = ids.pick(names, typed, str, "memory", "ox memory list")
     stored = by_id(here, identifier)
     if stored is None:
-        hint = f"It waits for review, was rejected, or has no .md file in {FOLDER}/{identifier}."
-        raise BadInput(f"The memory {typed!r} has no version that you can read.", f"{hint} See `ox suggestions list`.")
+        hint = "If it is a draft that waits for review, `ox suggestions list` shows it."
+        raise BadInput(f"The memory {typed!r} has no approved version in {FOLDER}/{identifier}.", hint)
     if stored.memory.now.state in GONE and not (deleted or stored.memory.newer_format):
         hint = f"`ox memory history {ids.short(identifier)}` has its texts, and `ox memory restore` brings it back."
         raise BadInput(f"The memory {typed!r} is {stored.memory.now.state}.", hint)

@@ -11,7 +11,9 @@ Id = Annotated[str, typer.Argument(metavar="ID", help="From `ox conflicts list`,
 Ids = Annotated[
     list[str] | None, typer.Argument(metavar="ID...", help="From `ox conflicts list`, or paths or quoted globs.")
 ]
-Why = Annotated[str, typer.Option("--message", "-m", metavar="WHY", help="The reason, which the team sees.")]
+Why = Annotated[
+    str, typer.Option("--message", "-m", "--reason", metavar="WHY", help="The reason, which the team sees.")
+]
 
 
 def confirm_many(question: str, rows: list[str]) -> None:

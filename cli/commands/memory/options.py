@@ -9,8 +9,8 @@ from cli import inputs, output, writing, written
 from core import ids, wording
 from core.errors import BadInput
 from core.workspace import workspace
+from flows.corrections import replacing
 from flows.corrections.writing import Written
-from teamctx.memories import lookup, rules
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES
@@ -44,9 +44,15 @@ def new_editor() -> Editor:
 
 def open_memory(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
     writer = new_editor()
-    stored = lookup.find(writer.here, name, deleted=deleted)
-    rules.check_format(stored.memory)
-    return writer, stored
+    record = replacing.find(writer.here, name, deleted=deleted)
+    if record.stored is None:
+        short = ids.short(record.id)
+        retracting = f"`ox memory retract {short}` takes it back, and " if record.observation else ""
+        raise BadInput(
+            f"{name} is {'an observation' if record.observation else 'a document'}, which is never changed.",
+            f"{retracting}`ox memory replace {short} --by ID` puts a newer record in its place.",
+        )
+    return writer, record.stored
 
 
 def split_commas(values: Iterable[str] | None) -> tuple[str, ...]:
@@ -62,7 +68,13 @@ def read_text(typed: str | None, file: str | None) -> str:
 
 
 def finish(
-    writer: Editor, before: Stored | None, after: Stored, verb: str, as_json: bool, done: Written | None = None
+    writer: Editor,
+    before: Stored | None,
+    after: Stored,
+    verb: str,
+    as_json: bool,
+    done: Written | None = None,
+    sync: bool = False,
 ) -> NoReturn:
     """Reports the change and exits."""
     memory = after.memory
@@ -76,13 +88,11 @@ def finish(
     line = f"{verb if changed else 'No change to'} {ids.short(memory.id)}: {title.strip()}"
     if memory.drafts:
         report["waits_for_review"] = True
-        output.message(
-            "Only your own agents read it so, until a person approves it: `ox suggestions review`.", "yellow"
-        )
+        output.message("Teammates get this change once a person approves it: `ox suggestions review`.", "yellow")
     if done:
         report |= written.fields(done)
         line = "\n".join([line, *written.lines(done, writer.here.key)])
-    raise typer.Exit(writing.finish(writer.here, kind, report, line, as_json))
+    raise typer.Exit(writing.finish(writer.here, kind, report, line, as_json, sync))
 
 
 def finish_record(writer: Editor, before: Record, after: Record, changed: bool, verb: str, as_json: bool) -> NoReturn:

@@ -1,6 +1,7 @@
 """`ox memory retract`, and `ox memory restore --session`."""
 
 import shlex
+from collections.abc import Sequence
 from typing import Annotated, NoReturn
 
 import typer
@@ -15,6 +16,7 @@ from core.ids import short
 from flows.corrections import retraction
 from flows.corrections.retraction import Plan
 from recall import trace
+from teamctx.memories import lookup
 from teamctx.memories.editor import Editor
 
 
@@ -45,7 +47,12 @@ def retract(
     else:
         start = dates.bound(since, "--since") if since else ""
         end = dates.bound(until, "--until", end=True) if until else ""
-        plan = retraction.of_facts(here, trace.select_for_retraction(here, ids or (), author, start, end))
+        try:
+            facts = trace.select_for_retraction(here, ids or (), author, start, end)
+        except BadInput:
+            _refuse_memories(writer, ids or ())
+            raise
+        plan = retraction.of_facts(here, facts)
     if not dry_run:
         retraction.apply(writer, plan, reason)
     if not as_json:
@@ -55,10 +62,20 @@ def retract(
         line += f" and the session's part in {wording.count(len(plan.memories), 'memory', 'memories')}"
     if plan.memories and writer.needs_review:
         output.message("Teammates keep those memories as they are, until a person approves the changes.", "yellow")
-    if not (dry_run or as_json):
-        output.message(f"To undo it: ox memory restore {f'--session {shlex.quote(session)}' if session else 'ID'}")
+    if not dry_run and (session or plan.facts):
+        undone = f"--session {shlex.quote(session)}" if session else short(plan.facts[0].id)
+        line += f"\nTo undo {'it' if session or len(plan.facts) == 1 else 'one'}: ox memory restore {undone}"
     report = {"retracted": len(plan.facts), "ids": [each.id for each in plan.facts], **_report(plan)}
     raise typer.Exit(writing.finish(here, "personal" if dry_run else "team", report, line, as_json))
+
+
+def _refuse_memories(writer: Editor, names: Sequence[str]) -> None:
+    for name in names:
+        try:
+            memory = lookup.find(writer.here, name).memory
+        except BadInput:
+            continue
+        raise BadInput(f"{name} is a curated memory.", f"To hide it from agents: ox memory retire {short(memory.id)}")
 
 
 def undo(writer: Editor, session: str, as_json: bool) -> NoReturn:
@@ -86,6 +103,7 @@ def _list(plan: Plan) -> None:
         show_fact(fact)
     for stored, changes in plan.memories:
         what = f"now {changes['state']}" if "state" in changes else f"back to its earlier {', '.join(changes)}"
+        what += ", in a draft" if stored.memory.drafts else ""
         output.result(f"  {output.one_line(stored.memory.now.heading)}")
         output.result(f"    memory {short(stored.memory.id)}: {what}", "dim")
     for name in plan.documents:

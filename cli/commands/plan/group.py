@@ -55,6 +55,7 @@ def _warn(here: Workspace, plan: Plan) -> None:
         output.message(f"warning: Not read in full: {wording.some(plan.faults)}.", "yellow")
 
 
+@app.command("show", hidden=True)
 @app.command()
 def view(slug: Slug, as_json: Json = False) -> None:
     """Print a plan's text. Its status goes to stderr, so the output can be edited and saved again.

@@ -93,3 +93,30 @@ def test_a_sessions_import_and_its_own_retractions_are_taken_back(solo):
     assert set(found(solo, "kiln")) == {fact, names[0]}
     solo.ox("memory", "restore", "--session", "5e1f")
     assert set(found(solo, "kiln")) == {names[1]}
+
+
+def test_undoing_a_retraction_keeps_a_teammates_concurrent_edit(ana, ben):
+    name = remember(ana, "Glazes dry for a day")
+    share(ana, ben)
+    ana.ox("memory", "retire", name, env=AGENT)
+    ben.ox("memory", "edit", name, "--text", "Glazes dry for a week")
+    share(ana, ben)
+    ana.ox("memory", "retract", "--session", "5e1f")
+    assert text_and_state(ana, name) == ("Glazes dry for a week", "active")
+    ana.ox("memory", "restore", "--session", "5e1f")
+    assert text_and_state(ana, name) == ("Glazes dry for a week", "retired")
+
+
+def test_the_wrong_verb_names_the_right_one(solo):
+    fact, memory = solo.put("The kiln is blue"), remember(solo, "The kiln is hot")
+    assert f"ox memory retract {fact[28:]}" in solo.ox("memory", "retire", fact, status=2).err
+    assert f"ox memory retire {memory[28:]}" in solo.ox("memory", "retract", memory, status=2).err
+
+
+def test_a_settled_dispute_is_no_longer_called_one(solo):
+    right, _ = (solo.put(f"The staging printer accepts {number} connections") for number in (8, 4))
+    solo.ox("memory", "distill")
+    assert "Disputed" in solo.ox("agent", "prime").out
+    solo.ox("memory", "settle", right)
+    primed = solo.ox("agent", "prime").out
+    assert "Disputed" not in primed and "accepts 8" in primed

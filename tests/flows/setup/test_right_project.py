@@ -84,3 +84,12 @@ def test_a_copy_that_joined_under_the_same_origin_is_still_a_copy(team, ana):
     assert "is a copy" in ana.ox("init", "--team", other, "--move", cwd=copy, status=2).err
     ana.ox("init", "--team", other, cwd=copy)
     assert places(ana, ana.project) == before
+
+
+def test_records_from_before_an_origin_are_pointed_to(team):
+    cy = team.member("cy", bound=False, origin=None)
+    cy.put("Toner is in the blue cupboard")
+    git(cy.project, "remote", "add", "origin", "git@example.com:acme/new.git")
+    assert "ox init" in cy.ox("query", "toner").err and "ox init" in cy.ox("doctor", status=3).out
+    cy.ox("init")
+    assert "cupboard" in cy.ox("query", "toner").out
