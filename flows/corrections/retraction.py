@@ -21,7 +21,8 @@ from teamctx.documents import rows as documents
 from teamctx.memories import drafts, folding, lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import FOLDER, GONE, NAMES, SESSION, Fields, Memory
+from teamctx.memories.model import FOLDER, GONE, SESSION, Fields
+from teamctx.memories.undo import as_opened
 from teamctx.rulings import Ruling
 
 _RETRACTION_OF = "retraction of "
@@ -164,7 +165,7 @@ def _add_memory(plan: Plan, stored: Stored, names: set[str]) -> None:
     if stored.memory.newer_format:
         return
     now = stored.memory.now
-    before, is_overwritten = _without(stored.memory, names)
+    before, is_overwritten = _without(stored, names)
     if now.state in GONE and before.state in GONE:
         return
     if before != now:
@@ -173,22 +174,21 @@ def _add_memory(plan: Plan, stored: Stored, names: set[str]) -> None:
         plan.left.append(stored)
 
 
-def _without(memory: Memory, names: set[str]) -> tuple[Fields, bool]:
+def _without(stored: Stored, names: set[str]) -> tuple[Fields, bool]:
     """Its fields without the session's changes, and whether someone else has changed one of those again."""
+    memory = stored.memory
     fields = memory.now
-    by_id = {each.id: each.fields for each in memory.versions}
     is_overwritten = False
     for version in reversed([each for each in memory.versions if each.session in names]):
-        parents = [by_id[name] for name in version.replaces if name in by_id]
-        older = parents[0] if parents else None
+        opened = as_opened(stored, version.replaces)  # with concurrent edits read as one, as its writer saw them
+        older = opened.memory.now if opened else None
         if older is None or older.state in GONE:
             if fields.text != version.fields.text:
                 is_overwritten = True
             elif fields.state != "retired":
                 fields = replace(fields, state="retired", reason="its session was retracted")
             continue
-        # What it only took over from a concurrent edit is not the session's doing.
-        changed = [name for name in NAMES if all(name in each.differences(version.fields) for each in parents)]
+        changed = older.differences(version.fields)
         kept = [name for name in changed if getattr(fields, name) == getattr(version.fields, name)]
         is_overwritten |= any(getattr(fields, name) != getattr(older, name) for name in set(changed) - set(kept))
         fields = replace(fields, **{name: getattr(older, name) for name in kept})
