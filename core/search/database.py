@@ -16,7 +16,7 @@ IN_MEMORY = ":memory:"
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_INTERRUPT", "SQLITE_NOMEM")
 
 
-def connect(path: str, version: int, schema: str, wait: float) -> sqlite3.Connection:
+def connect(path: str, version: int, schema: str, wait: float, *, wal: bool = True) -> sqlite3.Connection:
     """Creates the tables of a new file. Raises DatabaseError when the file is corrupt or of another version.
 
     Two processes may create them at once, so `schema` must say IF NOT EXISTS.
@@ -27,7 +27,7 @@ def connect(path: str, version: int, schema: str, wait: float) -> sqlite3.Connec
     (stored_version,) = db.execute("PRAGMA user_version").fetchone()
     if stored_version == 0:
         db.executescript(f"""
-            PRAGMA synchronous = OFF; PRAGMA journal_mode = {journal_mode(path)};
+            PRAGMA synchronous = OFF; PRAGMA journal_mode = {journal_mode(path) if wal else "DELETE"};
             BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {version}; COMMIT;
         """)
     elif stored_version != version:

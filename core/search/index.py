@@ -161,7 +161,8 @@ class Index:
         self.repo = repo
         self.view = view or View("", "", [repo], {})  # of whoever reads
         self.hurry = hurry
-        self.db = database.connect(path or location(repo), VERSION, _SCHEMA, wait)
+        # A log costs a hook a millisecond, and nobody reads the index of a project's docs while it is behind.
+        self.db = database.connect(path or location(repo), VERSION, _SCHEMA, wait, wal=repo.kind != CODE)
 
     @cached_property
     def holds(self) -> Holds:

@@ -8,7 +8,7 @@ from core.search import database, ranking, tokens
 from core.search.document import Document, Source
 from core.search.index import Filters, Index, cache_name
 from core.search.ranking import Hit
-from core.workspace.scope import Repo, View
+from core.workspace.scope import CODE, Repo, View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 CANDIDATES = 50
 SCORED = 500  # passages in one index, as long as the rarest terms give enough candidates
+_SECTIONS_IN_A_HURRY = 12
 Progress = Callable[[str], None]
 
 
@@ -160,6 +161,8 @@ class Searcher:
         self, index: Index, terms: Mapping[str, str], filters: Filters, limit: int, budget: int
     ) -> list[Document]:
         """By the rarest terms alone, as many as the budget allows: they decide the ranking, and are cheap."""
+        if self.hurry and index.repo.kind == CODE:  # a section takes many times as long to score as a note
+            limit = min(limit, _SECTIONS_IN_A_HURRY)
         frequencies = index.frequencies(terms)
         rare: list[str] = []
         common: list[str] = []
