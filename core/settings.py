@@ -209,6 +209,11 @@ def spelled(value: object) -> str:
     return f'"{value}"' if isinstance(value, str) else str(value)
 
 
+def plain(value: Value) -> str:
+    """As a person types it: a text has no quotes."""
+    return value if isinstance(value, str) else spelled(value)
+
+
 def path() -> Path:
     return folders.config() / "config.toml"
 

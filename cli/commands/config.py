@@ -43,10 +43,6 @@ def _entry(name: str, key: str | None) -> dict[str, settings.Value]:
     return {"name": name, "value": value, "source": source, "default": setting.default, "help": setting.help}
 
 
-def _plain(value: settings.Value) -> str:
-    return value if isinstance(value, str) else settings.spelled(value)
-
-
 def _report(name: str, key: str | None, done: str, as_json: bool) -> None:
     if as_json:
         output.document(_entry(name, key) if name in settings.SETTINGS else {"name": name})
@@ -90,7 +86,7 @@ def get(name: Name, project: Reach = True, as_json: Json = False) -> None:
     if as_json:
         output.document(entry)
     else:
-        output.result(_plain(entry["value"]))
+        output.result(settings.plain(entry["value"]))
 
 
 # Without this, a negative number would be reported as an unknown option.

@@ -81,3 +81,7 @@ def other_changes(case: Case) -> None:
             output.result(f"@@ line {line}", "cyan")
             diffs.block("  - ", old or b"", "red")
             diffs.block("  + ", new or b"", "green")
+
+
+def decoded(data: bytes | None) -> str | None:
+    return None if data is None else data.decode(errors="replace")

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from cli import diffs, output
+from cli.commands.conflicts.display import decoded
 from cli.options import Everything, Json, Limit
 from core import clock, wording
 from core.errors import BadInput
@@ -67,16 +68,12 @@ def _restore(loss: Loss, author: Author, overwrite: bool, as_json: bool) -> None
         output.result(f"Restored the losing changes to {path}. The next `ox sync` sends it.")
 
 
-def _decoded(data: bytes | None) -> str | None:
-    return None if data is None else data.decode(errors="replace")
-
-
 def _resolution_row(loss: Loss) -> dict[str, object]:
     return {
         "id": loss.resolved.id,
         "kind": loss.checkout.kind,
         **asdict(loss.resolved),
-        "lost_content": _decoded(loss.lost),
+        "lost_content": decoded(loss.lost),
         "remote_author": loss.remote_writer.name,
         "local_author": loss.resolved.author,
         "gave": {side: _changes(*pair) for side, pair in loss.gave.items()},
@@ -89,7 +86,7 @@ def _changes(old: bytes | None, new: bytes | None) -> list[dict[str, object]]:
         return []
     before = lines.split(old or b"")
     return [
-        {"line": start + 1, "old": _decoded(b"".join(before[start:end])), "new": _decoded(b"".join(added))}
+        {"line": start + 1, "old": decoded(b"".join(before[start:end])), "new": decoded(b"".join(added))}
         for start, end, added in lines.edits(before, lines.split(new or b""))
     ]
 

@@ -115,10 +115,6 @@ def show(identifier: Id, as_json: Json = False) -> None:
             desk.note_shown(case)
 
 
-def _decoded(data: bytes | None) -> str | None:
-    return None if data is None else data.decode(errors="replace")
-
-
 def _document(found: Found, case: Case | None) -> dict[str, object]:
     conflict = found.folder.conflict
     versions = found.folder.versions()
@@ -127,15 +123,15 @@ def _document(found: Found, case: Case | None) -> dict[str, object]:
         "resolutions": [{name: getattr(each, name) for name in _OF_A_RESOLUTION} for each in conflict.resolutions],
         **_row(found),
         "open": conflict.is_open,
-        "versions": {name: _decoded(getattr(versions, name)) for name in ("base", "remote", "local")},
-        "today": {"path": case.today.path, "text": _decoded(case.today.data)} if case else None,
+        "versions": {name: display.decoded(getattr(versions, name)) for name in ("base", "remote", "local")},
+        "today": {"path": case.today.path, "text": display.decoded(case.today.data)} if case else None,
         "clashes": [_clash_document(each) for each in case.clashes] if case else [],
     }
 
 
 def _clash_document(clash: Clash) -> dict[str, object]:
-    texts = {name: _decoded(getattr(clash, name)) for name in ("base", "remote", "local", "today")}
-    decided = [{"by": each.by, "at": each.at, "text": _decoded(text)} for each, text in clash.decided]
+    texts = {name: display.decoded(getattr(clash, name)) for name in ("base", "remote", "local", "today")}
+    decided = [{"by": each.by, "at": each.at, "text": display.decoded(text)} for each, text in clash.decided]
     return {"line": clash.line or None, **texts, "edited_since": clash.is_edited, "decided": decided}
 
 

@@ -24,16 +24,12 @@ def _project(visit: Visit) -> str | None:
     return visit.here.key if visit.get("scope") == "project" else None
 
 
-def _plain(value: settings.Value) -> str:
-    return value if isinstance(value, str) else settings.spelled(value)
-
-
 def _row(visit: Visit, setting: Setting, project: str | None) -> Row:
     try:
         value, source = team_settings.with_team(visit.here, setting.name, settings.read(setting.name, project))
     except BadInput as error:
-        return Row(setting, _plain(setting.default), "", error.message)
-    return Row(setting, _plain(value), source)
+        return Row(setting, settings.plain(setting.default), "", error.message)
+    return Row(setting, settings.plain(value), source)
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
@@ -49,7 +45,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         labels=LABELS,
         own={each.setting.name: each.value for each in in_force if each.source == "project"},
         typed=_typed(visit) if note else {},
-        plain=_plain,
+        plain=settings.plain,
         path=settings.path(),
         strangers=strangers,
     )
