@@ -12,6 +12,7 @@ from core.repo.snapshot import Snapshot
 from core.search import marks, standing
 from core.search.disputes import take_the_same_side
 from core.search.english import Wording
+from core.search.standing import Effect
 from core.workspace.workspace import Workspace
 from ledger.sessions import lookup
 from teamctx import rulings
@@ -174,3 +175,13 @@ def settle(here: Workspace, typed: str, *, both: bool, reason: str = "") -> list
     keeps = tuple(name for side in sides for name in side.ids if name not in retracts)
     rulings.record(here.open("team"), Ruling(retracts, (), reason, keeps, undoes=undoes), here.author)
     return wrong
+
+
+def reopen(here: Workspace, sides: Dispute) -> None:
+    """Takes back the ruling that let all these sides stand."""
+    keys = {side.first.key for side in sides}
+    with _open_cache(here) as db:
+        covering = {path: named for path, named in selection.compatible(db).items() if keys <= set(named.values())}
+    effects = [Effect(name, "compatible", "", path) for path, named in covering.items() for name in named]
+    if effects:
+        rulings.record(here.open("team"), Ruling(undoes=rulings.undoing(effects)), here.author, "reopen: a dispute")

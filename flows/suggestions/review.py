@@ -73,7 +73,7 @@ def suggestions(here: Workspace) -> list[Suggestion]:
     return sorted([*storage.every(here), *map(of_draft, drafts.waiting(here))], key=lambda each: each.id)
 
 
-def _draft(here: Workspace, name: str) -> Draft | None:
+def draft_named(here: Workspace, name: str) -> Draft | None:
     return next((each for each in drafts.waiting(here) if each.id == name), None)
 
 
@@ -108,9 +108,9 @@ def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
 
     A draft gets a new id.
     """
-    draft = _draft(here, name)
+    draft = draft_named(here, name)
     if draft:
-        return of_draft(_reworded(here, draft, edits))
+        return of_draft(reworded(here, draft, edits))
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
         if one.state != WAITING:
@@ -122,11 +122,11 @@ def edit(here: Workspace, name: str, edits: Mapping[str, Any]) -> Suggestion:
 
 def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, *, reviewed: bool = True) -> str:
     """Writes all its changes in one commit, and returns the id of the memory. A second time writes nothing."""
-    draft = _draft(here, name)
+    draft = draft_named(here, name)
     if draft:
         if not reviewed:
             raise NeedsPerson("Only a person can approve what an agent wrote.", "Ask your user to review it.")
-        drafts.approve(here, _reworded(here, draft, edits) if edits else draft)
+        drafts.approve(here, reworded(here, draft, edits) if edits else draft)
         return draft.memory.id
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
@@ -139,7 +139,7 @@ def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, 
 
 
 def reject(here: Workspace, name: str) -> None:
-    draft = _draft(here, name)
+    draft = draft_named(here, name)
     if draft:
         drafts.reject(here, draft)
         return
@@ -204,7 +204,7 @@ def _kept_if_corrected(before: Fields | None, after: Fields, changes: dict[str, 
     return {}
 
 
-def _reworded(here: Workspace, draft: Draft, edits: Mapping[str, Any]) -> Draft:
+def reworded(here: Workspace, draft: Draft, edits: Mapping[str, Any]) -> Draft:
     changes = _as_changes(edits)
     changes |= _kept_if_corrected(draft.before, draft.memory.now, changes)
     stored = Editor(here).change(Stored(here.checkout("team"), draft.memory), **changes)

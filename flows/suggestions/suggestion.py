@@ -7,7 +7,7 @@ from typing import Any
 from core import clock, ids
 from teamctx.memories import files
 from teamctx.memories.drafts import Draft
-from teamctx.memories.model import GONE, Fields, Memory, Version
+from teamctx.memories.model import Fields, Memory, Version
 
 AGENT = "agent"
 
@@ -60,7 +60,7 @@ def change_of(memory: Memory, **changes: Any) -> Change:
 
 def of_draft(draft: Draft) -> Suggestion:
     memory = draft.memory
-    before = draft.before if draft.before and draft.before.state not in GONE else None
+    before = None if draft.is_new else draft.before
     action = "edit" if before else "add"
     if before and before.state != memory.now.state:
         action = {"retired": "retire", "deleted": "delete", "moved": "delete"}.get(memory.now.state, action)

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
 from core import formats, json_values, locks, secrets
-from core.errors import BadInput, OxError
+from core.errors import BadInput, NeedsPerson, OxError
 from core.json_values import Record, filled
 from core.repo import store
 from core.repo.pending import Write
@@ -113,6 +113,18 @@ def move(here: Workspace, typed: str, event: str, session: str = "", **details: 
             is_unique = sum(each.slug == successor.slug for each in lookup.candidates(here, successor.slug)) == 1
             checked["superseded_by"] = successor.slug if is_unique else successor.name
         return _write(here, plan, changes.move_writes(plan, here.key, event, _who(here, session), checked), event)
+
+
+def move_back(here: Workspace, before: Plan, after: Plan) -> Outcome:
+    """Gives a plan the status that it had before a move, unless it has moved again."""
+    with _lock(here):
+        plan = _writable(lookup.find(here, after.name))
+        if plan.standing != after.standing:
+            raise NeedsPerson(f"The plan is {plan.standing} by now.", "Nothing was undone.")
+        details = filled(**{name: before.detail(name) for name in ("produced", "reason", "superseded_by")})
+        event = "reopened" if before.status == "draft" else before.status
+        line = {"event": event, "status": before.status} | _who(here) | details
+        return _write(here, plan, changes.event_writes(plan, here.key, line, {}), event)
 
 
 def apply(here: Workspace, typed: str, given: feedback.Round) -> Outcome:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from core.search import standing
 from teamctx.distill.cache import AMONG
 
 
@@ -106,12 +107,20 @@ def open_disputes(db: sqlite3.Connection) -> list[OpenDispute]:
     return sorted(found, reverse=True)
 
 
+def compatible(db: sqlite3.Connection) -> dict[str, dict[str, int]]:
+    """For each ruling that lets all sides stand, by its path: the observations that it names, and their groups."""
+    rows = db.execute("SELECT id, named.path, key FROM named JOIN facts USING (id) WHERE how = 'compatible'").fetchall()
+    undone = standing.undone(standing.read(db, (name for name, _, _ in rows), "effects"))
+    rulings = defaultdict[str, dict[str, int]](dict)
+    for name, path, key in rows:
+        if (name, path) not in undone:
+            rulings[path][name] = key
+    return rulings
+
+
 def _rivals(db: sqlite3.Connection) -> dict[int, set[int]]:
     """Returns the groups that each group contradicts, except where a person ruled that both stand."""
-    rulings = defaultdict[str, set[int]](set)
-    for path, key in db.execute("SELECT named.path, key FROM named JOIN facts USING (id) WHERE how = 'compatible'"):
-        rulings[path].add(key)
-    settled = {pair for keys in rulings.values() for pair in combinations(sorted(keys), 2)}
+    settled = {pair for keys in compatible(db).values() for pair in combinations(sorted(set(keys.values())), 2)}
     rivals = defaultdict[int, set[int]](set)
     for one, other in db.execute("SELECT one, other FROM disputed"):
         if (one, other) not in settled:

@@ -7,15 +7,17 @@ same bytes, so they cannot conflict. If they decide differently, the approval st
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from core import ids
+from core import clock, ids
+from core.errors import NeedsPerson
 from core.repo import store
 from core.repo.pending import Write
 from core.repo.snapshot import Snapshot
 from core.search import records
+from core.search.standing import Effect
 from core.workspace.workspace import Workspace
 from teamctx import rulings
-from teamctx.memories import files, folding, lookup, rules
-from teamctx.memories.model import GONE, REJECTED, Fields, Memory, path_of
+from teamctx.memories import editor, files, folding, lookup, rules
+from teamctx.memories.model import GONE, REJECTED, Fields, Memory, Version, path_of
 from teamctx.rulings import Ruling
 
 
@@ -34,10 +36,21 @@ class Draft:
         return max(each.memory.drafts[-1].id for each in (self, *self.replaced))
 
     @property
+    def is_new(self) -> bool:
+        return self.before is None or self.before.state in GONE
+
+    @property
     def changes_anything(self) -> bool:
-        if self.before is None or self.before.state in GONE:
+        if self.is_new:
             return self.memory.now.state not in (*GONE, "retired")
         return self.memory.now != self.before
+
+
+@dataclass(frozen=True)
+class Decision:
+    draft: Draft
+    is_approval: bool
+    effects: list[Effect]  # of the ruling that went with it
 
 
 def waiting(here: Workspace) -> list[Draft]:
@@ -52,7 +65,7 @@ def waiting(here: Workspace) -> list[Draft]:
 
 def _with_replaced(found: list[Draft]) -> Iterator[Draft]:
     """To approve only one half of a replacement would leave the team with both facts, or with neither."""
-    new = {each.memory.id for each in found if each.before is None}
+    new = {each.memory.id for each in found if each.is_new}
     retiring: dict[str, list[Draft]] = {}
     others: list[Draft] = []
     for draft in found:
@@ -69,7 +82,7 @@ def of_memory(team: Snapshot, name: str) -> list[Draft]:
     return [Draft(author, memory, shared.now if shared else None) for author, memory in views if memory]
 
 
-def approve(here: Workspace, draft: Draft) -> None:
+def approve(here: Workspace, draft: Draft) -> Decision:
     """What a new memory replaces is then replaced for everyone."""
     name = draft.memory.id
     writes = []
@@ -78,19 +91,48 @@ def approve(here: Workspace, draft: Draft) -> None:
         writes += [Write(path_of(memory.id, each.id), files.encode(each)) for each in memory.drafts]
     with lookup.open_index(here) as searcher:
         holds = [each for each in records.holds(searcher) if each.id == name and rulings.is_for_review(each)]
-    _save(here, draft, "approve", writes, Ruling(undoes=rulings.undoing(holds)))
+    return Decision(draft, True, _save(here, draft, "approve", writes, holds))
 
 
-def reject(here: Workspace, draft: Draft) -> None:
+def reject(here: Workspace, draft: Draft) -> Decision:
     """What a new memory replaced comes back for its author."""
     name = draft.memory.id
     with lookup.open_index(here) as searcher:
-        replaced = records.replaced_by(searcher, [name]) if draft.before is None else []
+        replaced = records.replaced_by(searcher, [name]) if draft.is_new else []
     memories = (each.memory for each in (draft, *draft.replaced))
     writes = [Write(path_of(memory.id, each.id, REJECTED), b"") for memory in memories for each in memory.drafts]
-    _save(here, draft, "reject", writes, Ruling(undoes=rulings.undoing(replaced)))
+    return Decision(draft, False, _save(here, draft, "reject", writes, replaced))
 
 
-def _save(here: Workspace, draft: Draft, verb: str, writes: list[Write], ruling: Ruling) -> None:
-    writes = [*writes, rulings.new_file(ruling, here.author)] if ruling.undoes else writes
+def take_back(here: Workspace, decision: Decision) -> None:
+    """The team reads what it read before, and a copy of the draft waits for review."""
+    team = Snapshot.of(here.checkout("team"))
+    writes = []
+    for draft in (decision.draft, *decision.draft.replaced):
+        shared = folding.read(team, draft.memory.id)
+        left_as = draft.memory.now if decision.is_approval else draft.before
+        if (shared.now if shared else None) != left_as or (shared and shared.forks):
+            raise NeedsPerson(f"“{draft.memory.now.heading}” has changed since, and stays as it is.")
+        replaces = tuple(head.id for head in shared.heads) if shared else ()
+        versions = []
+        if decision.is_approval:
+            now = draft.memory.now
+            before = draft.before or Fields(state="deleted", scope=now.scope, project=now.project)
+            versions.append(Version(ids.new(), before, replaces, clock.stamp(), here.author.name))
+            replaces = (versions[0].id,)
+        first = draft.memory.drafts[0]
+        versions.append(replace(first, id=ids.new(), fields=draft.memory.now, replaces=replaces))
+        writes += editor.writes(draft.memory.id, versions)
+    _save(here, decision.draft, "undo", writes, decision.effects)
+
+
+def _save(here: Workspace, draft: Draft, verb: str, writes: list[Write], undone: list[Effect]) -> list[Effect]:
+    """Adds a ruling that takes back the effects `undone`, and returns that ruling's own."""
+    effects = []
+    if undone:
+        ruling = Ruling(undoes=rulings.undoing(undone))
+        file = rulings.new_file(ruling, here.author)
+        writes = [*writes, file]
+        effects = rulings.effects(file.path, ruling)
     store.save(here.open("team"), writes, f"{verb}: memory {ids.short(draft.memory.id)}\n", here.author)
+    return effects

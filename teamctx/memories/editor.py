@@ -170,6 +170,18 @@ class Editor:
         revived = [self.check(replace(last.now, **side, **active), memory.now) for side in sides]
         return self._replace_heads(stored, revived, "restore")
 
+    def unsettle(self, stored: Stored, forked: Memory) -> Stored:
+        """Brings back the concurrent edits that `forked`, an earlier state of it, had. Each keeps its writer's name."""
+        memory = stored.memory
+        self._check_editable(memory)
+        versions: list[Version] = []
+        for side in _sides(forked):
+            fields = replace(forked.now, **{name: getattr(side.fields, name) for name in forked.forks})
+            # Only the first builds on the settled version. If all did, the one that won would count as no edit.
+            version = self._version(fields, () if versions else _to_replace(memory))
+            versions.append(replace(version, author=side.author, agent=side.agent))
+        return self._save(memory.id, memory.versions, versions, "undo", stored.checkout.kind)
+
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
         successor_id = successor.memory.id if successor else ""
         if successor_id == stored.memory.id:

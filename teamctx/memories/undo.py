@@ -89,6 +89,10 @@ def _undo_one(writer: Editor, change: Change, stored: Stored) -> Stored:
             return writer.delete(stored)
         restored = writer.restore(stored)
         return writer.change(restored, "undo", state=before.state, reason=before.reason, successor=before.successor)
+    if change.before and change.before.memory.forks.keys() - after.forks.keys():
+        if heads(current) != heads(after):
+            raise changed_since
+        return writer.unsettle(stored, change.before.memory)
     names = before.differences(after.now)
     touched_since = {*current.forks, *current.now.differences(after.now)}
     would_settle_clash = current.forks and "text" in names  # as any new text does

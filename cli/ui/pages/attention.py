@@ -75,18 +75,23 @@ def _restore(here: Workspace, facts: list[Fact]) -> str:
     return f"Restored {wording.count(len(facts), 'observation')}, so the dispute is open again."
 
 
+def _reopen(here: Workspace, sides: Dispute) -> str:
+    trace.reopen(here, sides)
+    return "The dispute is open again."
+
+
 def settle(visit: Visit) -> Response:
     here = visit.here
     both = visit.get("both")
     chosen = both or visit.get("right")
     try:
-        for sides in trace.disputes(here):
-            if any(chosen in side.ids for side in sides):
-                drawn.require(visit, "dispute", _version(sides), "That dispute")
+        sides = next((each for each in trace.disputes(here) if any(chosen in side.ids for side in each)), ())
+        if sides:
+            drawn.require(visit, "dispute", _version(sides), "That dispute")
         wrong = trace.settle(here, chosen, both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))
-    note = Note("Settled. All sides stand.")
+    note = Note("Settled. All sides stand.", undo=partial(_reopen, here, sides) if sides else None)
     if wrong:
         said = f"Retracted {wording.count(len(wrong), 'observation')}: “{wording.shortened(wrong[0].text, 80)}”"
         note = Note(f"Settled. {said}.", undo=partial(_restore, here, wrong))

@@ -7,7 +7,7 @@ from starlette.responses import Response
 
 from cli.ui import memory_rows, memory_text, paged
 from cli.ui.pages.memories import changed, titles
-from cli.ui.request import Note, Routes, Visit
+from cli.ui.request import Routes, Visit
 from core.errors import BadInput
 from core.search import usage
 from ledger.sessions import lookup as sessions
@@ -96,7 +96,7 @@ def revert(visit: Visit) -> Response:
     if not version:
         raise BadInput("That memory has no such version.", "Choose one from its history.")
     after = Editor(visit.here).revert(stored, version)
-    changes = [] if after is stored or stored.memory.forks else [undo.Change(stored, after)]
+    changes = [] if after is stored else [undo.Change(stored, after)]
     said = "It says that already." if after is stored else f"Reverted {titles([after.memory.now.heading])}."
     return changed(visit, visit.url("memories", stored.memory.id), said, changes)
 
@@ -117,9 +117,9 @@ def keep(visit: Visit) -> Response:
     kept = rivals.get(visit.get("version"))
     if not kept:
         raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")
-    Editor(visit.here).change(stored, **vars(kept))
-    said = f"Settled on {titles([kept.heading])}. The other edit stays in the history, where you can revert to it."
-    return visit.wrote(visit.url("memories", stored.memory.id), Note(said))
+    after = Editor(visit.here).change(stored, **vars(kept))
+    said = f"Settled on {titles([kept.heading])}. The other edit stays in the history."
+    return changed(visit, visit.url("memories", stored.memory.id), said, [undo.Change(stored, after)])
 
 
 ROUTES: Routes = (

@@ -155,7 +155,7 @@ def save(visit: Visit) -> Response:
         )
     if has_changed:
         saved += " It had changed meanwhile, and both edits are in it."
-    return changed(visit, address, saved, [] if is_settling else [undo.Change(opened, after)])
+    return changed(visit, address, saved, [undo.Change(opened, after)])
 
 
 ROUTES: Routes = (

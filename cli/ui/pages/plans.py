@@ -11,6 +11,7 @@ from cli.ui.request import Note, Page, Routes, Visit, refusal
 from core import json_values, wording
 from core.errors import BadInput, OxError
 from core.search import marks
+from core.workspace.workspace import Workspace
 from ledger.plans import edit, feedback, lookup, render, review
 from ledger.plans.plan import STATUSES, TEXT, Plan
 
@@ -57,17 +58,23 @@ def show(visit: Visit, note: Note | None = None) -> Response:
     )
 
 
-def _move(visit: Visit) -> tuple[edit.Outcome, str]:
+def _move_back(here: Workspace, before: Plan, after: Plan) -> str:
+    return f"“{after.topic}” is {edit.move_back(here, before, after).plan.status} again."
+
+
+def _move(visit: Visit) -> tuple[edit.Outcome, Note]:
     status = visit.get("to")
     if status not in _DETAILS:
         raise BadInput(f"A plan cannot be made {status[:40]!r}.", f"Choose from {', '.join(_DETAILS)}.")
     details = {name: visit.get(name) for name in _DETAILS[status]}
     plan = lookup.find(visit.here, visit.get("name"))
     drawn.require(visit, plan.name, _version(plan), "The plan")
-    return edit.move(visit.here, plan.name, status, **details), f"The plan is {status}: “{plan.topic}”."
+    outcome = edit.move(visit.here, plan.name, status, **details)
+    undo = partial(_move_back, visit.here, plan, outcome.plan)
+    return outcome, Note(f"The plan is {status}: “{plan.topic}”.", undo=undo)
 
 
-def _give(visit: Visit) -> tuple[edit.Outcome, str]:
+def _give(visit: Visit) -> tuple[edit.Outcome, Note]:
     label = visit.get("label").strip() or "The whole plan"
     said = visit.get("remark").strip()
     mark = visit.get("mark")
@@ -75,24 +82,24 @@ def _give(visit: Visit) -> tuple[edit.Outcome, str]:
         raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
     # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.
     item = {"anchor": f"h{marks.checksum(label + said)}", "label": label, "status": mark, "note": said}
-    return edit.apply(visit.here, visit.get("name"), feedback.checked([item])), "Your feedback is saved."
+    return edit.apply(visit.here, visit.get("name"), feedback.checked([item])), Note("Your feedback is saved.")
 
 
-def _resolve(visit: Visit) -> tuple[edit.Outcome, str]:
+def _resolve(visit: Visit) -> tuple[edit.Outcome, Note]:
     thread = _threads(lookup.find(visit.here, visit.get("name"))).get(visit.get("anchor"), [])
     drawn.require(visit, visit.get("anchor"), drawn.version(thread), "That feedback")
     given = (visit.get(name) for name in ("name", "anchor", "state", "commit", "answer"))
-    return edit.resolve(visit.here, *given), f"Resolved {wording.count(len(thread), 'remark')}."
+    return edit.resolve(visit.here, *given), Note(f"Resolved {wording.count(len(thread), 'remark')}.")
 
 
-def _acting(act: Callable[[Visit], tuple[edit.Outcome, str]]) -> Page:
+def _acting(act: Callable[[Visit], tuple[edit.Outcome, Note]]) -> Page:
     def page(visit: Visit) -> Response:
         try:
             outcome, done = act(visit)
         except OxError as error:
             return show(visit, refusal(error))
         address = visit.url("browse", "plans", outcome.plan.name)
-        return visit.wrote(address, Note(done if outcome.changed else "That was so already."))
+        return visit.wrote(address, done if outcome.changed else Note("That was so already."))
 
     return page
 

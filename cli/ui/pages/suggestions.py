@@ -1,7 +1,6 @@
 """Suggestions from every project on this machine: edit, approve and reject, singly or all that a page showed."""
 
 import hashlib
-from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -12,11 +11,10 @@ from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import BadInput, NeedsPerson, OxError
 from core.workspace import background
-from flows.suggestions import review
+from flows.suggestions import review, undoable
 from flows.suggestions.review import Waiting
 from flows.suggestions.suggestion import AGENT, Change
-from teamctx.memories import lookup, undo
-from teamctx.memories.editor import Editor
+from flows.suggestions.undoable import Undo
 from teamctx.memories.model import CATEGORIES, GONE
 
 _GONE = "That suggestion is no longer waiting."
@@ -47,31 +45,15 @@ def _step(change: Change) -> dict[str, Any]:
     return {"verb": verb, "text": memory_text.difference(before, after), "memory": change.memory}
 
 
-def _approve(one: Waiting, edits: dict[str, Any] | None = None) -> Callable[[], str] | None:
-    """Returns what takes it back. An agent's draft is decided for the whole team, and for good."""
-    names = [each.memory for each in one.suggestion.changes]
-    before = [lookup.by_id(one.here, name) for name in names]
-    review.approve(one.here, one.suggestion.id, edits)
-    after = [lookup.by_id(one.here, name) for name in names]
-    changes = [undo.Change(old, new) for old, new in zip(before, after, strict=True) if new]
-    return None if one.suggestion.source == AGENT else partial(undo.undo, Editor(one.here), changes)
-
-
-def _reject(one: Waiting) -> Callable[[], str] | None:
-    review.reject(one.here, one.suggestion.id)
-    return None if one.suggestion.source == AGENT else partial(_reopen, one)
-
-
-def _reopen(one: Waiting) -> str:
-    review.reopen(one.here, one.suggestion.id)
-    return "What you rejected is waiting again."
-
-
-def _undoing(steps: list[Callable[[], str] | None]) -> Callable[[], str] | None:
-    """None unless all of it can be taken back."""
-    if not (steps and all(steps)):
-        return None
-    return lambda: " ".join(dict.fromkeys(step() for step in steps if step))
+def _undo_all(steps: list[Undo]) -> str:
+    """One that is refused does not stop the others."""
+    said = []
+    for step in steps:
+        try:
+            said.append(step())
+        except OxError as error:
+            said.append(error.message)
+    return " ".join(dict.fromkeys(said))
 
 
 def _waiting() -> dict[str, Waiting]:
@@ -107,7 +89,7 @@ def decide(visit: Visit) -> Response:
     for token in dict.fromkeys(visit.all("shown")):
         try:
             one = _require_as_shown(waiting.get(token.partition(" ")[0]), token)
-            undoing.append(_approve(one) if approving else _reject(one))
+            undoing.append(undoable.approve(one) if approving else undoable.reject(one))
             done.append(one)
         except OxError as error:
             refused.append(error.message)
@@ -118,7 +100,7 @@ def decide(visit: Visit) -> Response:
     reasons = list(dict.fromkeys(refused))[:3]
     if len(refused) > 1:
         reasons.append(f"In all, {len(refused)} were left.")
-    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good", _undoing(undoing))
+    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good", partial(_undo_all, undoing))
     if refused and not done:
         note = Note(" ".join(reasons), "bad")
     return visit.then(visit.url("suggestions", page=visit.number("page", 0)), note)
@@ -149,7 +131,7 @@ def edited(visit: Visit) -> Response:
         if visit.get("do") == "approve":
             note = Note(
                 f"Approved, as edited: “{wording.shortened(edits['title'] or edits['text'], 60)}”.",
-                undo=_approve(one, edits),
+                undo=undoable.approve(one, edits),
             )
             _send([one])
         else:

@@ -2,6 +2,8 @@ import html
 import json
 import re
 
+import pytest
+
 from cli.ui import markdown, setting_labels
 from core import settings
 from tests.cli.ui.busy_team import AGENT, CODE, commit_code, remember, suggest
@@ -70,7 +72,42 @@ def test_a_dispute_is_settled_as_shown_and_can_be_reopened(ana):
         ana.put("The staging printer accepts six connections")
         assert "has changed" in served.post("attention", 409, right=eight, drawn=before)
         assert "open again" in undo(served, served.post("attention", right=eight, drawn=drawn()))
+        for _ in range(2):
+            settled = served.post("attention", both=eight, drawn=drawn())
+            assert not ana.ox("memory", "disputes", "--json").json["disputes"]
+            assert "open again" in undo(served, settled)
     assert len(ana.ox("memory", "disputes", "--json").json["disputes"]) == 1
+
+
+@pytest.mark.parametrize("settled_on", ["Jobs wait 5 minutes", "Jobs wait 7 minutes", "Jobs wait 9 minutes", "No wait"])
+def test_settling_concurrent_edits_is_undone(ana, settled_on):
+    name = remember(ana, "Jobs wait 5 minutes")
+    at = f"memories/{name}/edit"
+    with ui.serving(ana) as served:
+        form = form_of(served.get(at))
+        ana.ox("memory", "edit", name, "--text", "Jobs wait 7 minutes")
+        ana.ox("memory", "pin", name)
+        served.post(at, **form | {"text": "Jobs wait 9 minutes"})
+        page = served.post(at, **form_of(served.get(at)) | {"text": settled_on})
+        assert not shown(ana, name)["forks"]
+        assert "Undone" in undo(served, page)
+        served.get(f"memories/{name}/history")
+    assert sorted(shown(ana, name)["forks"]) == ["Jobs wait 7 minutes", "Jobs wait 9 minutes"]
+    assert shown(ana, name)["pinned"]
+
+
+def test_a_plans_status_is_undone_unless_it_has_moved_again(ana):
+    slug = ana.ox("plan", "save", "--json", stdin="# Push jobs\n").json["slug"]
+    at = f"browse/plans/{slug}/status"
+    with ui.serving(ana) as served:
+        assert "is draft again" in undo(served, served.post(at, to="approved"))
+        served.post(at, to="abandoned", reason="Too dear")
+        assert "is abandoned again" in undo(served, served.post(at, to="approved"))
+        assert "abandoned: Too dear" in served.get(f"browse/plans/{slug}")
+        approved = served.post(at, to="approved")
+        served.post(at, to="realized")
+        note = re.search('name="note" value="([^"]*)"', approved)[1]
+        assert "realized by now" in served.post("undo", 409, note=note)
 
 
 def test_paging_a_search_shows_each_result_once(ana):

@@ -2,6 +2,9 @@
 
 import pytest
 
+from core.errors import NeedsPerson
+from core.workspace import workspace
+from flows.suggestions import review, undoable
 from tests.support import ui
 from tests.support.told import AGENT, anywhere, inbox, share
 
@@ -45,8 +48,8 @@ def replace_a_memory(ana):
     ana.ox("remember", NEW, "--replaces", ana.ox("remember", OLD, "--json").json["id"], env=AGENT)
 
 
-@pytest.mark.parametrize("verdict", ["approve", "reject"])
-@pytest.mark.parametrize(
+VERDICTS = pytest.mark.parametrize("verdict", ["approve", "reject"])
+CHANGES = pytest.mark.parametrize(
     ("write", "before", "after"),
     [
         (add, [], [NEW]),
@@ -56,6 +59,10 @@ def replace_a_memory(ana):
         (replace_a_memory, [OLD], [NEW]),
     ],
 )
+
+
+@VERDICTS
+@CHANGES
 def test_an_agents_change_reaches_only_its_author_until_a_person_decides(ana, ben, write, before, after, verdict):
     write(ana)
     share(ana, ben)
@@ -68,6 +75,33 @@ def test_an_agents_change_reaches_only_its_author_until_a_person_decides(ana, be
     share(ben, ana)
     assert reaches(ana) == reaches(ben) == (after if verdict == "approve" else before)
     assert waiting(ana) == []
+
+
+@VERDICTS
+@CHANGES
+def test_a_decision_that_is_undone_can_be_made_the_other_way(ana, ben, write, before, after, verdict):
+    write(ana)
+    share(ana, ben)
+    with ben.machine():
+        [one] = review.waiting(workspace.current())
+        assert "waiting again" in getattr(undoable, verdict)(one)()
+    share(ben, ana)
+    assert (reaches(ana), reaches(ben)) == (after, before)
+    [again] = waiting(ben)
+    assert (again["action"], again["origin"]) == (one.suggestion.action, one.suggestion.origin)
+    ben.ox("suggestions", "reject" if verdict == "approve" else "approve", again["id"])
+    share(ben, ana)
+    assert reaches(ana) == reaches(ben) == (before if verdict == "approve" else after)
+
+
+def test_an_approval_is_not_undone_over_a_later_edit(ana):
+    name = ana.ox("remember", OLD, "--json", env=AGENT).json["id"]
+    with ana.machine():
+        undo = undoable.approve(review.waiting(workspace.current())[0])
+        ana.ox("memory", "edit", name, "--text", NEW)
+        with pytest.raises(NeedsPerson, match="has changed since"):
+            undo()
+    assert reaches(ana) == [NEW]
 
 
 def test_an_approval_covers_only_what_was_shown(ana, ben):
