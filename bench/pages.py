@@ -140,6 +140,8 @@ def served(machine: stage.Machine) -> Iterator[Callable[..., Cost]]:
             address = server.stdout.readline().strip()
             with httpx.Client(base_url=address.partition("/?")[0], timeout=300, trust_env=False) as client:
                 first = client.get(address).text
+                while 'name="key"' not in first:  # the index is being built
+                    first = client.get(address).text
                 home = re.search('data-home="([^"]+)"', first)[1]
                 form = {"key": re.search('name="key" value="([^"]+)"', first)[1]}
 

@@ -12,13 +12,15 @@ from core.search.ranking import Hit
 from core.search.searcher import Progress, Searcher
 from core.workspace.scope import View
 from core.workspace.workspace import Workspace
-from flows.corrections import retraction
+from flows.corrections import choosing, retraction
 from ledger.murmurs import murmur
 from ledger.plans import changes, lookup
 from ledger.plans.drafts import Draft
 from ledger.plans.plan import Plan
 from ledger.sessions import reading
-from recall import trace
+from merge import parentage
+from merge.structured import formats
+from merge.versions import Versions
 from recall.notes import Chooser
 from recall.record_types import SOURCES
 from recall.session import Session, name
@@ -105,8 +107,24 @@ def select_for_retraction(
 ) -> list[selection.Fact]:
     if session:
         return retraction.of_session(here, session).facts
-    return trace.select_for_retraction(here, ids, author, since, until)
+    return choosing.by_id_or_author(here, ids, author, since, until)
 
 
 def retract(here: Workspace, facts: Sequence[selection.Fact], reason: str = "") -> None:
     retraction.apply(Editor(here), retraction.of_facts(here, facts), reason)
+
+
+def misread(versions: Versions, merged: bytes) -> str | None:
+    """As `parentage.misplaced`, for any file. None where it cannot tell."""
+    try:
+        return parentage.misplaced(versions, merged) if formats.is_structured(versions.path) else None
+    except parentage.Undecided:
+        return None
+
+
+def heads(memory: model.Memory) -> list[str]:
+    return list(memory.head_ids)
+
+
+def heads_of(memory: model.Memory) -> tuple[str, ...]:
+    return memory.head_ids

@@ -4,7 +4,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TextIO
 
@@ -83,6 +83,17 @@ def ask(question: str) -> str | None:
     sys.stderr.flush()
     line = sys.stdin.readline()
     return line.strip() if line else None
+
+
+def choose(question: str, words: Sequence[str]) -> str:
+    """Asks until one of the words, or its first letter, is typed. "quit" once the input has ended."""
+    while True:
+        typed = ask(question)
+        if typed is None:
+            return "quit"
+        for word in words:
+            if typed.lower() in (word, word[0]):  # not any start of it: "abort" must not approve
+                return word
 
 
 def confirm(question: str) -> bool:

@@ -45,9 +45,9 @@ def fetch_texts(here: workspace.Workspace, checkout: Checkout, folder: str, leav
 
 
 def announce_heartbeats(here: workspace.Workspace) -> None:
-    from flows.lead import beating
+    from flows.lead import own_heartbeat
 
-    announcement = beating.announcement(here)
+    announcement = own_heartbeat.announcement(here)
     if announcement:
         output.message(announcement, "yellow")
 

@@ -39,3 +39,16 @@ def replaced_lines(replaced: "Sequence[Record]") -> Iterator[str]:
     for each in replaced:
         waits = ", for teammates once a person approves" if each.stored and each.stored.memory.drafts else ""
         yield f"Replaced {each.kind} {quoting.inert(ids.short(each.id))}{waits}: {quoting.quoted(each.title, 200)}"
+
+
+def warning(written: Written) -> str:
+    """For a person whose new memory repeats another's text or title. Otherwise empty."""
+    if written.twin:
+        return f"It nearly repeats {written.twin.id}, {written.twin.details['heading']!r}."
+    if written.namesake:
+        link = f"[[{written.namesake.details['title_slug']}]]"
+        return (
+            f"{ids.short(written.namesake.id)} has the same title, so {link} now leads to neither. "
+            "Link to each by its id, or write this one again under another title."
+        )
+    return ""

@@ -25,3 +25,7 @@ class NeedsPerson(OxError):
     """ox will not decide this by itself."""
 
     exit_status = 3
+
+
+class Ambiguous(BadInput):
+    """A part of an id fits several records."""

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterable
 
-from core.errors import BadInput
+from core.errors import Ambiguous, BadInput
 
 TYPE_CHECKING = False  # the hooks load this module
 if TYPE_CHECKING:
@@ -51,5 +51,5 @@ def pick(items: "Iterable[T]", typed: str, id_of: "Callable[[T], str]", noun: st
     if len(found) == 1:
         return found[0]
     if found:
-        raise BadInput(f"{typed!r} fits more than one {noun}.", f"Give more of the id; `{lister}` shows them.")
+        raise Ambiguous(f"{typed!r} fits more than one {noun}.", f"Give more of the id; `{lister}` shows them.")
     raise BadInput(f"There is no {noun} {typed!r}.", f"`{lister}` shows them.")

@@ -7,6 +7,7 @@ import json
 from collections.abc import Iterator, Mapping
 
 from core import clock
+from core.strings import encodable
 
 TYPE_CHECKING = False  # the hooks read JSON too, and cannot wait for `typing` or `pathlib` to load
 if TYPE_CHECKING:
@@ -67,7 +68,7 @@ def string(value: object, *keys: str) -> str:
     found = at(value, *keys)
     if not isinstance(found, str):
         return ""
-    return found if found.isascii() else found.encode(errors="replace").decode()
+    return encodable(found)
 
 
 def trimmed(value: object, *keys: str) -> str:

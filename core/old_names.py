@@ -189,6 +189,7 @@ NAMES = {
     "flows.doctor.records": {"RECORD_TYPES": "flows.sync.malformed.RECORD_TYPES"},
     "flows.imports.links": {"CODE": OLD + "CODE", "LINK": OLD + "LINK"},
     "flows.imports.source": {"at": "of_path", "plain": "normalise_path"},
+    "flows.suggestions.suggestion": {"heads_of": OLD + "heads_of"},
     "flows.sync.adopt_local": {"Load": "Transfer", "over": "carry_over"},
     "flows.sync.conflicts": {"find": OLD_CONFLICTS + "find"},
     "flows.sync.distill": {"by_timer": "flows.timer.chores.distill_daily"},
@@ -217,6 +218,7 @@ NAMES = {
     "ledger.plans.times": {"shown": "stamp", "time": "read"},
     "ledger.sessions.reading": {"every": OLD + "every_session"},
     "merge.choices": {"by_clash": OLD_CONFLICTS + "by_clash"},
+    "merge.parentage": {"misread": OLD + "misread"},
     "merge.plan": {"Plan": "ReplayPlan"},
     "merge.resolve": {
         "as_it_stands": OLD_CONFLICTS + "as_it_stands",
@@ -244,7 +246,12 @@ NAMES = {
     },
     "recall.record_types": {"documents": OLD + "documents", "unit_of": OLD + "unit_of"},
     "recall.session_start": {"primed": "flows.sync.notice.primed", "text": "flows.sync.notice.primed_text"},
-    "recall.trace": {"chosen": OLD + "select_for_retraction", "retract": OLD + "retract"},
+    "recall.trace": {
+        "chosen": OLD + "select_for_retraction",
+        "disputes": "flows.corrections.disputes.still_open",
+        "retract": OLD + "retract",
+        "settle": "flows.corrections.disputes.settle",
+    },
     "teamctx.discussions.cues": {"spelt": "format_time"},
     "teamctx.discussions.edit": {"import_document": "teamctx.documents.edit.import_document"},
     "teamctx.discussions.extraction": {"BATCH_CHARACTERS": "teamctx.grounding.BATCH_CHARACTERS"},
@@ -263,6 +270,7 @@ NAMES = {
     "teamctx.memories.citations": {"Code": "ProjectTree"},
     "teamctx.memories.editor": {"new_id": "core.ids.new"},
     "teamctx.memories.freshness": {"note": "count_and_check"},
+    "teamctx.memories.undo": {"heads": OLD + "heads", "rivals": "teamctx.memories.folding.rivals"},
     "teamctx.observations": {"documents": "index_rows"},
     "teamctx.rulings": {"documents": "index_rows"},
 }

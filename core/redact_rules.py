@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import re2
 
-from core import text
+from core import strings, text
 from core.errors import BadInput
 
 LARGEST_FILE = 256 * 1024  # bytes
@@ -81,7 +81,7 @@ def _rule(line: str, place: str) -> Rule:
 
 def find(rules: Sequence[Rule], content: str) -> Iterator[tuple[int, int, Rule]]:
     """One search is linear, but a great many need not be. When time is up, all that is left counts as forbidden."""
-    content = content.encode(errors="replace").decode()  # RE2 takes no lone surrogate
+    content = strings.encodable(content)  # RE2 takes no lone surrogate
     for mark in {rule.mark for rule in rules}:
         content = content.replace(mark, "\0" * len(mark))  # what is redacted already passes
     deadline = time.monotonic() + _SECONDS

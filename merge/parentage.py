@@ -38,14 +38,6 @@ class Undecided(Exception):
     """The data cannot tell: a version does not parse or is past a limit, or a side has renamed a key."""
 
 
-def misread(versions: Versions, merged: bytes) -> str | None:
-    """As `misplaced`, for any file. None where it cannot tell."""
-    try:
-        return misplaced(versions, merged) if formats.is_structured(versions.path) else None
-    except Undecided:
-        return None
-
-
 def misplaced(versions: Versions, merged: bytes) -> str | None:
     """Why a merged file is not what the two sides' data adds up to."""
     was, theirs, ours = (_load(versions.path, each) for each in (versions.base, versions.remote, versions.local))

@@ -96,7 +96,7 @@ def _memory_list(choices: Sequence[Choice], lines: list[str]) -> Section:
 
 
 def _newer_formats(choices: Sequence[Choice]) -> list[str]:
-    count = sum(visibility.NEWER_FORMAT in each.reason for each in choices)
+    count = sum(each.reason == visibility.NEEDS_UPGRADE for each in choices)
     if not count:
         return []
     return [

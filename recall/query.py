@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 
+from core import strings
 from core.errors import BadInput, OxError
 from core.search import index, ranking, recency
 from core.search.index import Filters
@@ -18,10 +19,6 @@ MOST_RESULTS = 1000
 LONGEST_QUERY = 10_000
 
 
-def _split_commas(values: Sequence[str]) -> list[str]:
-    return [each.strip() for value in values for each in value.split(",") if each.strip()]
-
-
 def filters(
     view: View,
     kinds: Sequence[str] = (),
@@ -32,7 +29,7 @@ def filters(
     superseded: bool = False,
 ) -> Filters:
     """Lists may be separated by commas, and times spelled as people type them."""
-    wanted = [kind.lower() for kind in _split_commas(kinds)]
+    wanted = [kind.lower() for kind in strings.split_commas(*kinds)]
     for kind in wanted:
         if kind not in KINDS:
             raise BadInput(f"There is no kind {kind!r}.", f"Choose from {', '.join(KINDS)}.")
@@ -47,7 +44,7 @@ def filters(
 
         from core.workspace import locate
 
-        paths = [locate.in_project(each, Path(view.root)) for each in _split_commas(files)]
+        paths = [locate.in_project(each, Path(view.root)) for each in strings.split_commas(*files)]
     return Filters(kinds=wanted, author=author.strip(), since=since, until=until, files=paths, superseded=superseded)
 
 

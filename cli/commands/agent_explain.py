@@ -8,6 +8,7 @@ import typer
 
 from cli import inputs, output
 from cli.options import Json
+from core import strings
 from core.errors import BadInput
 from core.search import quoting
 from core.workspace import cache, locate
@@ -52,8 +53,8 @@ def explain(
         typed and inputs.read_text(typed, None, limit=_LARGEST_INPUT, missing=missing) for typed in (prompt, failure)
     )
     view = cache.of_folder(os.getcwd())
-    typed_paths = (each.strip() for value in files or () for each in value.split(","))
-    paths = [locate.in_project(each, Path(view.root)) for each in typed_paths if each]
+    typed_paths = strings.split_commas(*(files or ()))
+    paths = [locate.in_project(each, Path(view.root)) for each in typed_paths]
     for path in paths:
         if "*" in path or os.path.isdir(os.path.join(view.root, path)):
             raise BadInput(f"{path} is not one file.", "Notes come when an agent touches a file, so name the files.")

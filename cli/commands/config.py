@@ -43,14 +43,15 @@ def _entry(name: str, key: str | None) -> dict[str, settings.Value]:
     return {"name": name, "value": value, "source": source, "default": setting.default, "help": setting.help}
 
 
-def _report(name: str, key: str | None, done: str, as_json: bool) -> None:
+def _report(name: str, key: str | None, done: str, as_json: bool, *, for_team: bool = False) -> None:
     if as_json:
         output.document(_entry(name, key) if name in settings.SETTINGS else {"name": name})
         return
     output.result(f"{done} for {key}." if key else f"{done}.")
-    if name == "review.required" and _entry(name, key)["source"] == "team" and "team" not in done:
+    setting = settings.SETTINGS.get(name)
+    if setting and setting.team_wins and not for_team and _entry(name, key)["source"] == "team":
         output.message("The team's value still holds here, since it wins over yours.", "yellow")
-    if not key and name in settings.SETTINGS and settings.read(name, _here()).source == "project":
+    if setting and not key and settings.read(name, _here()).source == "project":
         output.message(f"This project keeps its own value. To drop it: `ox config unset {name} --project`.")
 
 
@@ -64,7 +65,7 @@ def _change_for_team(name: str, typed: str | None, project: bool, as_json: bool)
     here = workspace.current()
     value = team_settings.change(here, name, typed)
     done = f"Unset {name}" if value is None else f"Set {name} to {settings.spelled(value)}"
-    _report(name, None, f"{done} for the team", as_json)
+    _report(name, None, f"{done} for the team", as_json, for_team=True)
     if name in settings.SETTINGS and team_settings.read(here, name).source in ("user", "project"):
         output.message(f"Your own value still holds here. To drop it: `ox config unset {name}`.")
     background.sync_soon(str(here.root))

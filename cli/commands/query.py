@@ -40,10 +40,10 @@ def query(
 def _compare_observations() -> None:
     """The page lists disputes only once this is done."""
     from core.workspace import workspace
-    from recall import trace
+    from flows.corrections import disputes
 
     output.progress("comparing observations")
-    trace.disputes(workspace.current())
+    disputes.still_open(workspace.current())
 
 
 def index(

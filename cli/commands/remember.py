@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from cli import output
+from cli import output, written
 from cli.commands.memory import options
 from cli.commands.memory.options import (
     Alternatives,
@@ -75,8 +75,9 @@ def remember(
         citations=writer.cite(cites or (), Path.cwd()),
     )
     stored, done = writing.remember(writer, fields, replaces=replaces or (), branch_only=branch_only)
-    if done.twin:
-        output.message(f"It nearly repeats {done.twin.id}, {done.twin.details['heading']!r}.", "yellow")
+    warning = written.warning(done)
+    if warning:
+        output.message(warning, "yellow")
     options.finish(writer, None, stored, "Remembered", as_json, done, sync)
 
 

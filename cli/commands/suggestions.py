@@ -1,6 +1,5 @@
 """`ox suggestions`."""
 
-import sys
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -28,8 +27,7 @@ app.command("run")(suggestions_run.run)
 Names = Annotated[list[str] | None, typer.Argument(metavar="ID...", help="Ids, or 4 or more characters of either end.")]
 All = Annotated[bool, typer.Option("--all", help="Every one that waits in this project.")]
 _NONE = "No suggestion waits."
-# Whole words or their first letters: "abort" must not approve.
-_ANSWERS = {typed: word[0] for word in ("approve", "edit", "reject", "skip", "quit") for typed in (word, word[0])}
+_ANSWERS = ("approve", "edit", "reject", "skip", "quit")
 
 
 @app.command("list")
@@ -171,18 +169,18 @@ def _show(waiting: Waiting, with_project: bool) -> None:
 def _ask_about(waiting: Waiting, with_project: bool) -> bool:
     """False when the person wants to stop."""
     here = waiting.here
-    verdicts: dict[str, Callable[[Workspace, str], object]] = {"a": _approve, "r": review.reject}
+    verdicts: dict[str, Callable[[Workspace, str], object]] = {"approve": _approve, "reject": review.reject}
     _show(waiting, with_project)
     while True:
-        output.message(("" if waiting.out_of_date else "[a]pprove, [e]dit, ") + "[r]eject, [s]kip or [q]uit?", "cyan")
-        answer = _ANSWERS.get((sys.stdin.readline() or "q").strip().lower(), "")
-        if answer in ("s", "q"):
-            return answer == "s"
+        question = ("" if waiting.out_of_date else "[a]pprove, [e]dit, ") + "[r]eject, [s]kip or [q]uit?"
+        answer = output.choose(question, _ANSWERS)
+        if answer in ("skip", "quit"):
+            return answer == "skip"
         try:
             if answer in verdicts:
                 verdicts[answer](here, waiting.suggestion.id)
                 return True
-            if answer == "e":
+            if answer == "edit":
                 waiting = Waiting(here, _in_editor(here, waiting.suggestion), waiting.out_of_date)
                 _show(waiting, with_project)
         except OxError as error:

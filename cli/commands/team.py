@@ -10,7 +10,7 @@ from cli.options import Json, Limit
 from core import clock, ids, wording
 from core.workspace import team_settings, workspace
 from core.workspace.workspace import Workspace
-from flows.lead import beating, members
+from flows.lead import members, own_heartbeat
 from flows.lead.members import Member, Usage
 
 _Heartbeat = Annotated[bool, typer.Option("--heartbeat", help="Print exactly what this machine sends.")]
@@ -43,8 +43,8 @@ def team(heartbeat: _Heartbeat = False, limit: Limit = 10, as_json: Json = False
 
 
 def _show_own_heartbeat(here: Workspace) -> None:
-    output.raw(beating.current(here).encoded())
-    if beating.level(here) == "off":
+    output.raw(own_heartbeat.current(here).encoded())
+    if own_heartbeat.level(here) == "off":
         output.message("Heartbeats are off on this machine, so nothing is sent. This is what `health` would send.")
 
 
@@ -85,6 +85,6 @@ def _explain(here: Workspace, found: members.Team) -> None:
         output.message("To see whose sync is stuck: `ox config set --team team.heartbeat health`.")
     elif not all(each.machines for each in found.members):
         output.message("A member with no sync shown has an older ox, has opted out, or cannot push a heartbeat.")
-    refusal = beating.last_error(here)
+    refusal = own_heartbeat.last_error(here)
     if refusal:
         output.message(f"This machine's heartbeat was not sent: {refusal}", "yellow")

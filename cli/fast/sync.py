@@ -3,8 +3,7 @@
 from cli import output, syncing
 from core import wording
 from core.workspace import workspace
-from core.workspace.workspace import Workspace
-from flows.lead import beating
+from flows.lead import after_sync
 from flows.sync import health, runner
 from flows.sync.runner import Report
 
@@ -47,8 +46,9 @@ def _run(everything: bool, no_park: bool, unattended: bool, dry_run: bool, as_js
         for notice in {here.notice for _, here in syncs if here.notice}:
             output.message(notice, "yellow")
     if not dry_run:
-        _send_heartbeats(syncs, sync_mode)
-        runner.prepare_hooks(project for _, users in repositories for project in users)
+        projects = [project for _, users in repositories for project in users]
+        for news in after_sync.run(syncs, projects, sync_mode):
+            output.message(news, "yellow")
     if unattended and not dry_run:
         from flows.timer import chores
 
@@ -56,14 +56,6 @@ def _run(everything: bool, no_park: bool, unattended: bool, dry_run: bool, as_js
     if not dry_run and any(report.result.conflicts for report in reports):
         return 3
     return 1 if any(report.result.error for report in reports) else 0
-
-
-def _send_heartbeats(syncs: list[tuple[Report, Workspace]], mode: runner.Mode) -> None:
-    for report, here in syncs:
-        if report.checkout.kind == "team":
-            beating.after_sync(report, here, mode)
-            if not mode.unattended:
-                syncing.announce_heartbeats(here)
 
 
 def _mention_open_conflicts(reports: list[Report], everything: bool) -> None:

@@ -52,4 +52,4 @@ def is_hidden(memory: Document) -> bool:
 
 
 def heads(stored: Stored) -> set[str]:
-    return {each.id for each in stored.memory.heads}
+    return set(stored.memory.head_ids)

@@ -67,6 +67,8 @@ def memory_write(
     if done.twin:
         repeated = f"{quoting.inert(ids.short(done.twin.id))}, {quoting.quoted(done.twin.heading, 200)}"
         lines.append(f"It nearly repeats memory {repeated}. If they say the same, retire one.")
+    elif done.namesake:
+        lines.append(quoting.inert(written.warning(done)))
     return "\n".join(lines)
 
 

@@ -1,6 +1,6 @@
 """Keeps large caches out of requests: a thread builds them, while the page says so and shows how far it is.
 
-It also remembers what a page worked out from all the records, until a repository changes.
+It also keeps what a page worked out from all the records, until a repository changes.
 """
 
 import math
@@ -10,7 +10,7 @@ import threading
 import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import wraps
 from typing import Any, TypeVar
 
@@ -25,7 +25,8 @@ from core.search.searcher import Progress, Searcher
 from core.workspace import cache
 from core.workspace.scope import View
 from core.workspace.workspace import Workspace
-from recall import project_docs, query, trace
+from flows.corrections import disputes
+from recall import project_docs, query
 from recall.record_types import SOURCES
 from teamctx.distill import cache as distilled
 
@@ -38,8 +39,9 @@ _TRUSTED_SECONDS = 5  # after a build, in which its cache counts as ready even i
 @dataclass(frozen=True)
 class Cache:
     doing: str
-    is_near: Callable[[Workspace], bool]
-    build: Callable[[Workspace, Progress], object]
+    is_ready: Callable[[Workspace], bool] = field(compare=False)
+    build: Callable[[Workspace, Progress], object] = field(compare=False)
+    question: Hashable = None  # tells apart those that are built the same way
 
 
 def _view(here: Workspace) -> View:
@@ -49,7 +51,7 @@ def _view(here: Workspace) -> View:
         return View(here.key, str(here.root), cache.repos_of(here), {}, here.author.name)
 
 
-def _index_is_near(here: Workspace) -> bool:
+def _index_is_ready(here: Workspace) -> bool:
     with Searcher(_view(here), SOURCES, most=_FEW_RECORDS) as searcher:
         project_docs.add_to(searcher)
         return not searcher.behind
@@ -65,8 +67,8 @@ def _compare_observations(here: Workspace, progress: Progress) -> None:
         pass
 
 
-INDEX = Cache("Building the search index", _index_is_near, _build_index)
-OBSERVATIONS = Cache("Comparing the team's observations", trace.disputes_are_ready, _compare_observations)
+INDEX = Cache("Building the search index", _index_is_ready, _build_index)
+OBSERVATIONS = Cache("Comparing the team's observations", disputes.are_ready, _compare_observations)
 
 
 class Build(threading.Thread):
@@ -100,7 +102,7 @@ _BUILDS = Recent[Build](100)
 _RESULTS = Recent[Any](100)
 
 
-def under_way(here: Workspace, wanted: Cache) -> Build | None:
+def running_build(here: Workspace, wanted: Cache) -> Build | None:
     """Starts the build if one is needed. None once the cache can be used."""
     key = (here.root, wanted)
     build = _BUILDS.get(key)
@@ -108,7 +110,7 @@ def under_way(here: Workspace, wanted: Cache) -> Build | None:
         _BUILDS.drop(key)
         build = None
     if build is None:
-        if wanted.is_near(here):
+        if wanted.is_ready(here):
             return None
         new = Build(wanted, here)
         build = _BUILDS.add(key, new)
@@ -122,7 +124,7 @@ def under_way(here: Workspace, wanted: Cache) -> Build | None:
 
 def waiting_page(visit: Visit, wanted: Cache) -> Response | None:
     """None when there is nothing to wait for. A form that was posted is never put off."""
-    build = under_way(visit.here, wanted) if visit.request.method != "POST" else None
+    build = running_build(visit.here, wanted) if visit.request.method != "POST" else None
     if build is None:
         return None
     page = visit.page("waiting.html", status=202, build=build)
@@ -130,7 +132,7 @@ def waiting_page(visit: Visit, wanted: Cache) -> Response | None:
     return page
 
 
-def needing(wanted: Cache, page: Page) -> Page:
+def requiring(wanted: Cache, page: Page) -> Page:
     @wraps(page)
     def when_ready(visit: Visit) -> Response:
         return waiting_page(visit, wanted) or page(visit)
@@ -138,12 +140,26 @@ def needing(wanted: Cache, page: Page) -> Page:
     return when_ready
 
 
-def remembered(here: Workspace, question: Hashable, work_out: Callable[[], T]) -> T:
-    """For what depends only on the repositories' commits and the hour. The caller must not change the result."""
+def _key(here: Workspace, question: Hashable) -> Hashable:
     commits = tuple((repo.path, repo.head()) for repo in cache.repos_of(here))
-    key = (here.key, here.author.name, commits, clock.stamp()[:13], question)
+    return here.key, here.author.name, commits, clock.stamp()[:13], question
+
+
+def cached(here: Workspace, question: Hashable, work_out: Callable[[], T]) -> T:
+    """For what depends only on the repositories' commits and the hour. The caller must not change the result."""
+    key = _key(here, question)
     result: T | None = _RESULTS.get(key)
     if result is None:
         result = work_out()
         _RESULTS.add(key, result)
     return result
+
+
+def of_result(doing: str, question: Hashable, work_out: Callable[[], object]) -> Cache:
+    """For `waiting_page`, where `cached` may take seconds."""
+    return Cache(
+        doing,
+        is_ready=lambda here: _RESULTS.get(_key(here, question)) is not None,
+        build=lambda here, _: cached(here, question, work_out),
+        question=question,
+    )

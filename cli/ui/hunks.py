@@ -21,8 +21,8 @@ class Hunk:
     line: int
     before: str
     after: str
-    texts: tuple[Markup, ...]  # base, remote and local; or one change
-    start: str = ""  # for a person's own text
+    texts: tuple[Markup, ...]  # one change; from `cli.old_conflicts`, the base, the remote and the local text
+    start: str = ""  # set only by `cli.old_conflicts`
 
 
 @dataclass(frozen=True)

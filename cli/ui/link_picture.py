@@ -68,10 +68,15 @@ def _cut(title: str, room: int) -> str:
     return title if fitting == len(title) else title[: fitting - 1].rstrip() + "…"
 
 
-def _path(start: Box, end: Box) -> str:
-    """From the side of one box to the side of the other. Within a column, it bows out to the right."""
-    (x1, way1), (x2, way2) = (
-        (one.x, -1) if one.x > other.x else (one.x + WIDTH, 1) for one, other in ((start, end), (end, start))
-    )
+def _side_towards(box: Box, other: Box) -> tuple[float, float]:
+    """The x of that side of the box, and of the curve's control point. Within a column, it bows out to the right."""
     bow = (_COLUMN - WIDTH) / 2
-    return f"M{x1} {start.y}C{x1 + way1 * bow} {start.y} {x2 + way2 * bow} {end.y} {x2} {end.y}"
+    if box.x > other.x:
+        return box.x, box.x - bow
+    return box.x + WIDTH, box.x + WIDTH + bow
+
+
+def _path(start: Box, end: Box) -> str:
+    start_x, start_control = _side_towards(start, end)
+    end_x, end_control = _side_towards(end, start)
+    return f"M{start_x} {start.y}C{start_control} {start.y} {end_control} {end.y} {end_x} {end.y}"

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from cli.ui import markdown, worddiff
 from cli.ui.request import Visit
 from core.search.document import Document
-from teamctx.memories import lookup, undo
+from teamctx.memories import folding, lookup
 from teamctx.memories.model import LINK, Fields, Memory, Version
 
 _PROSE = {"text": "", "rationale": "Why", "alternatives": "Alternatives"}
@@ -44,9 +44,13 @@ def _linked(visit: Visit, text: str, links: Mapping[str, Document | None]) -> Ma
 
 def sides(memory: Memory) -> list[tuple[Version, Markup]]:
     """What each concurrent edit says where they clash, with the words marked in which they differ."""
-    rivals = undo.rivals(memory)
+    rivals = folding.rivals(memory)
     texts = [readable(Fields(**{name: getattr(each, name) for name in memory.forks})) for _, each in rivals]
-    return [(version, worddiff.sides(texts[0], texts[at or 1])[bool(at)]) for at, (version, _) in enumerate(rivals)]
+    if not rivals:
+        return []
+    first, *others = texts
+    marked = [worddiff.sides(first, others[0])[0], *(worddiff.sides(first, other)[1] for other in others)]
+    return [(version, text) for (version, _), text in zip(rivals, marked, strict=True)]
 
 
 def readable(fields: Fields) -> str:

@@ -14,7 +14,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cli.ui import unsaved
 from cli.ui.recent import Recent
-from cli.ui.request import Page, Visit, with_query
+from cli.ui.request import Page, Redirect, Visit, with_query
 
 
 @dataclass
@@ -36,7 +36,7 @@ def answer_once(visit: Visit, page: Page) -> Response:
         if post.answer is None:
             _SPENT.add(visit.get("once"), True)
             answer = page(visit)
-            if not _is_refusal(visit, answer):
+            if not _is_refusal(answer):
                 unsaved.drop(visit.here, visit.get("form_name"))
             post.answer = _as_redirect(visit, answer)
         return _copy(post.answer)
@@ -58,9 +58,8 @@ def _digest(visit: Visit) -> str:
     return hashlib.sha256(ascii((visit.request.url.path, fields)).encode()).hexdigest()
 
 
-def _is_refusal(visit: Visit, answer: Response) -> bool:
-    note = visit.site.notes.get(answer.headers.get("location", "").rpartition("note=")[2])
-    return answer.status_code >= 400 or bool(note and note.tone == "bad")
+def _is_refusal(answer: Response) -> bool:
+    return answer.status_code >= 400 or (isinstance(answer, Redirect) and answer.note.tone == "bad")
 
 
 def _as_redirect(visit: Visit, answer: Response) -> Response:

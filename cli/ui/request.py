@@ -7,14 +7,13 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from urllib.parse import parse_qsl, quote, urlencode
 
-import jinja2
 from starlette.datastructures import FormData
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from cli.ui import excerpts, markdown, sync_state
+from cli.ui import sync_state
 from cli.ui.guard import Keys
-from core import clock, ids, wording
+from cli.ui.rendering import TEMPLATES
 from core.errors import NeedsPerson, OxError
 from core.workspace import background, project
 from core.workspace.workspace import Workspace
@@ -34,24 +33,6 @@ NAVIGATION = {
 }
 _NOTE_SECONDS = 5  # for which a note is shown again, since a double click fetches its page twice
 _KEPT_NOTES = 200
-_TEMPLATES = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_TEMPLATES.filters |= {
-    "markdown": markdown.block,
-    "inline": markdown.inline,
-    "plain": markdown.plain,
-    "titled": excerpts.title,
-    "marked": excerpts.marked,
-    "ago": clock.ago,
-    "short": ids.short,
-    "counted": wording.count,
-    "labelled": lambda values, capital=True: {each: each.capitalize() if capital else each for each in values},
-}
 
 
 @dataclass(frozen=True)
@@ -62,6 +43,15 @@ class Note:
     tone: str = "good"  # or "warn" or "bad"
     undo: Callable[[], str] | None = None  # takes the change back, and says so
     status: int = 200  # of the page that it heads
+    projects: tuple[Workspace, ...] = ()  # that were changed, where they are not just the page's own
+
+
+class Redirect(RedirectResponse):
+    """To a page that shows a note."""
+
+    def __init__(self, address: str, note: Note) -> None:
+        super().__init__(address, 303)
+        self.note = note
 
 
 def refusal(error: OxError, outcome: str = "") -> Note:
@@ -121,12 +111,16 @@ class Visit:
 
     @property
     def section(self) -> str:
-        return "".join(self.request.url.path.split("/")[3:4])
+        return self._path_in_project.partition("/")[0]
+
+    @property
+    def _path_in_project(self) -> str:
+        return "/".join(self.request.url.path.split("/")[3:])
 
     @property
     def came_from(self) -> str:
         """The page that a posted form stood on, if it says."""
-        address = "".join(self.all("came_from")[:1])
+        address = next(iter(self.all("came_from")), "")
         return address if address.startswith(f"{self.site.keys.base}/") else ""
 
     @property
@@ -152,7 +146,7 @@ class Visit:
     def page(self, template: str, note: Note | None = None, status: int = 200, **values: object) -> Response:
         if note is None and status != 202:  # a page that waits leaves it for the one that follows
             note = self._waiting_note()
-        html = _TEMPLATES.get_template(template).render(visit=self, url=self.url, note=note, nav=NAVIGATION, **values)
+        html = TEMPLATES.get_template(template).render(visit=self, url=self.url, note=note, nav=NAVIGATION, **values)
         return HTMLResponse(html.encode(errors="replace"), note.status if note else status)
 
     def _waiting_note(self) -> Note | None:
@@ -172,15 +166,16 @@ class Visit:
         for old in list(notes)[:-_KEPT_NOTES]:
             notes.pop(old, None)
             self.site.first_shown.pop(old, None)
-        return RedirectResponse(f"{address}{'&' if '?' in address else '?'}note={name}", 303)
+        return Redirect(f"{address}{'&' if '?' in address else '?'}note={name}", note)
 
     def wrote(self, address: str, note: Note) -> Response:
         """As `then`, after a change that teammates should get without waiting for the timer."""
-        if self.here.root.is_dir():
-            background.sync_soon(str(self.here.root))
-        delay = sync_state.delay(self.here)
+        projects = {each.root: each for each in note.projects or [self.here]}
+        for root in filter(Path.is_dir, projects):
+            background.sync_soon(str(root))
+        delay = next(filter(None, map(sync_state.delay, projects.values())), "")
         if delay:
-            note = replace(note, text=f"{note.text} {delay}", tone=note.tone.replace("good", "warn"))
+            note = replace(note, text=f"{note.text} {delay}", tone="bad" if note.tone == "bad" else "warn")
         return self.then(address, note)
 
 

@@ -19,8 +19,8 @@ from cli.ui import caches, guard, posts
 from cli.ui.guard import Guard, Keys
 from cli.ui.pages import (
     agent,
+    api,
     attention,
-    background,
     browse,
     conflicts,
     conflicts_log,
@@ -41,9 +41,9 @@ from core.workspace import house_rules, workspace
 # The order matters: a memory's id would match "new", and a conflict's would match "log".
 PAGES = (
     home, memories, memory_editor, memory_transfer, memory, attention, agent, browse, plans, settings,
-    conflicts_log, conflicts, suggestions, documents, background,
+    conflicts_log, conflicts, suggestions, documents, api,
 )  # fmt: skip
-_WITHOUT_INDEX = (settings, conflicts_log, conflicts, documents, background)
+_WITHOUT_INDEX = (settings, conflicts_log, conflicts, documents, api)
 _STATUS = {1: 500, 2: 400, 3: 409}  # by exit status
 
 
@@ -98,12 +98,12 @@ def _missing(visit: Visit) -> Response:
 def application(site: Site) -> Guard:
     base = site.keys.base
     pages = [
-        (method, path, page if module in _WITHOUT_INDEX else caches.needing(caches.INDEX, page))
+        (method, path, page if module in _WITHOUT_INDEX else caches.requiring(caches.INDEX, page))
         for module in PAGES
         for method, path, page in module.ROUTES
     ]
     routes = [
-        Route("/", _endpoint(site, caches.needing(caches.INDEX, home.home))),
+        Route("/", _endpoint(site, caches.requiring(caches.INDEX, home.home))),
         Mount(f"{base}/static", StaticFiles(directory=Path(__file__).with_name("static"))),
         *(Route(f"{base}/{{project}}/{path}", _endpoint(site, page), methods=[method]) for method, path, page in pages),
         Route("/{rest:path}", _endpoint(site, _missing)),

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass
 
+from cli.ui import addresses
 from cli.ui.request import Visit
 from core.workspace import background
 from flows.lead import inbox
 from flows.lead.inbox import Inbox, Item
 
-TABS = {"check": "check", "dispute": "disputed", "fork": "concurrent"}  # of Needs attention, by an item's kind
-_PAGE_OF_ONE = {"conflict": ("conflicts",), "fork": ("memories",), "check": ("memories",), "plan": ("browse", "plans")}
-_PAGE_OF_ALL = {"conflict": ("conflicts",), "plan": ("browse", "plans"), "suggestion": ("suggestions",)}
 _VERBS = {
     "conflict": "Resolve",
     "dispute": "Settle",
     "fork": "Choose",
+    "circle": "Choose",
     "check": "Check",
     "plan": "Review",
     "suggestion": "Review",
@@ -40,11 +39,8 @@ def gather(visit: Visit) -> Inbox:
 def groups(visit: Visit, found: Inbox, most: int) -> list[Group]:
     result = []
     for kind, items in found.groups():
-        address = visit.url(*_PAGE_OF_ALL[kind]) if kind in _PAGE_OF_ALL else ""
-        address = visit.url("attention", tab=TABS[kind]) if kind in TABS else address
-        page = _PAGE_OF_ONE.get(kind)
-        rows = [(item, visit.url(*page, item.id) if page else address) for item in items[:most]]
-        result.append(
-            Group(inbox.KINDS[kind].heading, len(items), rows, address, inbox.KINDS[kind].lister, _VERBS.get(kind, ""))
-        )
+        address = addresses.of_list(visit, kind)
+        rows = [(item, addresses.of_record(visit, kind, item.id) or address) for item in items[:most]]
+        about = inbox.KINDS[kind]
+        result.append(Group(about.heading, len(items), rows, address, about.lister, _VERBS.get(kind, "")))
     return result

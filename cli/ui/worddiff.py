@@ -34,11 +34,19 @@ def three(base: str, one: str, other: str) -> tuple[Markup, Markup, Markup]:
     """The base with what either side took out, and each side with what it put in."""
     if not base:
         return Markup(), *sides(one, other, ("ins", "ins"))
-    both = _pairs(base, one), _pairs(base, other)
-    gone = map(any, zip(*([a != b for a, b in pairs for _ in a] for pairs in both), strict=True))
-    runs = ((out, "".join(c for c, _ in run)) for out, run in groupby(zip(base, gone, strict=True), itemgetter(1)))
-    first, second = (_side(pairs, 1, "ins") for pairs in both)
-    return Markup().join(_tagged("del", text) if out else text for out, text in runs), first, second
+    to_one = _pairs(base, one)
+    to_other = _pairs(base, other)
+    is_gone = (first or second for first, second in zip(_changed(to_one), _changed(to_other), strict=True))
+    marked = []
+    for was_taken_out, run in groupby(zip(base, is_gone, strict=True), itemgetter(1)):
+        text = "".join(letter for letter, _ in run)
+        marked.append(_tagged("del", text) if was_taken_out else text)
+    return Markup().join(marked), _side(to_one, 1, "ins"), _side(to_other, 1, "ins")
+
+
+def _changed(pairs: list[Pair]) -> list[bool]:
+    """For each character of the first text, whether the second lacks it."""
+    return [old != new for old, new in pairs for _ in old]
 
 
 def _side(pairs: list[Pair], at: int, tag: str) -> Markup:
@@ -76,7 +84,10 @@ def _compared(old: list[str], new: list[str]) -> Iterator[Pair]:
     at = 0
     for edit in [*lines.edits(before, after), lines.Edit(len(old), len(old), [])]:
         same = "".join(old[at : edit.start])
-        yield from filter(
-            any, [(same, same), ("".join(old[edit.start : edit.end]), "".join(map(pieces.__getitem__, edit.lines)))]
-        )
+        went = "".join(old[edit.start : edit.end])
+        came = "".join(pieces[code] for code in edit.lines)
+        if same:
+            yield same, same
+        if went or came:
+            yield went, came
         at = edit.end

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from os.path import basename
 
 from core import globs
+from core.search.database import AMONG
 from core.search.document import Document
-from core.search.index import AMONG, Filters, Index
+from core.search.index import Filters, Index
 
 CITES, COVERS, NAMES_PATH, NAMES_FILE = "cites the file", "covers the file", "names the path", "names the file"
 _SEPARATORS = dict.fromkeys(map(ord, "`'\"()[]{}<>,;:#!?*=|"), " ") | {ord("\\"): "/"}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     T = TypeVar("T")
 
 IN_MEMORY = ":memory:"
+AMONG = "IN (SELECT value FROM json_each(?))"  # takes a list of any length, as JSON
 _BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_INTERRUPT", "SQLITE_NOMEM")
 
 

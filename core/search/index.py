@@ -11,8 +11,9 @@ from binascii import crc32
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 
-from core import clock
+from core import clock, strings
 from core.search import database, standing, tokens
+from core.search.database import AMONG
 from core.search.document import DISTILLED, SUPERSEDED, Document
 from core.search.holds import Holds
 from core.workspace import cache
@@ -46,7 +47,6 @@ _SCHEMA = f"""
     CREATE TABLE IF NOT EXISTS stems (stem PRIMARY KEY, passages) WITHOUT ROWID;
     CREATE VIRTUAL TABLE IF NOT EXISTS search USING fts5(head, body, content='', tokenize='{tokens.TOKENIZER}')
 """
-AMONG = "IN (SELECT value FROM json_each(?))"
 
 
 class Conditions:
@@ -171,7 +171,7 @@ class Index:
     @cached_property
     def _for_others(self) -> list[int]:
         sql = "SELECT passage FROM audiences GROUP BY passage HAVING max(person = ?) != max(sees)"
-        return [number for (number,) in self.db.execute(sql, [self.view.author.encode(errors="replace").decode()])]
+        return [number for (number,) in self.db.execute(sql, [strings.encodable(self.view.author)])]
 
     def for_reader(self) -> Conditions:
         """Leaves out the passages that are meant for other people."""

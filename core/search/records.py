@@ -12,9 +12,11 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from core import strings
 from core.search import standing
+from core.search.database import AMONG
 from core.search.document import Document, Source
-from core.search.index import AMONG, HEAD_WEIGHT, Conditions, Index
+from core.search.index import HEAD_WEIGHT, Conditions, Index
 from core.search.ranking import Hit
 from core.search.searcher import Searcher
 from core.search.standing import Effect
@@ -85,7 +87,7 @@ def key_values(searcher: Searcher, kind: str, name: str) -> list[str]:
 
 def by_id(searcher: Searcher, kind: str, typed: str, limit: int = 20) -> list[Hit]:
     """The records whose `document.id_keys` have this id, or failing that begin or end with it, in any letter case."""
-    wanted = typed.strip().lower().encode(errors="replace").decode()
+    wanted = strings.encodable(typed.strip().lower())
     exact = find(searcher, Query(kind, {"id": [wanted]}))
     if exact or len(wanted) < SHORTEST_ID:
         return exact

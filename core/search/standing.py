@@ -9,6 +9,8 @@ import sqlite3
 from collections import namedtuple
 from collections.abc import Collection, Iterable, Sequence
 
+from core.search.database import AMONG
+
 # What a ruling can say of a record, and what `other` then is.
 RETRACTED = "retracted"
 LOST = "lost"  # a dispute; the record that won
@@ -27,7 +29,6 @@ SCHEMA = """
     CREATE TABLE IF NOT EXISTS standing (id, how, other, ruling, PRIMARY KEY (id, how, other, ruling)) WITHOUT ROWID;
     CREATE INDEX IF NOT EXISTS standing_by_how ON standing (how)
 """
-_AMONG = "IN (SELECT value FROM json_each(?))"
 _CONNECTED = f"""
     WITH RECURSIVE connected(id) AS (
         SELECT value FROM json_each(?)
@@ -44,7 +45,7 @@ def add(db: sqlite3.Connection, effects: Sequence[Effect]) -> set[str]:
 
 
 def remove(db: sqlite3.Connection, rulings: Sequence[str]) -> set[str]:
-    rows = db.execute(f"DELETE FROM effects WHERE ruling {_AMONG} RETURNING id, how, other", [json.dumps(rulings)])
+    rows = db.execute(f"DELETE FROM effects WHERE ruling {AMONG} RETURNING id, how, other", [json.dumps(rulings)])
     return {name for one, how, other in rows for name in ((one, other) if how in (LOST, REPLACED) else (one,))}
 
 
@@ -54,13 +55,13 @@ def update(db: sqlite3.Connection, touched: Collection[str]) -> list[str]:
         return []
     names = [name for (name,) in db.execute(_CONNECTED, [json.dumps(list(touched))])]
     holding = _holding(read(db, names, "effects"))
-    db.execute(f"DELETE FROM standing WHERE id {_AMONG}", [json.dumps(names)])
+    db.execute(f"DELETE FROM standing WHERE id {AMONG}", [json.dumps(names)])
     db.executemany("INSERT OR IGNORE INTO standing VALUES (?, ?, ?, ?)", holding)
     return names
 
 
 def read(db: sqlite3.Connection, names: Iterable[str], table: str = "standing") -> list[Effect]:
-    rows = db.execute(f"SELECT * FROM {table} WHERE id {_AMONG}", [json.dumps(list(names))])
+    rows = db.execute(f"SELECT * FROM {table} WHERE id {AMONG}", [json.dumps(list(names))])
     return list(map(Effect._make, rows))
 
 

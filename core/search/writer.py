@@ -5,9 +5,11 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from core import strings
 from core.search import by_file, standing, tokens
+from core.search.database import AMONG
 from core.search.document import DISTILLED, RETRACTION, Document
-from core.search.index import AMONG, COLUMNS, Index, searchable
+from core.search.index import COLUMNS, Index, searchable
 
 PASSAGE = 2400  # characters
 MOST_PASSAGES = 500  # a longer text is found by these first ones
@@ -26,11 +28,6 @@ def passages(text: str) -> Iterator[str]:
         end = next((cut for cut in cuts if cut > 0), start + PASSAGE)
         yield text[start:end]
         start = end
-
-
-def _storable(value: str) -> str:
-    """SQLite refuses a lone surrogate."""
-    return value if value.isascii() else value.encode(errors="replace").decode()
 
 
 def _digest(title: str, text: str) -> int:
@@ -79,7 +76,7 @@ class Writer:
             fields["text"] = text
             if part and not document.title:
                 fields["title"] = document.heading[:200]
-            row = {name: _storable(fields[name]) for name in COLUMNS[:-1]}
+            row = {name: strings.encodable(fields[name]) for name in COLUMNS[:-1]}
             digest = 0 if document.state == DISTILLED else _digest(row["title"], row["text"])
             number = self.db.execute(_INSERT, [unit, part, *row.values(), digest]).lastrowid or 0
             self.added.append((number, *searchable(row["title"], row["text"])))
@@ -87,11 +84,11 @@ class Writer:
             if part == 0:
                 keys += document.keys
             if keys:
-                rows = [(document.kind, name, _storable(value), number) for name, value in keys]
+                rows = [(document.kind, name, strings.encodable(value), number) for name, value in keys]
                 self.db.executemany("INSERT OR IGNORE INTO keys VALUES (?, ?, ?, ?)", rows)
             for name, sees in (("only_for", True), ("not_for", False)):
                 for person in document.details.get(name, ()):
-                    self.db.execute("INSERT INTO audiences VALUES (?, ?, ?)", [number, _storable(person), sees])
+                    self.db.execute("INSERT INTO audiences VALUES (?, ?, ?)", [number, strings.encodable(person), sees])
         if len(self.added) >= _AT_ONCE:
             self.flush()
 

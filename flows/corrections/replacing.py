@@ -148,7 +148,9 @@ def _check_is_current(successor: Record, effects: Sequence[Effect]) -> None:
     if successor.stored:
         rules.check_format(successor.stored.memory)
         state = successor.stored.memory.now.state
-        why = why or visibility.why_hidden(rows.document(successor.stored.memory)) or state.replace("active", "")
+        why = (
+            why or visibility.why_hidden(rows.document(successor.stored.memory)) or ("" if state == "active" else state)
+        )
     if why:
         short = ids.short(successor.id)
         raise BadInput(

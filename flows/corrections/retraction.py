@@ -8,13 +8,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core import json_values, text
-from core.errors import BadInput
+from core.errors import Ambiguous, BadInput
 from core.repo.snapshot import Snapshot
 from core.search import records, standing
 from core.search.standing import Effect
 from core.workspace.workspace import Workspace
+from flows.corrections import choosing
 from ledger.sessions import lookup as sessions
-from recall import trace
 from teamctx import rulings
 from teamctx.distill.selection import Fact
 from teamctx.documents import rows as documents
@@ -83,7 +83,7 @@ def of_session(here: Workspace, typed: str, *, undo: bool = False) -> Plan:
     snapshots = {kind: Snapshot.of(here.checkout(kind)) for kind in lookup.KINDS}
     written = {kind: list(_memories_by_session(snapshot)) for kind, snapshot in snapshots.items()}
     ruled = {kind: rulings.every(snapshot) for kind, snapshot in snapshots.items()}
-    known = {name for some in written.values() for name, _ in some} | trace.sessions(here)
+    known = {name for some in written.values() for name, _ in some} | choosing.sessions(here)
     known |= {each.session for some in ruled.values() for each in some.values()}
     imported = {
         folder.removeprefix(f"{documents.FOLDER}/"): json_values.string(metadata, "session")
@@ -91,7 +91,7 @@ def of_session(here: Workspace, typed: str, *, undo: bool = False) -> Plan:
     }
     known |= set(imported.values())
     names, recorded = _names_of(here, typed, {name for name in known if not name.startswith(_RETRACTION_OF)})
-    facts = [] if undo else trace.of_session(here, names, recorded)
+    facts = [] if undo else choosing.of_session(here, names, recorded)
     plan = of_facts(here, facts)
     if undo:
         names = {_RETRACTION_OF + name for name in names}
@@ -136,7 +136,7 @@ def _names_of(here: Workspace, typed: str, known: set[str]) -> tuple[set[str], s
     try:
         found = sessions.find(here, recorded.pop() if len(recorded) == 1 else wanted)
     except BadInput as error:
-        if not fitting and "more than one" in error.message:
+        if not fitting and isinstance(error, Ambiguous):
             raise
         found = None
     names = {found.session.id, found.session.name, found.session.native} - {""} if found else set()

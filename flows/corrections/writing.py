@@ -22,6 +22,7 @@ class Written(NamedTuple):
     replaced: "Sequence[Record]" = ()
     branch: str = ""  # with `branch_only`
     twin: Document | None = None  # a current memory that says the same
+    namesake: Document | None = None  # one with the same title, to which links led until now
 
 
 def put(
@@ -59,19 +60,23 @@ def remember(
     by_meaning: bool = False,
 ) -> "tuple[Stored, Written]":
     from flows.corrections.replacing import Terms
-    from teamctx.memories import lookup
+    from teamctx.memories import lookup, rules
     from teamctx.memories.editor import kind_of
+    from teamctx.memories.model import Fields
 
-    kind = kind_of(editor.check(fields))
+    checked = editor.check(fields)
+    rules.check_can_be_shown(checked, Fields())
+    kind = kind_of(checked)
     is_draft = kind == "team" and editor.needs_review
     terms = Terms.of_new(editor, kind, replaces, branch_only, is_draft=is_draft)
+    namesake = None if replaces else lookup.namesake(editor.here, checked.slug)
     stored = editor.create(fields, terms.writes)
     name = stored.memory.id
     replaced = terms.finish(name)
     near = _related(editor.here, [f"{fields.title} {fields.text}"], [name], replaced, by_meaning)
     memories = (it.document for hit in near for it in (hit, *hit.repeats) if it.document.kind == "memory")
     twin = next((each for each in memories if lookup.says_the_same(each, stored.memory.now.text)), None)
-    return stored, Written([name], near, replaced, terms.branch, twin)
+    return stored, Written([name], near, replaced, terms.branch, twin, namesake)
 
 
 def _related(

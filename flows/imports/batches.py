@@ -168,4 +168,4 @@ def _undoing(here: Workspace, stored: Stored, imported: Sequence[str]) -> Versio
     fields = Fields(state="deleted", scope=now.scope, project=now.project, origin=now.origin)
     if before and before.memory.now.state not in GONE:
         fields = replace(before.memory.now, scope=now.scope, project=now.project)
-    return Version(ids.new(), fields, tuple(undo.heads(memory)), clock.stamp(), here.author.name)
+    return Version(ids.new(), fields, memory.head_ids, clock.stamp(), here.author.name)

@@ -11,7 +11,7 @@ from core.errors import BadInput
 from core.workspace.workspace import Workspace
 from flows.imports import batches, links, versions
 from flows.imports.known import Known, says_the_same
-from flows.imports.reading import Item, Reading, Remark
+from flows.imports.reading import ALREADY_HERE, Item, Reading, Remark
 from teamctx.memories import editor, files, folding
 from teamctx.memories.model import GONE, SCOPES, Fields, Memory, Version
 
@@ -152,9 +152,7 @@ def _entry(here: Workspace, known: Known, item: Item, asked_scope: str) -> _Entr
     parts = [] if existing else known.in_other_form(item, kind)
     if parts:
         names = wording.some([ids.short(each.id) for each in parts])
-        return _Entry(
-            item, memory, scope, origin, parts[0], refusal=f"It is already here, cut differently, as {names}."
-        )
+        return _Entry(item, memory, scope, origin, parts[0], refusal=f"{ALREADY_HERE}, cut differently, as {names}.")
     shared = known.in_other_form(item, "team") if now.scope == "personal" and not existing else []
     names = wording.some([ids.short(each.id) for each in shared if each.now.state not in GONE])
     refusal = f"It is private, but an earlier import shared it as {names}. Delete that, and import it again."
@@ -226,7 +224,7 @@ def _on_top(source: str, memory: Memory, existing: Memory) -> Arrival:
     """Writes the source's current versions above what ox has, such as an undo or an earlier status."""
     new = []
     for head in memory.heads:
-        version = replace(head, replaces=tuple(sorted(each.id for each in existing.heads)))
+        version = replace(head, replaces=existing.head_ids)
         new.append(replace(version, id=versions.derived_id(memory.id.encode() + files.encode(version), version.at)))
     earlier = () if existing.now.state in GONE else existing.versions
     return Arrival(source, replace(memory, versions=(*earlier, *new)), new)
@@ -256,7 +254,7 @@ def _new_versions(memory: Memory, existing: Memory) -> list[Version]:
     elif source_is_ahead and existing.now.state not in GONE:
         return [each for each in memory.versions if each.id not in have]
     state = "" if existing.now.state == "active" else f", and is {existing.now.state}"
-    message = f"It is already here as {ids.short(existing.id)}{state}."
+    message = f"{ALREADY_HERE} as {ids.short(existing.id)}{state}."
     if not any(says_the_same(memory.now, each.fields) for each in existing.versions):
         message += " The source's text differs, and ox's stays."
     raise BadInput(message)

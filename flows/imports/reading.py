@@ -13,6 +13,8 @@ from teamctx.memories.model import CATEGORIES, Fields, Version
 AUTHOR_KEYS = ("author", "authors")
 DATE_KEYS = ("modified", "updated", "created", "date")
 
+ALREADY_HERE = "It is already here"  # how the reason starts for skipping what ox has
+
 
 @dataclass(frozen=True)
 class Remark:

@@ -14,7 +14,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import text
+from core import strings, text
 from core.errors import BadInput
 
 LARGEST = 512 * 2**20
@@ -55,7 +55,7 @@ class Source:
 
 def normalise_path(name: str) -> str:
     """Spells a relative path the same way, whichever system wrote it."""
-    name = name.encode(errors="replace").decode()
+    name = strings.encodable(name)
     return unicodedata.normalize("NFC", name).replace("\\", "/").removeprefix("./")
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from core import clock, globs, ids
 from core.errors import BadInput, NeedsPerson, OxError
 from core.workspace import workspace
-from flows.lead import desk
+from flows.lead import conflict_state
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
 from flows.sync.rules import RULES
@@ -192,7 +192,7 @@ class Round:
             return
         picks = answers.pick_all(case, choice)
         decision = resolve.by_picks(case, picks, recorded)
-        is_newer_than_shown = desk.last_shown(case.conflict) not in (None, case.fingerprint)
+        is_newer_than_shown = conflict_state.last_shown(case.conflict) not in (None, case.fingerprint)
         if (answers.need_a_look(case, picks) or is_newer_than_shown) and seen != case.fingerprint:
             raise Unseen(case)
         self.add(found, decision)
@@ -209,7 +209,7 @@ class Round:
         for group in _by_checkout(each.found for each in self.decided):
             self._batches[group[0].checkout.path].save(group[0].author, why)
         for each in self.decided:
-            desk.clear(each.found.folder.conflict)
+            conflict_state.clear(each.found.folder.conflict)
 
 
 def look(found: Found) -> Case:

@@ -75,12 +75,11 @@ def _each_once(documents: Sequence[Document], since: str, project: str) -> list[
 def _entry(document: Document, since: str, project: str) -> Entry | None:
     details = document.details
     kind = section = document.kind
-    change, title, author, project = (
-        "new",
-        document.heading,
-        document.author,
-        document.project if kind != "plan" else project,
-    )
+    change = "new"
+    title = document.heading
+    author = document.author
+    if kind != "plan":
+        project = document.project
     if "set_aside" in details or "branch_only" in details:
         return None
     if kind == "memory":

@@ -17,13 +17,13 @@ from core.search.records import Query
 from core.search.searcher import Searcher
 from core.workspace import cache, team_settings
 from core.workspace.workspace import Workspace
-from flows.lead import beating, heartbeat
+from flows.corrections import disputes
+from flows.lead import heartbeat, own_heartbeat
 from flows.suggestions import review
 from flows.sync import branch_facts, health
 from flows.sync.health import Health, Problem
 from ledger.plans.source import SOURCE as PLANS
 from merge.conflicts import Conflict
-from recall import trace
 from recall.record_types import SOURCES
 from teamctx.memories import attention
 
@@ -48,6 +48,7 @@ KINDS = {
     "held-back": Kind("Held-back edits", "ox doctor"),
     "dispute": Kind("Disputes", "ox memory disputes"),
     "fork": Kind("Memories edited two ways", "ox inbox --limit 0"),
+    "circle": Kind("Memories that replace each other", "ox inbox --limit 0"),
     "check": Kind("Memories to check", "ox inbox --limit 0"),
     "abandoned": Kind("Facts of abandoned branches", "ox inbox --limit 0"),
     "plan": Kind("Plans to approve", "ox plan list --status draft"),
@@ -107,7 +108,7 @@ def gather(projects: Sequence[Workspace], *, patient: bool = True) -> Inbox:
         sources = {"Memories": _memories, "Branches": _abandoned, "Plans": _plans, "Suggestions": _suggestions}
         if here.checkout("team").path not in seen:
             sources["Teammates"] = _teammates
-            if patient or trace.disputes_are_ready(here):
+            if patient or disputes.are_ready(here):
                 sources["Disputes"] = _disputes
             else:
                 inbox.gaps.append("The observations are still being compared, so disputes are not listed yet.")
@@ -155,14 +156,14 @@ def _teammates(here: Workspace) -> Iterator[Item]:
         return
     in_use_since = clock.stamp(clock.now() - timedelta(_SILENT_DAYS))
     for beat in heartbeat.received(here.checkout("team"))[0]:
-        if beat.problems and beat.at >= in_use_since and beat.machine != beating.machine_id(here):
+        if beat.problems and beat.at >= in_use_since and beat.machine != own_heartbeat.machine_id(here):
             since = min((each.since for each in beat.problems if each.since), default="")
             title = _short(f"{beat.name}: {beat.problems[0].text}")
             yield Item("teammate", beat.machine, title, since or beat.at, "ox team", here, round=since)
 
 
 def _disputes(here: Workspace) -> Iterator[Item]:
-    for sides in trace.disputes(here):
+    for sides in disputes.still_open(here):
         title = " or ".join(f'"{wording.shortened(side.first.text, _LONGEST_TITLE // 2)}"' for side in sides[:3])
         oldest = min(side.first.id for side in sides)
         yield Item("dispute", oldest, title, max(side.latest for side in sides), "ox memory disputes", here)
@@ -179,7 +180,7 @@ def _memories(here: Workspace) -> Iterator[Item]:
     for memory in attention.replaced_by_each_other(here):
         title = _short(f"{memory.details.get('heading', '')}: it and its successor were each replaced by the other.")
         command = f"ox memory restore {shlex.quote(ids.short(memory.id))}"
-        yield Item("fork", memory.id, title, memory.time, command, here, round=memory.time)
+        yield Item("circle", memory.id, title, memory.time, command, here, round=memory.time)
 
 
 def _abandoned(here: Workspace) -> Iterator[Item]:

@@ -16,7 +16,7 @@ from core.workspace import bindings, project, project_file, workspace
 from core.workspace.bindings import Binding
 from core.workspace.scope import CODE, Repo
 from core.workspace.workspace import KINDS, Workspace
-from flows.lead import beating, members
+from flows.lead import members, own_heartbeat
 from flows.suggestions import storage
 from flows.sync import adopt_local, health, runner
 from flows.sync.rules import RULES
@@ -42,7 +42,7 @@ class Purge:
 
     @property
     def removes_heartbeat(self) -> bool:
-        return any(each.kind == "team" for each in self.going) and beating.has_sent(self.here)
+        return any(each.kind == "team" for each in self.going) and own_heartbeat.has_sent(self.here)
 
     def folders(self) -> list[Path]:
         state = [folders.cache(), folders.state()] if self.is_last else [storage.folder(self.here)]
@@ -102,7 +102,7 @@ def carry_out(purge: Purge, mode: Mode) -> list[str]:
         _refuse(reasons)
         try:
             if purge.removes_heartbeat:
-                beating.withdraw(here, mode.network(here.key))
+                own_heartbeat.withdraw(here, mode.network(here.key))
         except OxError as error:
             warnings.append(f"The heartbeat stays on the remote: {error.message}")
         with bindings.editing() as known:

@@ -14,7 +14,7 @@ from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
 from flows.suggestions import storage
 from flows.suggestions.storage import DECIDED, WAITING
-from flows.suggestions.suggestion import AGENT, Change, Suggestion, heads_of, of_draft
+from flows.suggestions.suggestion import AGENT, Change, Suggestion, of_draft
 from teamctx.memories import drafts, folding, render
 from teamctx.memories.drafts import Draft
 from teamctx.memories.editor import Editor, Proposal
@@ -81,6 +81,10 @@ def everywhere() -> list[Waiting]:
     """Those of every project on this machine. Pass each one's own `here` to the functions below."""
     # A draft of a team's memory waits in each of the team's projects.
     return list({each.suggestion.id: each for here in storage.projects() for each in waiting(here)}.values())
+
+
+def count_everywhere() -> int:
+    return len({each.id for here in storage.projects() for each in suggestions(here)})
 
 
 def find(here: Workspace, typed: str) -> Suggestion:
@@ -186,7 +190,7 @@ def _is_written(one: Suggestion, memories: list[Memory | None]) -> bool:
 
 
 def _is_out_of_date(one: Suggestion, memories: list[Memory | None]) -> bool:
-    moved = ((heads_of(it) if it else ()) != each.heads for each, it in zip(one.changes, memories, strict=True))
+    moved = ((it.head_ids if it else ()) != each.heads for each, it in zip(one.changes, memories, strict=True))
     return any(moved) and not _is_written(one, memories)
 
 

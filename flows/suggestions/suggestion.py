@@ -55,7 +55,7 @@ class Suggestion:
 
 
 def change_of(memory: Memory, **changes: Any) -> Change:
-    return Change(memory.id, replace(memory.now, **changes), memory.now, heads_of(memory))
+    return Change(memory.id, replace(memory.now, **changes), memory.now, memory.head_ids)
 
 
 def of_draft(draft: Draft) -> Suggestion:
@@ -71,10 +71,6 @@ def of_draft(draft: Draft) -> Suggestion:
     return Suggestion(
         AGENT, action, (change, *replaced), origin=origin, model=first.agent, id=draft.id, created_at=first.at
     )
-
-
-def heads_of(memory: Memory) -> tuple[str, ...]:
-    return tuple(sorted(each.id for each in memory.heads))
 
 
 def as_data(suggestion: Suggestion) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from core import formats, json_values
+from core import formats, json_values, strings
 from core.json_values import string
 
 TYPE_CHECKING = False
@@ -79,7 +79,7 @@ def parse(path: str, data: bytes) -> Murmur | str:
         importance=importance if importance in IMPORTANCES else Murmur.importance,
         author=string(fields, "principal_id"),
         agent=string(fields, "agent_id"),
-        files=tuple(filter(None, map(str.strip, string(fields, "metadata", "files").split(",")))),
+        files=tuple(strings.split_commas(string(fields, "metadata", "files"))),
     )
 
 

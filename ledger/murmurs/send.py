@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from core import clock, ids, json_values, locks, secrets
+from core import clock, ids, json_values, locks, secrets, strings
 from core.errors import BadInput, OxError
 from core.repo import store
 from core.repo.pending import Write
@@ -29,7 +29,7 @@ def compose(
 ) -> Murmur:
     """A checked murmur, not yet stored. `text` may be a JSON object, whose fields the other arguments override."""
     given = _parse_input(text.strip().lstrip("\ufeff"))
-    paths = (each.strip() for value in files or given["files"] for each in value.split(","))
+    paths = strings.split_commas(*(files or given["files"]))
     murmur = Murmur(
         id=ids.new(),
         time=clock.stamp(),
@@ -39,7 +39,7 @@ def compose(
         scope=checked_scope(scope or Murmur.scope),
         author=here.author.name,
         agent=agent.strip(),
-        files=tuple(dict.fromkeys(locate.in_project(path, here.root) for path in paths if path)),
+        files=tuple(dict.fromkeys(locate.in_project(path, here.root) for path in paths)),
     )
     if not murmur.text:
         raise BadInput("The murmur is empty.", 'Say what you are doing, as in `ox murmur "Reworking the worker"`.')

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
-from core import json_values, secrets, text
+from core import json_values, secrets, strings, text
 from ledger.digest import Entry
 
 LONGEST = {"user": 8000, "assistant": 8000, "command": 2000, "file": 500}  # characters
@@ -64,7 +64,7 @@ def clean(entries: Iterable[Entry], folder: Path, root: Path) -> list[Entry]:
     replacements = list(_path_replacements(folder, root))
     cleaned = []
     for entry in entries:
-        content = text.normalise(entry.text.replace("\0", "").encode(errors="replace").decode())
+        content = text.normalise(strings.encodable(entry.text.replace("\0", "")))
         content = without_injected(content).strip()
         if entry.type == "file" and content:
             content = relative(content, folder, root) or ""

@@ -9,7 +9,7 @@ import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from functools import lru_cache, partial
 from itertools import combinations
 from pathlib import Path
@@ -19,6 +19,7 @@ from core.errors import OxError
 from core.repo import history, snapshot
 from core.repo.checkout import Checkout
 from core.search import database, disputes, marks, standing
+from core.search.database import AMONG
 from core.search.english import Wording
 from core.workspace import cache
 from teamctx import observations, rulings
@@ -54,7 +55,6 @@ _SCHEMA = f"""
     PRAGMA user_version = {_VERSION};
     COMMIT;
 """
-AMONG = "IN (SELECT value FROM json_each(?))"
 UNCITED = "NOT EXISTS (SELECT 1 FROM named WHERE how = 'cites' AND named.id = live.id)"
 
 
@@ -109,6 +109,10 @@ def at(
         except sqlite3.DatabaseError as error:
             delete(checkout)
             raise OxError(f"The distillation cache was damaged ({error}).", "It is gone now: try again.") from None
+
+
+def current(checkout: Checkout) -> AbstractContextManager[sqlite3.Connection]:
+    return at(checkout, snapshot.Snapshot.of(checkout).commit)
 
 
 def _caught_up(

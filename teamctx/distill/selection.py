@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
 
+from core import strings
+from core.errors import BadInput
 from core.search import standing
-from teamctx.distill.cache import AMONG
+from core.search.database import AMONG
 
 
 class Fact(NamedTuple):
@@ -150,3 +152,34 @@ def _projects(db: sqlite3.Connection) -> Iterator[str]:
     while project is not None:
         yield project
         (project,) = db.execute("SELECT min(project) FROM groups WHERE project > ?", [project]).fetchone()
+
+
+def by_typed_id(db: sqlite3.Connection, typed: str) -> list[Fact]:
+    """Takes an id or the end of one. A file's id without a line stands for all that one put recorded."""
+    wanted = strings.encodable(typed.strip().lower())
+    where = "id = ?1 OR (length(?1) >= 6 AND (substr(id, -length(?1)) = ?1 OR instr(id, ?1 || '.')))"
+    found = facts(db, where, wanted, table="facts")
+    if not found:
+        raise BadInput(f"There is no observation {typed!r}.", "Nothing was changed. `ox query` shows ids.")
+    if len({each.path for each in found}) > 1:
+        raise BadInput(f"{typed!r} fits more than one observation.", "Give more of the id.")
+    return found
+
+
+def sessions(db: sqlite3.Connection) -> set[str]:
+    return {name for (name,) in db.execute("SELECT DISTINCT session FROM facts WHERE session != ''")}
+
+
+def of_sessions(db: sqlite3.Connection, names: Iterable[str]) -> list[Fact]:
+    """Those that name one of these as their session or their source, retracted ones too."""
+    listed = json.dumps(list(filter(None, names)))
+    return facts(db, f"session {AMONG} OR source {AMONG}", listed, listed, table="facts")
+
+
+def without_session(db: sqlite3.Connection, project: str, since: str) -> list[Fact]:
+    return facts(db, "time >= ? AND project = ? AND session = ''", since, project)
+
+
+def between(db: sqlite3.Connection, since: str, until: str) -> list[Fact]:
+    """Retracted ones too. An empty `until` sets no end."""
+    return facts(db, "time BETWEEN ? AND ?", since, until or "9", table="facts")  # "9" sorts last

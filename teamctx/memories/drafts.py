@@ -113,7 +113,7 @@ def take_back(here: Workspace, decision: Decision) -> None:
         left_as = draft.memory.now if decision.is_approval else draft.before
         if (shared.now if shared else None) != left_as or (shared and shared.forks):
             raise NeedsPerson(f"“{draft.memory.now.heading}” has changed since, and stays as it is.")
-        replaces = tuple(head.id for head in shared.heads) if shared else ()
+        replaces = shared.head_ids if shared else ()
         versions = []
         if decision.is_approval:
             now = draft.memory.now

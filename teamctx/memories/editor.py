@@ -95,18 +95,10 @@ class Editor:
         return self._save(ids.new(), (), [self._version(fields, ())], "remember", kind_of(fields), along)
 
     def remember(self, fields: Fields) -> tuple[Stored, str | None]:
-        """Creates a memory that a person typed, and returns a message too if it repeats another's text or title."""
+        """Released, and no longer called by ox: see `flows.corrections.writing.remember`."""
         fields = self.check(fields)
-        rules.check_can_be_shown(fields, Fields())
         twin = lookup.near_duplicate(self.here, fields.text)
-        warning = f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
-        namesake = None if twin else lookup.namesake(self.here, fields.slug)
-        if namesake:
-            warning = (
-                f"{ids.short(namesake.id)} has the same title, so [[{fields.slug}]] now leads to neither. "
-                "Link to each by its id, or write this one again under another title."
-            )
-        return self.create(fields), warning
+        return self.create(fields), f"It nearly repeats {twin.id}, {twin.details['heading']!r}." if twin else None
 
     def change(self, stored: Stored, verb: str = "edit", **changes: Any) -> Stored:
         """`stored` is what the writer saw. If it has moved on since, the two edits are concurrent and both stay.
@@ -136,7 +128,8 @@ class Editor:
         return self._save(memory.id, memory.versions, versions, verb, stored.checkout.kind)
 
     def retire(self, stored: Stored, reason: str = "") -> Stored:
-        return self.change(stored, "retire", state="retired", reason=reason)
+        """Without a reason, the one that it has stays."""
+        return self.change(stored, "retire", state="retired", reason=reason or stored.memory.now.reason)
 
     def check_may_retire(self, stored: Stored) -> None:
         now = stored.memory.now
@@ -150,9 +143,12 @@ class Editor:
         return self.change(stored, "replace", state="retired", reason=REPLACED, successor=successor)
 
     def confirm(self, stored: Stored) -> Stored:
-        """It is still true, so it cites the code as that is now. A citation of code that is gone is dropped."""
-        renewed = (code_changes.renewed(self.code, each) for each in stored.memory.now.citations)
-        return self.change(stored, "confirm", citations=tuple(dict.fromkeys(filter(None, renewed))))
+        """It is still true, so it cites the code as that is now."""
+        return self.change(stored, "confirm", citations=self.renewed(stored.memory.now.citations))
+
+    def renewed(self, citations: Iterable[Citation]) -> tuple[Citation, ...]:
+        """They follow lines that have moved. A citation of code that is gone is dropped."""
+        return tuple(dict.fromkeys(filter(None, (code_changes.renewed(self.code, each) for each in citations))))
 
     def restore(self, stored: Stored) -> Stored:
         """Makes a stale, retired or deleted memory current again."""
@@ -183,10 +179,12 @@ class Editor:
         return self._save(memory.id, memory.versions, versions, "undo", stored.checkout.kind)
 
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
-        successor_id = successor.memory.id if successor else ""
+        """Without a reason or a successor, the one that it has stays."""
+        now = stored.memory.now
+        successor_id = successor.memory.id if successor else now.successor
         if successor_id == stored.memory.id:
             raise BadInput("A memory cannot be its own successor.", "Name the one that replaces it.")
-        return self.change(stored, "stale", state="stale", reason=reason, successor=successor_id)
+        return self.change(stored, "stale", state="stale", reason=reason or now.reason, successor=successor_id)
 
     def revert(self, stored: Stored, version: Version) -> Stored:
         """Brings back what that version said. Its scope, state and settings stay as they are now."""

@@ -11,7 +11,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from core import clock, formats, markdown, text
+from core import clock, formats, markdown, strings, text
 from teamctx.memories.model import CHOICES, GONE, NAMES, Citation, Fields, Version
 
 SCHEMA_VERSION = 1
@@ -66,7 +66,7 @@ def _typed(name: str, value: Any, default: object) -> Any:
     if type(value) is not type(default):
         raise ValueError(f"`{name}` has the wrong type")
     if isinstance(value, str):
-        value = value.encode(errors="replace").decode()
+        value = strings.encodable(value)
     return value.lower() if name in CHOICES else value
 
 

@@ -124,6 +124,16 @@ def last_alive(memory: Memory) -> Memory | None:
     return found
 
 
+def rivals(memory: Memory) -> list[tuple[Version, Fields]]:
+    """Each concurrent edit, and what the memory would be if that one won every clash."""
+    found = {}
+    for clash in memory.forks.values():
+        for version in clash:
+            values = {name: getattr(version.fields, name) for name in memory.forks}
+            found[version.id] = (version, replace(memory.now, **values))
+    return list(found.values())
+
+
 def _in_order(versions: Sequence[Version]) -> tuple[list[Version], list[list[int]]]:
     """Sorts each after those that it replaces, and gives their positions too. A loop or a missing one is no error."""
     by_id = {version.id: version for version in versions}

@@ -146,6 +146,11 @@ class Memory:
     newer_format: bool = False  # a newer ox wrote one of its versions, so `now` must not be shown as current
 
     @property
+    def head_ids(self) -> tuple[str, ...]:
+        """Sorted. They name the state that it is in."""
+        return tuple(sorted(head.id for head in self.heads))
+
+    @property
     def unreadable(self) -> list[Version]:
         """The heads whose files cannot be read whole."""
         return [head for head in self.heads if head.fault]

@@ -61,8 +61,9 @@ def whole(here: Workspace, memory: Memory) -> Data:
         name: [{"version": each.id, **_writer(each), "value": _value(each.fields, name)} for each in rivals]
         for name, rivals in memory.forks.items()
     }
-    changes = code_changes.of(ProjectTree(here.root, here.key), memory.now.citations)
     standing = lookup.row(here, memory).details
+    citations = () if "set_aside" in standing else memory.now.citations  # another branch's code is not here
+    changes = code_changes.of(ProjectTree(here.root, here.key), citations)
     data = {
         "id": memory.id,
         **_fields(memory.now),

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from core import dates, formats, ids, secrets, text
+from core import dates, formats, ids, secrets, strings, text
 from core.errors import BadInput
 from teamctx.memories.model import CHOICES, GONE, PEOPLE_ONLY, Fields, Memory
 
@@ -57,7 +57,7 @@ def _check_content(name: str, value: str | tuple[object, ...]) -> None:
     for item in [value] if isinstance(value, str) else map(str, value):
         if name in MOST and len(item) > _LONGEST_ITEM:
             raise BadInput(f"One of the {name} is longer than {_LONGEST_ITEM} characters.", "Nothing was saved.")
-        if "\0" in item or item.encode(errors="replace").decode() != item:
+        if "\0" in item or strings.encodable(item) != item:
             raise BadInput(f"The memory's {name} is not valid text.", "Nothing was saved. Give it as UTF-8.")
         secrets.refuse(item, f"The memory's {name}")
 
@@ -76,7 +76,7 @@ def check_can_be_shown(after: Fields, before: Fields) -> None:
 
 def check_agent_has_read(memory: Memory, seen: Collection[str] | None) -> None:
     """`seen` holds the heads that the agent last read or wrote, and is None if it has done neither."""
-    if seen is not None and set(seen) != {head.id for head in memory.heads}:
+    if seen is not None and set(seen) != set(memory.head_ids):
         raise BadInput("That memory has changed since you read it.", "Nothing was saved. Call memory_read again.")
     if seen is None and memory.forks:
         raise BadInput("That memory was edited two ways at once.", "Nothing was saved. See both with memory_read.")

@@ -1,4 +1,4 @@
-"""What the pages need around an edit: the memory as a form showed it, changes to many at once, and undo."""
+"""Changes to memories that can be taken back, and the state that each was made on."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +8,7 @@ from core.errors import BadInput, OxError
 from teamctx.memories import folding, lookup
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
-from teamctx.memories.model import GONE, Fields, Memory, Version
+from teamctx.memories.model import GONE, Fields
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,6 @@ class Change:
         return self.after.memory.now.heading or (self.before.memory.now.heading if self.before else "")
 
 
-def heads(memory: Memory) -> list[str]:
-    return sorted(each.id for each in memory.heads)
-
-
 def as_opened(stored: Stored, seen: Collection[str]) -> Stored | None:
     """As it stood when these were its heads, so that an edit replaces only what its writer saw.
 
@@ -37,16 +33,6 @@ def as_opened(stored: Stored, seen: Collection[str]) -> Stored | None:
             wanted.update(version.replaces)
     memory = folding.fold(stored.memory.id, [each for each in stored.memory.versions if each.id in wanted])
     return replace(stored, memory=memory) if memory else None
-
-
-def rivals(memory: Memory) -> list[tuple[Version, Fields]]:
-    """Each concurrent edit, and what the memory would be if that one won every clash."""
-    found = {}
-    for clash in memory.forks.values():
-        for version in clash:
-            values = {name: getattr(version.fields, name) for name in memory.forks}
-            found[version.id] = (version, replace(memory.now, **values))
-    return list(found.values())
 
 
 def each_of(writer: Editor, names: Iterable[str], act: Callable[[Stored], Stored]) -> tuple[list[Change], list[str]]:
@@ -83,14 +69,14 @@ def _undo_one(writer: Editor, change: Change, stored: Stored) -> Stored:
     before = change.before.memory.now if change.before else Fields(state="deleted")
     changed_since = BadInput("It has changed since, and stays as it is.")
     if before.state in GONE or after.now.state in GONE:
-        if heads(current) != heads(after):
+        if current.head_ids != after.head_ids:
             raise changed_since
         if before.state in GONE:
             return writer.delete(stored)
         restored = writer.restore(stored)
         return writer.change(restored, "undo", state=before.state, reason=before.reason, successor=before.successor)
     if change.before and change.before.memory.forks.keys() - after.forks.keys():
-        if heads(current) != heads(after):
+        if current.head_ids != after.head_ids:
             raise changed_since
         return writer.unsettle(stored, change.before.memory)
     names = before.differences(after.now)

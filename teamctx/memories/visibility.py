@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from teamctx.memories.model import Memory
 
 NEWER_FORMAT = "written by a newer ox"
+NEEDS_UPGRADE = f"it was {NEWER_FORMAT}: upgrade ox"
 
 
 def has_expired(expires: str) -> bool:
@@ -41,7 +42,7 @@ def is_offered(memory: "Document") -> bool:
 def why_not_listed(withdrawn: str | None, state: str, expires: str, shown: str, files_changed: bool) -> str:
     """Why a new session's list leaves it out. It takes single fields, as priming goes through thousands."""
     if withdrawn == NEWER_FORMAT:
-        return f"it was {NEWER_FORMAT}: upgrade ox"
+        return NEEDS_UPGRADE
     if withdrawn or state != "active":
         return f"it is {withdrawn or state}"
     if has_expired(expires):

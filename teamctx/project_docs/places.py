@@ -2,7 +2,7 @@
 
 import re
 
-from core import globs
+from core import globs, strings
 
 DECISION, RULE, OTHER = "decision", "rule", "guide"
 ENDINGS = "(?i:md|markdown|mdx|mdc|rst|adoc|txt|cursorrules)"
@@ -23,7 +23,7 @@ def kind_of(path: str, setting: str) -> str:
         kind = RULE
     elif _DECISIONS.fullmatch(path) and not _NO_DECISION.fullmatch(path):
         kind = DECISION
-    for pattern in reversed([each.strip() for each in setting.split(",") if each.strip()]):
+    for pattern in reversed(strings.split_commas(setting)):
         if globs.covers(pattern.removeprefix("!"), path):
             return "" if pattern.startswith("!") else kind or OTHER
     return "" if _NOT_OURS.fullmatch(path) else kind

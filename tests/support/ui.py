@@ -51,6 +51,8 @@ def serving(member):
                 base_url=address.partition("/?")[0], follow_redirects=True, timeout=60, trust_env=False
             ) as client:
                 first = client.get(address).text
+                while 'name="key"' not in first:  # the index is being built
+                    first = client.get(address).text
                 home, key = (re.search(f'{start}"([^"]+)"', first)[1] for start in ("data-home=", 'name="key" value='))
                 yield Served(address, client, home, key, process)
         finally:

@@ -13,7 +13,7 @@ from cli.commands.conflicts.options import Id
 from cli.options import Everything, Json
 from core import clock, ids, wording
 from core.workspace import workspace
-from flows.lead import decisions, desk
+from flows.lead import conflict_state, decisions
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
 from merge.deciding.case import Case, Clash
@@ -112,7 +112,7 @@ def show(identifier: Id, as_json: Json = False) -> None:
         if not as_json:
             _show(each, case, "\n" if number else "")
         if case:
-            desk.note_shown(case)
+            conflict_state.note_shown(case)
 
 
 def _document(found: Found, case: Case | None) -> dict[str, object]:

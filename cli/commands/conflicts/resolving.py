@@ -12,7 +12,7 @@ from core import ids, text, wording
 from core.errors import BadInput
 from core.repo import hand_edits
 from core.workspace import locate, workspace
-from flows.lead import decisions, desk
+from flows.lead import conflict_state, decisions
 from flows.lead.decisions import Decided, Round, Unseen
 from flows.sync import conflicts as flow
 from flows.sync.conflicts import Found
@@ -109,12 +109,12 @@ def _select(names: list[str], interactive: bool) -> list[Found]:
 def _take_one(round_: Round, found: Found, take: str, to: str | None, yes: bool, as_json: bool) -> None:
     """A later edit is replaced only once the person has been shown it, and has agreed."""
     try:
-        round_.take(found, take, to, seen=desk.last_shown(found.folder.conflict) if yes else None)
+        round_.take(found, take, to, seen=conflict_state.last_shown(found.folder.conflict) if yes else None)
     except Unseen as unseen:
         if as_json:
             raise
         display.all_clashes(found, unseen.case)
-        desk.note_shown(unseen.case)
+        conflict_state.note_shown(unseen.case)
         if not output.confirm(f"That was edited after the parking. Take {take} all the same?"):
             unseen.hint = "Nothing was changed. If you still mean it, repeat this with --yes; or use -i or --edit."
             raise

@@ -3,9 +3,9 @@
 from cli import editor, output
 from core.errors import BadInput, NeedsPerson, OxError
 from core.repo import mergetool
-from flows.lead import desk
+from flows.lead import conflict_state
+from flows.lead.conflict_state import Draft
 from flows.lead.decisions import Round
-from flows.lead.desk import Draft
 from flows.sync.conflicts import Found
 from merge import choices, resolve
 from merge.deciding import drafts
@@ -18,31 +18,33 @@ def in_editor(round_: Round, found: Found) -> None:
     conflict = case.conflict
     command = editor.command()
     fresh = Draft(drafts.marked(case), case.today.data)
-    draft = desk.draft(conflict)
-    path = desk.draft_path(conflict)
+    draft = conflict_state.draft(conflict)
+    path = conflict_state.draft_path(conflict)
     if draft:
         output.message(f"Returning to your draft. To start again, delete {path}.")
     else:
-        desk.keep_draft(conflict, fresh)
+        conflict_state.keep_draft(conflict, fresh)
     start = draft or fresh
     written_at = path.stat().st_mtime_ns
     try:
         editor.run(command, path)
-        saved = desk.draft(conflict)
+        saved = conflict_state.draft(conflict)
         if saved is None or saved.text == fresh.text or (saved == start and path.stat().st_mtime_ns == written_at):
             raise BadInput(
                 "The text was not changed, so nothing was decided.", "Keep what is right, and delete any markers."
             )
         _add(round_, found, saved, "The edited file")
     except NeedsPerson as error:
-        stale = desk.draft(conflict) or start
+        stale = conflict_state.draft(conflict) or start
         now = round_.case(found)
-        desk.keep_draft(conflict, Draft(drafts.caught_up(now, stale.started_from, stale.text), now.today.data))
+        conflict_state.keep_draft(
+            conflict, Draft(drafts.caught_up(now, stale.started_from, stale.text), now.today.data)
+        )
         error.hint = "Nothing was changed. Your draft now has that change too, and --edit returns to it."
         raise
     except OxError as error:
-        if desk.draft(conflict) in (None, fresh):
-            desk.drop_draft(conflict)
+        if conflict_state.draft(conflict) in (None, fresh):
+            conflict_state.drop_draft(conflict)
         else:
             error.hint = f"{error.hint} Your draft is kept at {path}, and --edit returns to it."
         raise
@@ -60,7 +62,7 @@ def in_tool(round_: Round, found: Found) -> None:
     try:
         _add(round_, found, saved, "The merged file")
     except OxError as error:
-        desk.keep_draft(case.conflict, saved)
+        conflict_state.keep_draft(case.conflict, saved)
         error.hint = f"{error.hint} Your draft is kept, and --edit returns to it."
         raise
 

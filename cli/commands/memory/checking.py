@@ -11,13 +11,14 @@ from cli.options import Json
 from core import ids, wording
 from core.errors import OxError
 from flows.corrections import replacing
+from teamctx import named
 from teamctx.memories import attention, code_changes, lookup, render
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 
 _STYLES = {"+": "green", "-": "red", "@": "cyan", " ": "dim"}
 _QUESTION = "Still [t]rue, [e]dit, [r]etire, [s]kip or [q]uit?"
-_ANSWERS = {typed: word[0] for word in ("true", "edit", "retire", "skip", "quit") for typed in (word, word[0])}
+_ANSWERS = ("true", "edit", "retire", "skip", "quit")
 
 
 def check(
@@ -40,10 +41,10 @@ def check(
     decided = 0
     for stored in waiting:
         _show(writer, stored)
-        answer = _decide(writer, stored) if output.has_terminal() else "s"
-        if answer == "q":
+        answer = _decide(writer, stored) if output.has_terminal() else "skip"
+        if answer == "quit":
             break
-        decided += answer != "s"
+        decided += answer != "skip"
     if not decided:
         return output.message("Next: `ox memory confirm ID` if it is still true, or else `edit ID` or `retire ID`.")
     line = f"Checked {wording.count(decided, 'memory', 'memories')}"
@@ -88,16 +89,15 @@ def _show(writer: Editor, stored: Stored) -> None:
 
 def _decide(writer: Editor, stored: Stored) -> str:
     while True:
-        typed = output.ask(_QUESTION)
-        answer = "q" if typed is None else _ANSWERS.get(typed.lower(), "")
+        answer = output.choose(_QUESTION, _ANSWERS)
         try:
-            if answer in ("t", "e"):
-                checked = editing.edit_text(writer, stored) if answer == "e" else stored
-                _name_dropped(stored, writer.confirm(checked))
-            elif answer == "r":
+            if answer in ("true", "edit"):
+                checked = editing.edit_text(writer, stored) if answer == "edit" else stored
+                confirmed, _ = replacing.confirm(writer, named.of_memory(checked))
+                _name_dropped(stored, confirmed.stored or checked)
+            elif answer == "retire":
                 writer.retire(stored, "its code has changed")
         except OxError as error:
             output.message(str(error), "red")
         else:
-            if answer:
-                return answer
+            return answer

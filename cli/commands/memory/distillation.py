@@ -11,6 +11,7 @@ from core import wording
 from core.repo.snapshot import Snapshot
 from core.search import marks
 from core.workspace import workspace
+from flows.corrections import disputes as disputing
 from flows.sync import distill as distill_flow
 from recall import trace
 from teamctx.distill.plan import Distillation
@@ -143,7 +144,7 @@ def disputes(as_json: Json = False) -> None:
 
     Example: `ox memory disputes`
     """
-    found = trace.disputes(workspace.current())
+    found = disputing.still_open(workspace.current())
     if as_json:
         sides = [[_fields(side.first) | {"ids": side.ids} for side in each] for each in found]
         output.document({"disputes": [{"sides": each} for each in sides]})
@@ -169,7 +170,7 @@ def settle(
     Example: `ox memory settle 9bad04.2`
     """
     here = workspace.current()
-    wrong = trace.settle(here, identifier, both=both, reason=reason)
+    wrong = disputing.settle(here, identifier, both=both, reason=reason)
     line = "Settled; all sides stand" if both else f"Settled; retracted {wording.count(len(wrong), 'observation')}"
     report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
     raise typer.Exit(writing.finish(here, "team", report, line, as_json))

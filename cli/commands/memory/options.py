@@ -6,7 +6,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from cli import inputs, output, writing, written
-from core import ids, wording
+from core import ids, strings, wording
 from core.errors import BadInput
 from core.workspace import workspace
 from flows.corrections import replacing
@@ -56,7 +56,7 @@ def open_memory(name: str, *, deleted: bool = False) -> tuple[Editor, Stored]:
 
 
 def split_commas(values: Iterable[str] | None) -> tuple[str, ...]:
-    return tuple(each.strip() for value in values or () for each in value.split(",") if each.strip())
+    return tuple(strings.split_commas(*(values or ())))
 
 
 def read_text(typed: str | None, file: str | None) -> str:

@@ -13,9 +13,8 @@ from cli.options import Json
 from core import dates, wording
 from core.errors import BadInput
 from core.ids import short
-from flows.corrections import retraction
+from flows.corrections import choosing, retraction
 from flows.corrections.retraction import Plan
-from recall import trace
 from teamctx.memories import lookup
 from teamctx.memories.editor import Editor
 
@@ -48,7 +47,7 @@ def retract(
         start = dates.bound(since, "--since") if since else ""
         end = dates.bound(until, "--until", end=True) if until else ""
         try:
-            facts = trace.select_for_retraction(here, ids or (), author, start, end)
+            facts = choosing.by_id_or_author(here, ids or (), author, start, end)
         except BadInput:
             _refuse_memories(writer, ids or ())
             raise

@@ -1,6 +1,5 @@
 """`ox memory import` and `ox memory export`."""
 
-import sys
 from collections import defaultdict
 from pathlib import Path
 from typing import Annotated, Any
@@ -117,13 +116,14 @@ def _ask_for_project(projects: list[str]) -> str:
     numbered = {str(number): name for number, name in enumerate(projects, 1)}
     for number, name in numbered.items():
         output.message(f"{number:>3}  {name}")
-    output.message("Which of these goes into this project? Type its number or name.")
-    answer = sys.stdin.readline().strip()
+    answer = output.ask("Which of these goes into this project? Type its number or name:") or ""
     return numbered.get(answer, answer)
 
 
 def _show_report(report: dict[str, Any]) -> None:
     """Prints the first memories and remarks, or all of them in a dry run. Remarks with one reason share a line."""
+    from flows.imports.reading import ALREADY_HERE
+
     most = None if report["dry_run"] else _MOST_LINES
     for each in report["memories"][:most]:
         audience = f"  (seen by {each['seen_by']})" if report["dry_run"] else ""
@@ -133,7 +133,7 @@ def _show_report(report: dict[str, Any]) -> None:
         for each in report[key]:
             sources[each["reason"]].append(each["source"])
         # What is already here comes last, so that it does not crowd out what needs a look.
-        for reason in sorted(sources, key=lambda each: "already here" in each)[:most]:
+        for reason in sorted(sources, key=lambda each: each.startswith(ALREADY_HERE))[:most]:
             output.message(f"{key.replace('_', ' ')}: {wording.some(sources[reason])}: {reason}", "yellow")
         if most and len(sources) > most:
             output.message(f"… and {len(sources) - most:,} more, which --dry-run or --json lists.")

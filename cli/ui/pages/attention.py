@@ -4,14 +4,13 @@ from functools import partial
 
 from starlette.responses import Response
 
-from cli.ui import caches, drawn, memory_rows, paged, waiting_list
+from cli.ui import addresses, caches, drawn, memory_rows, paged, waiting_list
 from cli.ui.pages import memories
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
 from core.errors import OxError
 from core.workspace.workspace import Workspace
-from flows.corrections import replacing
-from recall import trace
+from flows.corrections import disputes, replacing
 from teamctx import named
 from teamctx.distill.selection import Dispute, Fact
 from teamctx.memories import attention
@@ -46,9 +45,11 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
     waiting = waiting_list.gather(visit)
     found = attention.survey(visit.here)
     counts = {name: len(findings) for name, findings in found.items()} | {"inbox": len(waiting.items)}
-    counts |= {tab: len(waiting.of_kind(kind)) for kind, tab in waiting_list.TABS.items()}
-    tab = visit.get("tab") if visit.get("tab") in _TABS else "disputed" if note else "inbox"
-    disputes = trace.disputes(visit.here) if tab == "disputed" and counts[tab] else []
+    counts |= {tab: len(waiting.of_kind(kind)) for kind, tab in addresses.TABS.items()}
+    tab = visit.get("tab")
+    if tab not in _TABS:
+        tab = "disputed" if note else "inbox"
+    disputed = disputes.still_open(visit.here) if tab == "disputed" and counts[tab] else []
     page = paged.of(visit, found.get(tab, []))
     return visit.page(
         "attention/list.html",
@@ -59,7 +60,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         inbox=waiting_list.groups(visit, waiting, 10),
         version_of=_version,
         gaps=waiting.gaps,
-        page=paged.of(visit, disputes, 20) if tab == "disputed" else page,
+        page=paged.of(visit, disputed, 20) if tab == "disputed" else page,
         memories=[(memory_rows.row(each), why) for each, why in attention.described(visit.here, page.rows)],
         actions=memories.ACTION_LABELS,
     )
@@ -76,7 +77,7 @@ def _restore(here: Workspace, facts: list[Fact]) -> str:
 
 
 def _reopen(here: Workspace, sides: Dispute) -> str:
-    trace.reopen(here, sides)
+    disputes.reopen(here, sides)
     return "The dispute is open again."
 
 
@@ -85,10 +86,10 @@ def settle(visit: Visit) -> Response:
     both = visit.get("both")
     chosen = both or visit.get("right")
     try:
-        sides = next((each for each in trace.disputes(here) if any(chosen in side.ids for side in each)), ())
+        sides = next((each for each in disputes.still_open(here) if any(chosen in side.ids for side in each)), ())
         if sides:
             drawn.require(visit, "dispute", _version(sides), "That dispute")
-        wrong = trace.settle(here, chosen, both=bool(both), reason=visit.get("reason"))
+        wrong = disputes.settle(here, chosen, both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))
     note = Note("Settled. All sides stand.", undo=partial(_reopen, here, sides) if sides else None)

@@ -6,7 +6,7 @@ from functools import partial
 
 from starlette.responses import Response
 
-from cli.ui import caches, excerpts, paged
+from cli.ui import addresses, caches, excerpts, paged
 from cli.ui.request import Note, Routes, Visit
 from core.repo.snapshot import Snapshot
 from core.search import quoting
@@ -15,7 +15,7 @@ from core.search.index import Filters
 from core.search.meaning import use as meaning
 from core.search.ranking import Hit
 from core.workspace import cache
-from core.workspace.scope import CODE, View
+from core.workspace.scope import View
 from flows.sync import large_files
 from flows.sync.runner import Mode
 from ledger.listing import Page, T
@@ -40,29 +40,8 @@ class Result:
     excerpt: str
 
 
-def _address(visit: Visit, hit: Hit) -> str:
-    found = hit.document
-    if hit.repo.kind == CODE:
-        return visit.url("browse", "file", path=found.path)
-    folders = found.path.split("/")
-    match found.kind:
-        case "memory":
-            return visit.url("memories", found.id)
-        case "observation":
-            return visit.url("browse", "sources", id=found.id)
-        case "document" if folders[0] == "data":
-            return visit.url("browse", "document", id=found.id)
-        case "guide" | "summary" | "rule" | "decision" | "document":
-            return visit.url("browse", "summary", path=found.path)
-        case "plan" | "feedback":
-            return visit.url("browse", "plans", folders[2])
-        case "session" | "discussion" | "atom":
-            return visit.url("browse", folders[0], folders[1])
-    return ""
-
-
 def results(visit: Visit, hits: Sequence[Hit]) -> list[Result]:
-    return [Result(hit.document, _address(visit, hit), _excerpt(hit)) for hit in hits]
+    return [Result(hit.document, addresses.of_hit(visit, hit), _excerpt(hit)) for hit in hits]
 
 
 def _excerpt(hit: Hit) -> str:
@@ -185,5 +164,5 @@ ROUTES: Routes = (
     ("GET", "browse/discussions/{name}", discussion),
     ("GET", "browse/summaries", summary_list),
     ("GET", "browse/summary", summary),
-    ("GET", "browse/sources", caches.needing(caches.OBSERVATIONS, sources)),
+    ("GET", "browse/sources", caches.requiring(caches.OBSERVATIONS, sources)),
 )

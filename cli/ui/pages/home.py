@@ -2,20 +2,21 @@
 
 import heapq
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import accumulate
 
 from starlette.responses import Response
 
-from cli.ui import caches, sync_state, waiting_list
+from cli.ui import addresses, caches, sync_state, waiting_list
 from cli.ui.request import Note, Routes, Visit
 from core import clock
+from core.errors import BadInput, NeedsPerson, OxError
 from core.search import records
 from core.search.searcher import Searcher
 from core.workspace import cache
 from core.workspace.workspace import Workspace
-from flows.lead import digest, members
+from flows.lead import after_sync, digest, members
 from flows.sync import runner
 from recall.record_types import SOURCES
 
@@ -75,12 +76,12 @@ def _week(here: Workspace) -> _Week:
             digest.markdown(learnt, since, _MOST_IN_A_SECTION),
         )
 
-    return caches.remembered(here, "week", work_out)
+    return caches.cached(here, "week", work_out)
 
 
 def home(visit: Visit) -> Response:
     here = visit.here
-    bars, most = caches.remembered(here, "activity", lambda: _activity(here))
+    bars, most = caches.cached(here, "activity", lambda: _activity(here))
     waiting = waiting_list.gather(visit)
     learnt = _week(here)
     return visit.page(
@@ -88,7 +89,7 @@ def home(visit: Visit) -> Response:
         inbox=waiting_list.groups(visit, waiting, _FEW),
         gaps=waiting.gaps,
         states=[(each, sync_state.badge(each), sync_state.next_try(each.sync)) for each in waiting.states],
-        learnt=[(each, _address(visit, each)) for each in learnt.newest],
+        learnt=[(each, addresses.of_record(visit, each.kind, each.id)) for each in learnt.newest],
         learnt_counts=learnt.counts,
         team=members.of(here).members,
         bars=bars,
@@ -101,29 +102,31 @@ def week(visit: Visit) -> Response:
     return visit.page("digest.html", text=_week(visit.here).markdown)
 
 
-def _address(visit: Visit, entry: digest.Entry) -> str:
-    if entry.kind == "observation":
-        return visit.url("browse", "sources", id=entry.id)
-    if entry.kind == "document":
-        return visit.url("browse", "document", id=entry.id)
-    section = {"memory": ("memories",), "conflict": ("conflicts",), "plan": ("browse", "plans")}.get(entry.kind)
-    return visit.url(*section, entry.id) if section else ""
-
-
 def sync_now(visit: Visit) -> Response:
-    reports = [runner.run(checkout, [visit.here], runner.Mode()) for checkout in visit.here.checkouts()]
-    text = " ".join(f"{each.checkout.kind.title()}: {each.summary}." for each in reports)
+    here = visit.here
+    mode = runner.Mode()
+    reports = [runner.run(checkout, [here], mode) for checkout in here.checkouts()]
+    remarks = [warning for each in reports for warning in each.warnings[:_FEW]]
+    remarks += after_sync.run([(each, here) for each in reports], [here], mode)
+    summaries = [f"{each.checkout.kind.title()}: {each.summary}." for each in reports]
     outcomes = {each.outcome for each in reports}
-    tone = "warn" if outcomes & {"parked", "aborted"} else "good"
-    return visit.then(visit.url(), Note(text, "bad" if "failed" in outcomes else tone))
+    tone = "warn" if remarks or outcomes & {"parked", "aborted"} else "good"
+    return visit.then(visit.url(), Note(" ".join(summaries + remarks), "bad" if "failed" in outcomes else tone))
 
 
 def undo(visit: Visit) -> Response:
+    """For the note of any page."""
     note = visit.site.notes.pop(visit.get("note"), None)
     back = visit.back(visit.url())
     if note is None or note.undo is None:
         return visit.then(back, Note("That can no longer be undone here.", "warn"))
-    return visit.wrote(back, Note(note.undo()))
+    try:
+        said = note.undo()
+    except (BadInput, NeedsPerson):
+        raise
+    except OxError as error:  # a retry may help, so Undo is offered again
+        return visit.then(back, replace(note, text=f"Not undone: {error}", tone="bad"))
+    return visit.wrote(back, Note(said, projects=note.projects))
 
 
 ROUTES: Routes = (("GET", "", home), ("GET", "digest", week), ("POST", "sync", sync_now), ("POST", "undo", undo))

@@ -1,21 +1,25 @@
 """Memories: the list, what can be done to several at once, and the picture of their links."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
 from cli.ui import caches, drawn, excerpts, link_picture, memory_rows, paged
 from cli.ui.request import Note, Routes, Visit
-from core import wording
+from core import strings, wording
 from core.errors import BadInput
 from core.search import usage
+from flows.corrections import replacing
 from flows.imports import batches
 from teamctx.memories import freshness, listing, lookup, rows, undo
 from teamctx.memories import links as graph
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import CATEGORIES, GONE
+from teamctx.named import of_memory
 
 MOST_AT_ONCE, _GROUPS = 200, 6
 _Act = Callable[[Editor, Stored, Visit], Stored]
@@ -29,28 +33,30 @@ def _moving(scope: str) -> _Act:
     return lambda writer, stored, _: writer.change(stored, "move", scope=scope, project=writer.here.key)
 
 
-def _reason(stored: Stored, visit: Visit) -> str:
-    """The bar above a list does not show a memory's reason, so it does not wipe it."""
-    return visit.get("detail") or stored.memory.now.reason
-
-
 def _retire(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    return writer.retire(stored, _reason(stored, visit))
+    return writer.retire(stored, visit.get("detail"))
 
 
 def _stale(writer: Editor, stored: Stored, visit: Visit) -> Stored:
     now = stored.memory.now
-    if now.state == "retired":
+    if now.state == "retired":  # among many that are ticked, it would come back unnoticed
         raise BadInput("It is retired, so restore it first.")
     typed = visit.get("successor", now.successor).strip()
-    if typed == now.successor:
-        return writer.change(stored, "stale", state="stale", reason=_reason(stored, visit))
-    return writer.mark_stale(stored, _reason(stored, visit), lookup.find(writer.here, typed) if typed else None)
+    if not typed:
+        return writer.change(stored, "stale", state="stale", reason=visit.get("detail") or now.reason, successor="")
+    successor = None if typed == now.successor else lookup.find(writer.here, typed)
+    return writer.mark_stale(stored, visit.get("detail"), successor)
+
+
+def _restore(writer: Editor, stored: Stored, visit: Visit) -> Stored:
+    """Where only a ruling had replaced it, it gets no new version, so a copy stands for the change."""
+    restored, has_changed = replacing.restore(writer, of_memory(stored))
+    return replace(restored.stored or stored) if has_changed else stored
 
 
 def _tagging(add: bool) -> _Act:
     def act(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-        names = (each.strip().lstrip("#") for each in visit.get("detail").split(","))
+        names = (each.lstrip("#") for each in strings.split_commas(visit.get("detail")))
         typed = {name.casefold(): name for name in names if name}
         if not typed:
             raise BadInput("Type the tag beside the action.")
@@ -73,7 +79,7 @@ _ACTIONS: dict[str, tuple[str, str, _Act]] = {
     "on": ("Switch on", "Switched on {}.", _setting("edit", enabled=True)),
     "stale": ("Mark stale", "Marked {} stale.", _stale),
     "retire": ("Retire", "Retired {}.", _retire),
-    "restore": ("Restore", "Restored {}.", lambda writer, stored, _: writer.restore(stored)),
+    "restore": ("Restore", "Restored {}.", _restore),
     "project": ("Move to this project", "Moved {} to this project.", _moving("project")),
     "team": ("Move to the whole team", "Moved {} to the team.", _moving("team")),
     "personal": ("Make personal", "Made {} personal.", _moving("personal")),
@@ -92,8 +98,9 @@ def changed(visit: Visit, address: str, said: str, changes: list[undo.Change], t
     """Ends a form with a note that can take the changes back."""
     if any(each.before and each.before.checkout.kind != each.after.checkout.kind for each in changes):
         said += " The team's git history keeps whatever was once shared."
-    here = visit.here
-    return visit.wrote(address, Note(said, tone, (lambda: undo.undo(Editor(here), changes)) if changes else None))
+    written = [each for each in changes if each.before != each.after]
+    take_back = partial(undo.undo, Editor(visit.here), written) if written else None
+    return visit.wrote(address, Note(said, tone, take_back))
 
 
 def _chosen_import(visit: Visit) -> dict[str, Any] | None:
@@ -116,13 +123,13 @@ def listed(visit: Visit) -> Response:
     )
     number = paged.asked(visit)
     if state == "deleted":  # the index lacks them, so finding them goes through every memory
-        found = caches.remembered(here, (wanted, number), lambda: listing.page(here, wanted, number))
+        found = caches.cached(here, (wanted, number), lambda: listing.page(here, wanted, number))
     else:
         found = listing.page(here, wanted, number)
         freshness.mark_doubts(Editor(here).code, found.documents)
     total = (found.number - 1) * listing.SIZE + len(found.documents)
     if found.more:
-        total = caches.remembered(here, wanted, lambda: listing.count(here, wanted))
+        total = caches.cached(here, wanted, lambda: listing.count(here, wanted))
     return visit.page(
         "memories/list.html",
         found=found,
@@ -163,9 +170,9 @@ def bulk(visit: Visit) -> Response:
 
 def links(visit: Visit) -> Response:
     here = visit.here
-    every = caches.remembered(here, "links", lambda: graph.read(here))
+    every = caches.cached(here, "links", lambda: graph.read(here))
     centre = every.nodes.get(visit.get("around"))
-    groups = [(centre.id, 0)] if centre else caches.remembered(here, "groups of links", every.groups)
+    groups = [(centre.id, 0)] if centre else caches.cached(here, "groups of links", every.groups)
     page = paged.of(visit, groups, _GROUPS)
     return visit.page(
         "memories/graph.html",

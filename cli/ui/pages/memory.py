@@ -10,11 +10,13 @@ from cli.ui.pages.memories import changed, titles
 from cli.ui.request import Routes, Visit
 from core.errors import BadInput
 from core.search import usage
+from flows.corrections import replacing
 from ledger.sessions import lookup as sessions
 from teamctx.memories import folding, lookup, render, rows, undo
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
 from teamctx.memories.model import GONE, PROSE, Memory
+from teamctx.named import of_memory
 
 
 def named(visit: Visit) -> Stored:
@@ -29,8 +31,9 @@ def _readable(memory: Memory) -> Memory:
 
 def _page(visit: Visit, template: str, memory: Memory, **values: Any) -> Response:
     row = memory_rows.row(rows.document(memory))
-    heads = undo.heads(memory)
-    return visit.page(f"memories/{template}.html", row=row, heads=heads, gone=memory.now.state in GONE, **values)
+    return visit.page(
+        f"memories/{template}.html", row=row, heads=memory.head_ids, gone=memory.now.state in GONE, **values
+    )
 
 
 def show(visit: Visit) -> Response:
@@ -59,6 +62,11 @@ def cited(visit: Visit, memory: Memory) -> str:
     return " ".join(now.hash for each in memory.now.citations if (now := code.citation(each.path, "")))
 
 
+def require_code_as_shown(visit: Visit, memory: Memory) -> None:
+    if visit.get("cited") != cited(visit, memory):
+        raise BadInput("Its code has changed again since the page was shown.", "Nothing was changed. Look at it again.")
+
+
 def history(visit: Visit) -> Response:
     memory = named(visit).memory
     versions = lookup.versions(visit.here, memory.id)
@@ -84,7 +92,7 @@ def history(visit: Visit) -> Response:
 
 def _as_shown(visit: Visit) -> Stored:
     stored = named(visit)
-    if sorted(visit.all("heads")) != undo.heads(stored.memory):
+    if set(visit.all("heads")) != set(stored.memory.head_ids):
         raise BadInput("That memory has changed since the page was shown.", "Nothing was changed. Look at it again.")
     return stored
 
@@ -103,9 +111,9 @@ def revert(visit: Visit) -> Response:
 
 def confirm(visit: Visit) -> Response:
     stored = _as_shown(visit)
-    if visit.get("cited") != cited(visit, stored.memory):
-        raise BadInput("Its code has changed again since the page was shown.", "Nothing was changed. Look at it again.")
-    after = Editor(visit.here).confirm(stored)
+    require_code_as_shown(visit, stored.memory)
+    confirmed, _ = replacing.confirm(Editor(visit.here), of_memory(stored))
+    after = confirmed.stored or stored
     changes = [] if after is stored else [undo.Change(stored, after)]
     said = f"Confirmed as still true: {titles([after.memory.now.heading])}."
     return changed(visit, visit.back(visit.url("memories", stored.memory.id)), said, changes)
@@ -113,7 +121,7 @@ def confirm(visit: Visit) -> Response:
 
 def keep(visit: Visit) -> Response:
     stored = _as_shown(visit)
-    rivals = {version.id: fields for version, fields in undo.rivals(stored.memory)}
+    rivals = {version.id: fields for version, fields in folding.rivals(stored.memory)}
     kept = rivals.get(visit.get("version"))
     if not kept:
         raise BadInput("That is not one of the concurrent edits.", "Reload the memory's page.")

@@ -4,11 +4,13 @@ from typing import Any
 
 from starlette.responses import Response
 
+from cli import written
 from cli.ui import memory_text
 from cli.ui.pages.memories import changed, titles
-from cli.ui.pages.memory import named
+from cli.ui.pages.memory import cited, named, require_code_as_shown
 from cli.ui.request import Note, Routes, Visit, refusal
 from core.errors import BadInput, OxError
+from flows.corrections import writing
 from teamctx.memories import lookup, rules, undo
 from teamctx.memories.editor import Editor
 from teamctx.memories.lookup import Stored
@@ -50,10 +52,12 @@ def _changes(visit: Visit, writer: Editor, before: Fields, shown: dict[str, str]
     for name in changes.keys() & _SWITCHES:
         changes[name] = bool(changes[name])
     for name in changes.keys() & _LISTS.keys():
-        changes[name] = tuple(filter(None, map(str.strip, changes[name].split(_LISTS[name][0]))))
+        separator = _LISTS[name].strip(" ")
+        changes[name] = tuple(each.strip() for each in changes[name].split(separator) if each.strip())
     if "citations" in changes:
-        kept = {str(each): each for each in before.citations if not renew or each.project not in ("", writer.here.key)}
-        changes["citations"] = tuple(kept.get(each) or writer.cite([each])[0] for each in changes["citations"])
+        kept = {str(each): each for each in before.citations}
+        citations = tuple(kept.get(each) or writer.cite([each])[0] for each in changes["citations"])
+        changes["citations"] = writer.renewed(citations) if renew else citations
     return changes
 
 
@@ -70,9 +74,10 @@ def _form(
         "memories/editor.html",
         refusal(error) if error else None,
         memory=memory,
-        heads=undo.heads(memory) if memory else [],
+        heads=memory.head_ids if memory else [],
         sides=memory_text.sides(memory) if memory else [],
         typed=typed,
+        cited=cited(visit, memory) if memory else "",
         since=since,
         prose=_prose(visit, typed),
         categories=CATEGORIES,
@@ -100,9 +105,11 @@ def create(visit: Visit) -> Response:
         return _form(visit, None, _typed(visit))
     writer = Editor(visit.here)
     try:
-        stored, repeat = writer.remember(Fields(**_changes(visit, writer, Fields(), _form_values(Fields()))))
+        fields = Fields(**_changes(visit, writer, Fields(), _form_values(Fields())))
+        stored, done = writing.remember(writer, fields)
     except OxError as error:
         return _form(visit, None, _typed(visit), error)
+    repeat = written.warning(done)
     said = " ".join(filter(None, (f"Remembered {titles([stored.memory.now.heading])}.", repeat)))
     address = visit.url("memories", stored.memory.id)
     return changed(visit, address, said, [undo.Change(None, stored)], "warn" if repeat else "good")
@@ -136,6 +143,8 @@ def save(visit: Visit) -> Response:
     if has_changed and is_moving:
         return _shown_again(visit, opened, stored)
     try:
+        if visit.get("renew") and visit.all("cited"):
+            require_code_as_shown(visit, opened.memory)
         changes = _changes(visit, writer, opened.memory.now, _shown(opened.memory))
         # To change only a setting is not to choose between rival texts.
         is_settling = bool(opened.memory.forks) and (not changes or not changes.keys().isdisjoint(PROSE))

@@ -5,6 +5,7 @@ import secrets
 import tarfile
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from starlette.datastructures import UploadFile
 from starlette.responses import RedirectResponse, Response
@@ -75,11 +76,16 @@ def preview(visit: Visit) -> Response:
     here = visit.here
     source_project = file.source
     scope = file.scope
-    report = caches.remembered(  # planning reads every memory, which paging should not do again
-        here,
-        (visit.get("upload"), source_project, scope),
-        lambda: importer.report(importer.plan(here, file.reading, source_project, scope)),
-    )
+    question = (visit.get("upload"), source_project, scope)
+
+    def work_out() -> dict[str, Any]:
+        return importer.report(importer.plan(here, file.reading, source_project, scope))
+
+    # Planning reads every memory, which paging should not do again.
+    waiting = caches.waiting_page(visit, caches.of_result("Comparing it with your memories", question, work_out))
+    if waiting:
+        return waiting
+    report = caches.cached(here, question, work_out)
     lists = {key: paged.of(visit, report[key]) for key in ("memories", "skipped", "not_carried")}
     page = max(lists.values(), key=lambda each: each.total)
     return visit.page(

@@ -18,6 +18,7 @@ class Row:
     value: str
     source: str  # as a reading has it; empty when the file's value is wrong
     fault: str = ""
+    own: str | None = None  # what is set in this very scope, even where the team's value wins
 
 
 def _project(visit: Visit) -> str | None:
@@ -26,10 +27,12 @@ def _project(visit: Visit) -> str | None:
 
 def _row(visit: Visit, setting: Setting, project: str | None) -> Row:
     try:
-        value, source = team_settings.with_team(visit.here, setting.name, settings.read(setting.name, project))
+        own = settings.read(setting.name, project)
     except BadInput as error:
         return Row(setting, settings.plain(setting.default), "", error.message)
-    return Row(setting, settings.plain(value), source)
+    value, source = team_settings.with_team(visit.here, setting.name, own)
+    is_set_here = own.source == ("project" if project else "user")
+    return Row(setting, settings.plain(value), source, own=settings.plain(own.value) if is_set_here else None)
 
 
 def listing(visit: Visit, note: Note | None = None) -> Response:
@@ -99,17 +102,19 @@ def change(visit: Visit) -> Response:
         _store(typed, project)
     except OxError as error:
         return listing(visit, refusal(error))
-    own_source = "project" if project else "user"
-    before = {name: row.value if row.source == own_source else None for name, row in rows.items()}
     after = {name: _row(visit, row.setting, project) for name, row in rows.items()}
 
     def undo() -> str:
         untouched = [name for name, row in after.items() if _row(visit, row.setting, project) == row]
-        _store({name: before[name] for name in untouched}, project)
+        _store({name: rows[name].own for name in untouched}, project)
         return f"Undone for {wording.count(len(untouched), 'setting')}."
 
     labels = wording.some([f"“{LABELS.get(name, name)}”" for name in typed])
-    return visit.then(address, Note(f"Saved {labels} for {project or 'all projects'}.", undo=undo))
+    said = f"Saved {labels} for {project or 'all projects'}."
+    overruled = [f"“{LABELS.get(name, name)}”" for name, row in after.items() if row.own and row.source == "team"]
+    if overruled:
+        said += f" For {wording.some(overruled)}, the team's value still holds, since it wins over yours."
+    return visit.then(address, Note(said, "warn" if overruled else "good", undo))
 
 
 ROUTES: Routes = (("GET", "settings", listing), ("POST", "settings", change))

@@ -1,16 +1,14 @@
 """Suggestions from every project on this machine: edit, approve and reject, singly or all that a page showed."""
 
-import hashlib
 from functools import partial
 from typing import Any
 
 from starlette.responses import Response
 
-from cli.ui import excerpts, memory_text, paged
+from cli.ui import drawn, excerpts, memory_text, paged
 from cli.ui.request import Note, Routes, Visit, refusal
-from core import wording
+from core import strings, wording
 from core.errors import BadInput, NeedsPerson, OxError
-from core.workspace import background
 from flows.suggestions import review, undoable
 from flows.suggestions.review import Waiting
 from flows.suggestions.suggestion import AGENT, Change
@@ -22,7 +20,7 @@ _GONE = "That suggestion is no longer waiting."
 
 def _token(one: Waiting) -> str:
     """Names a suggestion as it reads now, so that nobody approves words that they were not shown."""
-    return f"{one.suggestion.id} {hashlib.sha256(repr(one.suggestion.changes).encode()).hexdigest()[:16]}"
+    return f"{one.suggestion.id} {drawn.version(one.suggestion.changes)}"
 
 
 def _row(one: Waiting) -> dict[str, Any]:
@@ -68,11 +66,6 @@ def _require_as_shown(one: Waiting | None, token: str) -> Waiting:
     return one
 
 
-def _send(approved: list[Waiting]) -> None:
-    for root in {each.here.root for each in approved if each.here.root.is_dir()}:
-        background.sync_soon(str(root))
-
-
 def listing(visit: Visit) -> Response:
     page = paged.of(visit, review.everywhere(), paged.CARDS)
     return visit.page("suggestions/list.html", page=page, rows=[_row(each) for each in page.rows])
@@ -93,17 +86,20 @@ def decide(visit: Visit) -> Response:
             done.append(one)
         except OxError as error:
             refused.append(error.message)
-    _send([each for each in done if approving or each.suggestion.source == AGENT])
     verb = "Approved" if approving else "Rejected"
     headings = wording.some([f"“{wording.shortened(excerpts.title(each.suggestion.heading), 60)}”" for each in done])
     outcome = f"{verb} {wording.count(len(done), 'suggestion')}: {headings}."
     reasons = list(dict.fromkeys(refused))[:3]
     if len(refused) > 1:
         reasons.append(f"In all, {len(refused)} were left.")
-    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good", partial(_undo_all, undoing))
+    address = visit.url("suggestions", page=visit.number("page", 0))
     if refused and not done:
-        note = Note(" ".join(reasons), "bad")
-    return visit.then(visit.url("suggestions", page=visit.number("page", 0)), note)
+        return visit.then(address, Note(" ".join(reasons), "bad"))
+    undo = partial(_undo_all, undoing) if done else None
+    projects = tuple(each.here for each in done)
+    note = Note(" ".join([outcome, *reasons]), "warn" if refused else "good", undo, projects=projects)
+    is_shared = approving or any(each.suggestion.source == AGENT for each in done)
+    return visit.wrote(address, note) if is_shared else visit.then(address, note)
 
 
 def _form(visit: Visit, one: Waiting | None, values: dict[str, Any], error: OxError | None = None) -> Response:
@@ -125,21 +121,17 @@ def editor(visit: Visit) -> Response:
 def edited(visit: Visit) -> Response:
     found = _waiting().get(visit.get("id"))
     edits: dict[str, Any] = {name: visit.get(name) for name in review.EDITABLE}
-    edits["tags"] = [tag.strip() for tag in edits["tags"].split(",") if tag.strip()]
+    edits["tags"] = strings.split_commas(edits["tags"])
     try:
         one = _require_as_shown(found, visit.get("shown"))
-        if visit.get("do") == "approve":
-            note = Note(
-                f"Approved, as edited: “{wording.shortened(edits['title'] or edits['text'], 60)}”.",
-                undo=undoable.approve(one, edits),
-            )
-            _send([one])
-        else:
+        if visit.get("do") != "approve":
             review.edit(one.here, one.suggestion.id, edits)
-            note = Note("Saved. It is still waiting.")
+            return visit.then(visit.url("suggestions"), Note("Saved. It is still waiting."))
+        undo = undoable.approve(one, edits)
     except OxError as error:
         return _form(visit, found, edits, error)
-    return visit.then(visit.url("suggestions"), note)
+    said = f"Approved, as edited: “{wording.shortened(edits['title'] or edits['text'], 60)}”."
+    return visit.wrote(visit.url("suggestions"), Note(said, undo=undo, projects=(one.here,)))
 
 
 ROUTES: Routes = (

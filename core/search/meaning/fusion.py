@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from contextlib import closing
 
 from core.search import database, ranking
+from core.search.database import AMONG
 from core.search.document import Document
-from core.search.index import AMONG, Filters, Index
+from core.search.index import Filters, Index
 from core.search.meaning.model import Model, Vector
 from core.search.meaning.vectors import Vectors
 from core.search.ranking import Hit

@@ -14,7 +14,7 @@ import onnxruntime
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from core import letters
+from core import letters, strings
 from core.search.meaning.files import Files, Missing
 
 Vector = NDArray[np.float32]
@@ -47,7 +47,7 @@ class Model:
 
     def embed(self, text: str) -> Vector:
         """Of length 1. Texts go one at a time, since in a batch a quantised model's results depend on each other."""
-        *ids, last = self._tokenizer.encode(text.encode(errors="replace").decode() or ".").ids or [0]
+        *ids, last = self._tokenizer.encode(strings.encodable(text) or ".").ids or [0]
         row = np.array([[*ids[: _MOST_TOKENS - 1], last]], dtype=np.int64)
         given = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]

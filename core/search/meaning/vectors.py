@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.search import database, index, marks, similarity
-from core.search.index import AMONG, Index
+from core.search.database import AMONG
+from core.search.index import Index
 from core.search.meaning.model import Model, Vector
 
 _VERSION = 1

@@ -138,7 +138,7 @@ def test_two_memories_that_replace_each_other_go_to_the_inbox(ana, ben):
     ana.ox("memory", "replace", one, "--by", other)
     ben.ox("memory", "replace", other, "--by", one)
     share(ana, ben)
-    assert sorted(inbox(ana)) == [("fork", one), ("fork", other)]
+    assert sorted(inbox(ana)) == [("circle", one), ("circle", other)]
     ana.ox("memory", "restore", other)
     assert inbox(ana) == []
 

@@ -168,20 +168,21 @@ def _troubles(projects: Sequence[Workspace]) -> Iterator[Trouble]:
         last = state.read(checkout)
         if last.error:
             # Not everyone in the team may know of a ledger, and git's own words name it.
-            cause = (
-                "the host refuses the push"
-                if last.refused
-                else "the remote cannot be reached"
-                if last.remote_failures
-                else "see `ox doctor` there"
-            )
-            words = last.error.partition(" Your records are safe")[0] if kind == "team" else f"{cause}."
+            words = last.error.partition(" Your records are safe")[0] if kind == "team" else _cause(last)
             yield Trouble(f"{kind} failing", f"The {kind} sync is failing: {words}", last.failing_since or "")
         work = blockers.unfinished_work(checkout)
         if work:
             yield Trouble(f"{kind} unfinished", f"In the {kind} checkout, {work}, so nothing syncs.")
         if checkout.refs(RESCUE_REFS):
             yield Trouble(f"{kind} rewritten", f"The {kind} remote was rewritten, and what it dropped waits there.")
+
+
+def _cause(last: state.State) -> str:
+    if last.refused:
+        return "the host refuses the push."
+    if last.remote_failures:
+        return "the remote cannot be reached."
+    return "see `ox doctor` there."
 
 
 def _for_the_team(trouble: Trouble) -> Trouble:

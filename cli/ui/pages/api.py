@@ -14,11 +14,11 @@ _KIND_OF_SECTION = {"conflicts": "conflict", "browse": "plan"}
 
 
 def counts(visit: Visit) -> Response:
-    if caches.under_way(visit.here, caches.INDEX):
+    if caches.running_build(visit.here, caches.INDEX):
         return JSONResponse({})
     waiting = waiting_list.gather(visit)
     found = {section: len(waiting.of_kind(kind)) for section, kind in _KIND_OF_SECTION.items()}
-    return JSONResponse(found | {"attention": len(waiting.items), "suggestions": len(review.everywhere())})
+    return JSONResponse(found | {"attention": len(waiting.items), "suggestions": review.count_everywhere()})
 
 
 def unsaved_forms(visit: Visit) -> Response:
@@ -39,7 +39,7 @@ def keep_unsaved(visit: Visit) -> Response:
 def completions(visit: Visit) -> Response:
     """Pairs of what to insert and its label."""
     typed = visit.get("q").casefold()
-    if caches.under_way(visit.here, caches.INDEX):
+    if caches.running_build(visit.here, caches.INDEX):
         return JSONResponse([])
     if visit.get("of") == "link":
         found = listing.page(visit.here, listing.Wanted(typed, state="active")).documents[:_MOST_COMPLETIONS]
