@@ -157,6 +157,10 @@ NAMES = {
     "cli.commands.session": {"session": OLD + "group_callback"},
     "cli.fast.sync": {"mode": "cli.syncing.mode", "publish": "cli.syncing.publish"},
     "cli.ui.hunks": {"clashes": OLD_CONFLICTS + "hunks_of"},
+    "cli.ui.pages.conflicts": {
+        "edited": "cli.ui.pages.conflicts_editor.save",
+        "editor": "cli.ui.pages.conflicts_editor.show",
+    },
     "core.search.indexer": {
         "MOST_PASSAGES": "core.search.writer.MOST_PASSAGES",
         "PASSAGE": "core.search.writer.PASSAGE",

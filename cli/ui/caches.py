@@ -140,9 +140,12 @@ def requiring(wanted: Cache, page: Page) -> Page:
     return when_ready
 
 
+def commits(here: Workspace) -> Hashable:
+    return tuple((repo.path, repo.head()) for repo in cache.repos_of(here))
+
+
 def _key(here: Workspace, question: Hashable) -> Hashable:
-    commits = tuple((repo.path, repo.head()) for repo in cache.repos_of(here))
-    return here.key, here.author.name, commits, clock.stamp()[:13], question
+    return here.key, here.author.name, commits(here), clock.stamp()[:13], question
 
 
 def cached(here: Workspace, question: Hashable, work_out: Callable[[], T]) -> T:

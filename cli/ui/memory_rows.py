@@ -4,7 +4,7 @@ from typing import Any
 
 from cli.ui import drawn, excerpts
 from core.search.document import Document
-from teamctx.memories import render
+from teamctx.memories import render, visibility
 from teamctx.memories.model import GONE
 
 _EXCERPT = 170
@@ -30,5 +30,6 @@ def row(memory: Document, typed: str = "") -> dict[str, Any]:
         "title": title,
         "excerpt": excerpts.around_match(rest, typed, _EXCERPT),
         "version": version(memory),
+        "has_expired": visibility.has_expired(memory.until),
         "imported": "origin" in memory.details,
     }

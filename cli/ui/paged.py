@@ -1,10 +1,11 @@
 """One page of a long list, for `parts.pager`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from cli.ui.request import Visit
+from core import paging
 
 SIZE, CARDS = 50, 25  # rows on a page, and where each is a card of its own
 T = TypeVar("T")
@@ -16,14 +17,17 @@ class Paged(Generic[T]):
     number: int
     more: bool
     total: int
+    last: str = ""  # the key of its last row
 
 
 def asked(visit: Visit) -> int:
     return max(visit.number("page"), 1)
 
 
-def of(visit: Visit, every: Sequence[T], size: int = SIZE) -> Paged[T]:
-    """A page past the end is the last one, since a list may have shrunk since its link was made."""
-    last = max(-(-len(every) // size), 1)
-    number = min(asked(visit), last)
-    return Paged(every[(number - 1) * size : number * size], number, number < last, len(every))
+def of(visit: Visit, every: Sequence[T], size: int = SIZE, key: Callable[[T], str] | None = None) -> Paged[T]:
+    """Give a `key` for a list into which new rows may come anywhere but at the end."""
+    after = visit.get("after")
+    keys = [key(each) for each in every] if key and after else []
+    number, shown = paging.window(len(every), asked(visit), size, keys, after)
+    rows = every[shown]
+    return Paged(rows, number, shown.stop < len(every), len(every), key(rows[-1]) if key and rows else "")

@@ -8,11 +8,12 @@ address, so that Back and reload never post again. A client that sends neither f
 import hashlib
 import secrets
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from cli.ui import unsaved
+from cli.ui import caches, unsaved
 from cli.ui.recent import Recent
 from cli.ui.request import Page, Redirect, Visit, with_query
 
@@ -23,8 +24,16 @@ class _Post:
     answer: Response | None = None
 
 
+@dataclass
+class _KeptPage:
+    address: str
+    page: Response
+    commits: Hashable  # that it was drawn from
+    was_shown: bool = False
+
+
 _POSTS = Recent[_Post](500)
-_PAGES = Recent[Response](50)
+_PAGES = Recent[_KeptPage](50)
 _SPENT = Recent[bool](500)
 
 
@@ -36,8 +45,9 @@ def answer_once(visit: Visit, page: Page) -> Response:
         if post.answer is None:
             _SPENT.add(visit.get("once"), True)
             answer = page(visit)
-            if not _is_refusal(answer):
-                unsaved.drop(visit.here, visit.get("form_name"))
+            if _was_saved(answer):
+                unsaved.drop(visit.here, visit.get("form_name"), visit.get("tab_id"))
+                _PAGES.drop_where(lambda kept: kept.address == visit.came_from)
             post.answer = _as_redirect(visit, answer)
         return _copy(post.answer)
 
@@ -47,9 +57,12 @@ def is_spent(once: str) -> bool:
 
 
 def kept_page(visit: Visit) -> Response | None:
-    """The page that a form was answered with, if this address names one."""
-    page = _PAGES.get(visit.request.query_params.get("answered"))
-    return page and _copy(page)
+    """The page that a form was answered with, if this address names one. It is shown again only while it is true."""
+    kept = _PAGES.get(visit.request.query_params.get("answered"))
+    if kept is None or (kept.was_shown and kept.commits != caches.commits(visit.here)):
+        return None
+    kept.was_shown = True
+    return _copy(kept.page)
 
 
 def _digest(visit: Visit) -> str:
@@ -58,15 +71,16 @@ def _digest(visit: Visit) -> str:
     return hashlib.sha256(ascii((visit.request.url.path, fields)).encode()).hexdigest()
 
 
-def _is_refusal(answer: Response) -> bool:
-    return answer.status_code >= 400 or (isinstance(answer, Redirect) and answer.note.tone == "bad")
+def _was_saved(answer: Response) -> bool:
+    """A preview or a next step is answered with a page, and saves nothing."""
+    return isinstance(answer, Redirect) and answer.note.tone != "bad"
 
 
 def _as_redirect(visit: Visit, answer: Response) -> Response:
     if not (isinstance(answer, HTMLResponse) and visit.came_from):
         return answer
     name = secrets.token_hex(8)
-    _PAGES.add(name, answer)
+    _PAGES.add(name, _KeptPage(visit.came_from, answer, caches.commits(visit.here)))
     return RedirectResponse(with_query(visit.came_from, answered=name), 303)
 
 

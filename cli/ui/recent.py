@@ -1,7 +1,7 @@
 """A table that the server's threads share, and that keeps only its newest entries."""
 
 import threading
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -27,3 +27,7 @@ class Recent(Generic[T]):
     def drop(self, key: Hashable) -> None:
         with self._lock:
             self._entries.pop(key, None)
+
+    def drop_where(self, applies: Callable[[T], bool]) -> None:
+        with self._lock:
+            self._entries = {key: value for key, value in self._entries.items() if not applies(value)}

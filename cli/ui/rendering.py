@@ -7,6 +7,11 @@ import jinja2
 from cli.ui import excerpts, markdown
 from core import clock, ids, wording
 
+
+def _label(name: str) -> str:
+    return "How-to" if name == "howto" else name.capitalize()
+
+
 TEMPLATES = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
     autoescape=True,
@@ -23,5 +28,6 @@ TEMPLATES.filters |= {
     "ago": clock.ago,
     "short": ids.short,
     "counted": wording.count,
-    "labelled": lambda values, capital=True: {each: each.capitalize() if capital else each for each in values},
+    "label": _label,
+    "labelled": lambda values, capital=True: {each: _label(each) if capital else each for each in values},
 }

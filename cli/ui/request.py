@@ -67,6 +67,7 @@ class Site:
     projects: dict[str, Workspace] = field(default_factory=dict)  # by their name in an address
     notes: dict[str, Note] = field(default_factory=dict)
     first_shown: dict[str, float] = field(default_factory=dict)  # by a note's name
+    started: float = field(default_factory=time.time)
 
 
 def name_of(here: Workspace) -> str:

@@ -23,6 +23,7 @@ from cli.ui.pages import (
     attention,
     browse,
     conflicts,
+    conflicts_editor,
     conflicts_log,
     documents,
     home,
@@ -41,9 +42,9 @@ from core.workspace import house_rules, workspace
 # The order matters: a memory's id would match "new", and a conflict's would match "log".
 PAGES = (
     home, memories, memory_editor, memory_transfer, memory, attention, agent, browse, plans, settings,
-    conflicts_log, conflicts, suggestions, documents, api,
+    conflicts_log, conflicts, conflicts_editor, suggestions, documents, api,
 )  # fmt: skip
-_WITHOUT_INDEX = (settings, conflicts_log, conflicts, documents, api)
+_WITHOUT_INDEX = (settings, conflicts_log, conflicts, conflicts_editor, documents, api)
 _STATUS = {1: 500, 2: 400, 3: 409}  # by exit status
 
 

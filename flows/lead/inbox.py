@@ -47,7 +47,7 @@ KINDS = {
     "conflict": Kind("Conflicts", "ox conflicts list"),
     "held-back": Kind("Held-back edits", "ox doctor"),
     "dispute": Kind("Disputes", "ox memory disputes"),
-    "fork": Kind("Memories edited two ways", "ox inbox --limit 0"),
+    "fork": Kind("Concurrent edits", "ox inbox --limit 0"),
     "circle": Kind("Memories that replace each other", "ox inbox --limit 0"),
     "check": Kind("Memories to check", "ox inbox --limit 0"),
     "abandoned": Kind("Facts of abandoned branches", "ox inbox --limit 0"),
@@ -172,10 +172,12 @@ def _disputes(here: Workspace) -> Iterator[Item]:
 def _memories(here: Workspace) -> Iterator[Item]:
     for concern, memory, why in attention.waiting(here):
         name = shlex.quote(ids.short(memory.id))
-        title = _short(f"{memory.details.get('heading', '')}: {why}")
+        heading = memory.details.get("heading", "")
         if concern == "concurrent":
+            title = _short(f"{heading} (edited two ways at once)")
             yield Item("fork", memory.id, title, memory.time, f"ox memory edit {name}", here, round=memory.time)
         else:
+            title = _short(f"{heading}: {why}")
             yield Item("check", memory.id, title, memory.time, f"ox memory check {name}", here, round=memory.time)
     for memory in attention.replaced_by_each_other(here):
         title = _short(f"{memory.details.get('heading', '')}: it and its successor were each replaced by the other.")

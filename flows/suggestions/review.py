@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from core import ids
+from core import ids, wording
 from core.errors import BadInput, NeedsPerson
 from core.repo import store
 from core.repo.snapshot import Snapshot
@@ -242,7 +242,7 @@ def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
         return
     if _is_out_of_date(one, memories):
         raise OutOfDate(
-            f"The suggestion {ids.short(one.id)} is out of date: its memory has changed since it was made.",
+            f"The suggestion “{wording.shortened(one.heading, 60)}” is out of date: its memory has changed since.",
             "Nothing was written. Reject it, or make the change yourself with `ox memory edit`.",
         )
     proposals = []

@@ -127,9 +127,8 @@ class Editor:
         versions = [self._version(replace(head.fields, **edits), [head.id]) for head in _sides(memory)]
         return self._save(memory.id, memory.versions, versions, verb, stored.checkout.kind)
 
-    def retire(self, stored: Stored, reason: str = "") -> Stored:
-        """Without a reason, the one that it has stays."""
-        return self.change(stored, "retire", state="retired", reason=reason or stored.memory.now.reason)
+    def retire(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
+        return self._take_out_of_use(stored, "retire", "retired", reason, successor)
 
     def check_may_retire(self, stored: Stored) -> None:
         now = stored.memory.now
@@ -179,12 +178,15 @@ class Editor:
         return self._save(memory.id, memory.versions, versions, "undo", stored.checkout.kind)
 
     def mark_stale(self, stored: Stored, reason: str = "", successor: Stored | None = None) -> Stored:
+        return self._take_out_of_use(stored, "stale", "stale", reason, successor)
+
+    def _take_out_of_use(self, stored: Stored, verb: str, state: str, reason: str, successor: Stored | None) -> Stored:
         """Without a reason or a successor, the one that it has stays."""
         now = stored.memory.now
         successor_id = successor.memory.id if successor else now.successor
         if successor_id == stored.memory.id:
             raise BadInput("A memory cannot be its own successor.", "Name the one that replaces it.")
-        return self.change(stored, "stale", state="stale", reason=reason or now.reason, successor=successor_id)
+        return self.change(stored, verb, state=state, reason=reason or now.reason, successor=successor_id)
 
     def revert(self, stored: Stored, version: Version) -> Stored:
         """Brings back what that version said. Its scope, state and settings stay as they are now."""

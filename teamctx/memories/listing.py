@@ -1,11 +1,10 @@
 """Lists of memories, filtered and sorted by the index, at a cost that follows what they show."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from core import settings
+from core import paging, settings
 from core.repo.snapshot import Snapshot
 from core.search import records, tokens, usage
 from core.search.document import Document
@@ -46,6 +45,10 @@ class Page:
     more: bool
     projects: list[str]  # all that have a memory
     loose: bool = False  # no memory has all the words, so these have some
+
+    @property
+    def last(self) -> str:
+        return self.documents[-1].id if self.documents else ""
 
 
 def listed(
@@ -115,26 +118,23 @@ def count(here: Workspace, wanted: Wanted) -> int:
         return len(_search(searcher, wanted, MOST_RANKED + 1)[0])
 
 
-def page(here: Workspace, wanted: Wanted, number: int = 1) -> Page:
+def page(here: Workspace, wanted: Wanted, number: int = 1, after: str = "") -> Page:
     """From the whole team context and the personal repository; past the end, the last. It does not count as a use."""
     with lookup.open_index(here) as searcher:
         projects = [name for name in records.key_values(searcher, "memory", "project") if name]
         if wanted.state == "deleted":
             deleted = _deleted(here, searcher, wanted)
-            number, shown = _page_of(number, len(deleted))
+            number, shown = paging.window(len(deleted), number, SIZE)
             return Page(deleted[shown], number, len(deleted) > shown.stop, projects)
         names, loose = _search(searcher, wanted, number * SIZE + 1)
+        if after and after not in names[: (number - 1) * SIZE]:  # rows have arrived before it
+            names, loose = _search(searcher, wanted, number * SIZE + MOST_RANKED)
         if wanted.words.strip() and (loose or not names):
             near = _near_in_meaning(here, searcher, wanted)
             names, loose = list(dict.fromkeys([*near, *names])), loose or bool(near)
-        number, shown = _page_of(number, len(names))
+        number, shown = paging.window(len(names), number, SIZE, names, after)
         by_id = {each.id: each for each in lookup.select(searcher, _among(Query("memory"), names[shown]))}
     return Page([by_id[name] for name in names[shown]], number, len(names) > shown.stop, projects, loose)
-
-
-def _page_of(number: int, count: int) -> tuple[int, slice]:
-    number = min(number, max(math.ceil(count / SIZE), 1))
-    return number, slice((number - 1) * SIZE, number * SIZE)
 
 
 def _among(query: Query, names: Sequence[str]) -> Query:

@@ -59,7 +59,10 @@ def undo(writer: Editor, changes: Sequence[Change]) -> str:
     """Returns a message on what it did. A memory in which the same fields have changed again is left as it is."""
     by_id = {change.after.memory.id: change for change in changes}
     undone, refusals = each_of(writer, by_id, lambda stored: _undo_one(writer, by_id[stored.memory.id], stored))
-    message = f"Undone for {wording.count(len(undone), 'memory', 'memories')}." if undone else "Nothing was undone."
+    titles = wording.some([f"“{wording.shortened(each.heading, 60)}”" for each in undone])
+    message = (
+        f"Undone for {wording.count(len(undone), 'memory', 'memories')}: {titles}." if undone else "Nothing was undone."
+    )
     return f"{message} {wording.some(refusals)}".strip()
 
 

@@ -67,7 +67,7 @@ def browsing(served, **options):
     program, faults = need("chromium", "the journeys run in a real browser"), []
     quiet = ["--disable-gpu", "--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=quiet) as browser:
-        page = browser.new_page(**options)
+        page = browser.new_context(**options).new_page()
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Content Security Policy" in said.text and faults.append(said.text))
         page.goto(served.address)

@@ -22,17 +22,16 @@ def counts(visit: Visit) -> Response:
 
 
 def unsaved_forms(visit: Visit) -> Response:
-    return JSONResponse(unsaved.every(visit.here))
+    return JSONResponse(unsaved.every(visit.here, visit.site.started))
 
 
 def keep_unsaved(visit: Visit) -> Response:
-    """What arrives after its form was posted is out of date."""
-    form = visit.get("form")
-    once = visit.get("of")
-    if not visit.get("fields"):
-        unsaved.drop(visit.here, form)
-    elif not posts.is_spent(once):
-        unsaved.keep(visit.here, form, once, visit.get("fields"))
+    """What arrives after its form was posted is out of date. With no form, it only shows that the server answers."""
+    text = unsaved.Text(*(visit.get(name) for name in ("form", "tab_id", "of", "fields", "untouched")))
+    if not text.fields:
+        unsaved.drop(visit.here, text.form, text.tab)
+    elif not posts.is_spent(text.once):
+        unsaved.keep(visit.here, text)
     return Response(status_code=204)
 
 

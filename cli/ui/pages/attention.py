@@ -8,7 +8,7 @@ from cli.ui import addresses, caches, drawn, memory_rows, paged, waiting_list
 from cli.ui.pages import memories
 from cli.ui.request import Note, Routes, Visit, refusal
 from core import wording
-from core.errors import OxError
+from core.errors import NeedsPerson, OxError
 from core.workspace.workspace import Workspace
 from flows.corrections import disputes, replacing
 from teamctx import named
@@ -50,7 +50,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
     if tab not in _TABS:
         tab = "disputed" if note else "inbox"
     disputed = disputes.still_open(visit.here) if tab == "disputed" and counts[tab] else []
-    page = paged.of(visit, found.get(tab, []))
+    page = paged.of(visit, found.get(tab, []), key=lambda each: each.id)
     return visit.page(
         "attention/list.html",
         note,
@@ -60,7 +60,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
         inbox=waiting_list.groups(visit, waiting, 10),
         version_of=_version,
         gaps=waiting.gaps,
-        page=paged.of(visit, disputed, 20) if tab == "disputed" else page,
+        page=paged.of(visit, disputed, 20, lambda sides: sides[0].first.id) if tab == "disputed" else page,
         memories=[(memory_rows.row(each), why) for each, why in attention.described(visit.here, page.rows)],
         actions=memories.ACTION_LABELS,
     )
@@ -89,6 +89,8 @@ def settle(visit: Visit) -> Response:
         sides = next((each for each in disputes.still_open(here) if any(chosen in side.ids for side in each)), ())
         if sides:
             drawn.require(visit, "dispute", _version(sides), "That dispute")
+        elif visit.all("drawn"):
+            raise NeedsPerson("That dispute has been settled since the page was shown.", "Nothing was changed.")
         wrong = disputes.settle(here, chosen, both=bool(both), reason=visit.get("reason"))
     except OxError as error:
         return listing(visit, refusal(error))

@@ -73,8 +73,8 @@ def search(visit: Visit) -> Response:
     view = cache.of_workspace(visit.here)
     text = visit.get("q").strip()
     wanted = query.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    hits, is_all = _ranked(view, text, wanted, paged.asked(visit) * _RESULTS + 1) if text else ([], True)
-    page = paged.of(visit, hits, _RESULTS)
+    hits, is_all = _ranked(view, text, wanted, (paged.asked(visit) + 1) * _RESULTS) if text else ([], True)
+    page = paged.of(visit, hits, _RESULTS, lambda hit: hit.document.id)
     obstacle = meaning.obstacle(view) if text else ""
     note = Note(obstacle, "warn") if obstacle else None
     return visit.page(
@@ -112,7 +112,7 @@ def discussion_list(visit: Visit) -> Response:
         answer = transcripts.search(visit.here, visit.get("q"), limit=transcripts.MOST_RESULTS)
         return visit.page("browse/transcripts.html", answer=answer)
     snapshot = Snapshot.of(visit.here.checkout("team"))
-    page = paged.of(visit, lookup.summaries(visit.here, snapshot.commit))
+    page = paged.of(visit, lookup.summaries(visit.here, snapshot.commit), key=lambda each: each.folder)
     rows = lookup.load(snapshot, (each.folder for each in page.rows))
     return visit.page("browse/discussions.html", page=page, rows=rows)
 

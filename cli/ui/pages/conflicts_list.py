@@ -19,7 +19,7 @@ def listing(visit: Visit, note: Note | None = None) -> Response:
     waiting = visit.get("show") != "resolved"
     found = [each for each in flow.every(flow.of_project(visit.here)) if each.folder.conflict.is_open == waiting]
     in_order = sorted(found, key=_place) if waiting else decisions.newest_decided_first(found)
-    page = paged.of(visit, in_order)
+    page = paged.of(visit, in_order, key=lambda each: each.folder.conflict.id)
     people = sorted({name for each in page.rows for name in decisions.people(each.folder.conflict)})
     count = decisions.count_clashes
     return visit.page("conflicts/list.html", note, page=page, waiting=waiting, people=people, place=_place, count=count)

@@ -106,7 +106,8 @@ def sync_now(visit: Visit) -> Response:
     here = visit.here
     mode = runner.Mode()
     reports = [runner.run(checkout, [here], mode) for checkout in here.checkouts()]
-    remarks = [warning for each in reports for warning in each.warnings[:_FEW]]
+    remarks = list(dict.fromkeys(str(each.result.error) for each in reports if each.result.error))
+    remarks += [warning for each in reports for warning in each.warnings[:_FEW]]
     remarks += after_sync.run([(each, here) for each in reports], [here], mode)
     summaries = [f"{each.checkout.kind.title()}: {each.summary}." for each in reports]
     outcomes = {each.outcome for each in reports}

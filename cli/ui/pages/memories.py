@@ -34,7 +34,11 @@ def _moving(scope: str) -> _Act:
 
 
 def _retire(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    return writer.retire(stored, visit.get("detail"))
+    reason = "" if visit.get("row") else visit.get("detail")  # a row's button has nothing to do with the bar
+    typed = visit.get("successor").strip()
+    if typed in ("", stored.memory.now.successor):
+        return writer.retire(stored, reason)
+    return writer.retire(stored, reason, lookup.find(writer.here, typed))
 
 
 def _stale(writer: Editor, stored: Stored, visit: Visit) -> Stored:
@@ -58,8 +62,6 @@ def _tagging(add: bool) -> _Act:
     def act(writer: Editor, stored: Stored, visit: Visit) -> Stored:
         names = (each.lstrip("#") for each in strings.split_commas(visit.get("detail")))
         typed = {name.casefold(): name for name in names if name}
-        if not typed:
-            raise BadInput("Type the tag beside the action.")
         tags = stored.memory.now.tags
         if not add:
             return writer.change(stored, tags=tuple(each for each in tags if each.casefold() not in typed))
@@ -125,10 +127,10 @@ def listed(visit: Visit) -> Response:
     if state == "deleted":  # the index lacks them, so finding them goes through every memory
         found = caches.cached(here, (wanted, number), lambda: listing.page(here, wanted, number))
     else:
-        found = listing.page(here, wanted, number)
+        found = listing.page(here, wanted, number, visit.get("after"))
         freshness.mark_doubts(Editor(here).code, found.documents)
     total = (found.number - 1) * listing.SIZE + len(found.documents)
-    if found.more:
+    if found.more or visit.get("after"):
         total = caches.cached(here, wanted, lambda: listing.count(here, wanted))
     return visit.page(
         "memories/list.html",
@@ -152,7 +154,9 @@ def bulk(visit: Visit) -> Response:
         names = [name]
     writer = Editor(visit.here)
     if action not in _ACTIONS or not 0 < len(names) <= MOST_AT_ONCE:
-        return visit.then(back, Note(f"Select from 1 to {MOST_AT_ONCE} memories, and choose an action.", "warn"))
+        return visit.then(back, Note(f"Select from 1 to {MOST_AT_ONCE} memories, and choose an action.", "bad"))
+    if action in ("tag", "untag") and not visit.get("detail").strip(" ,#"):
+        return visit.then(back, Note("Nothing changed. Type the tag beside the action.", "bad"))
     _, said, act = _ACTIONS[action]
 
     def one(stored: Stored) -> Stored:

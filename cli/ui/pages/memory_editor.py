@@ -19,6 +19,7 @@ from teamctx.memories.model import CATEGORIES, GONE, PROSE, Fields, Memory
 _TEXTS = ("text", "title", "category", "scope", "rationale", "alternatives", "shown", "expires")
 _LISTS = {"tags": ", ", "paths": "\n", "citations": "\n"}
 _SWITCHES = ("pinned", "enabled")
+_AUDIENCES = {"project": "everyone on the project", "team": "the whole team", "personal": "you alone"}
 
 
 def _form_values(fields: Fields) -> dict[str, str]:
@@ -155,6 +156,10 @@ def save(visit: Visit) -> Response:
     if after is opened:
         return visit.then(address, Note("Nothing had changed."))
     saved = f"Saved {titles([after.memory.now.heading])}."
+    if after.memory.now.scope != opened.memory.now.scope:
+        saved += f" It is now seen by {_AUDIENCES[after.memory.now.scope]}."
+    if is_settling:
+        saved += " This text replaces both of the concurrent edits."
     if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
         why = "It had changed meanwhile." if has_changed else "It is still edited two ways."
         return visit.wrote(address, Note(f"{saved} {why} Both edits are kept below.", "warn"))
@@ -164,6 +169,8 @@ def save(visit: Visit) -> Response:
         )
     if has_changed:
         saved += " It had changed meanwhile, and both edits are in it."
+    if stored.memory.now.state != opened.memory.now.state:
+        saved += f" It is {stored.memory.now.state} now."
     return changed(visit, address, saved, [undo.Change(opened, after)])
 
 

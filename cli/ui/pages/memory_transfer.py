@@ -65,7 +65,7 @@ def _uploaded(visit: Visit) -> _Upload:
     """With the choices that this request makes."""
     found = _UPLOADS.get(visit.get("upload"))
     if found is None:
-        raise BadInput("That upload is no longer here.", "Upload the file again.")
+        raise BadInput("That upload has been imported, or is no longer here.", "Import and export lists the imports.")
     found.source = visit.get("source") or found.source
     found.scope = visit.get("scope") or found.scope
     return found

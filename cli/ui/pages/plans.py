@@ -80,6 +80,8 @@ def _give(visit: Visit) -> tuple[edit.Outcome, Note]:
     mark = visit.get("mark")
     if not said and mark != "approve":
         raise BadInput("The feedback is empty.", "Say what should change, or what you want to know.")
+    if mark == "approve":
+        drawn.require(visit, "text", drawn.version(lookup.find(visit.here, visit.get("name")).text), "The plan")
     # A reviewer's new mark on an anchor replaces their last, so each remark gets an anchor of its own.
     item = {"anchor": f"h{marks.checksum(label + said)}", "label": label, "status": mark, "note": said}
     return edit.apply(visit.here, visit.get("name"), feedback.checked([item])), Note("Your feedback is saved.")

@@ -73,13 +73,17 @@ def _check(visit: Visit, name: str, value: str | None) -> Row:
         raise BadInput(f"{name} names a program to run, so this page cannot change it.", "Use `ox config set`.")
     if value is not None:
         settings_edit.parsed(setting, value)
-    row = _row(visit, setting, _project(visit))
-    if row.value not in (visit.get(f"was:{name}", row.value), value):
-        label = LABELS.get(name, name)
-        raise NeedsPerson(
-            f"“{label}” has been set to {row.value} since the page was shown.", "Save again to change it."
-        )
-    return row
+    return _row(visit, setting, _project(visit))
+
+
+def _require_as_shown(visit: Visit, typed: dict[str, str | None], rows: dict[str, Row]) -> None:
+    changed = [
+        f"“{LABELS.get(name, name)}” has been set to {row.value}"
+        for name, row in rows.items()
+        if row.value not in (visit.get(f"was:{name}", row.value), typed[name])
+    ]
+    if changed:
+        raise NeedsPerson(f"{', and '.join(changed)} since the page was shown.", "Save again to overrule that.")
 
 
 def _store(values: dict[str, str | None], project: str | None) -> None:
@@ -99,6 +103,7 @@ def change(visit: Visit) -> Response:
         return visit.then(address, Note("Nothing had changed."))
     try:
         rows = {name: _check(visit, name, value) for name, value in typed.items()}
+        _require_as_shown(visit, typed, rows)
         _store(typed, project)
     except OxError as error:
         return listing(visit, refusal(error))

@@ -27,7 +27,7 @@ def _row(one: Waiting) -> dict[str, Any]:
     suggestion = one.suggestion
     steps = [_step(each) for each in suggestion.changes]
     shown = {"title": excerpts.title(suggestion.heading), "steps": steps, "is_draft": suggestion.source == AGENT}
-    return one.data() | shown | {"token": _token(one), "here": one.here}
+    return one.data() | shown | {"scope": suggestion.fields.scope, "token": _token(one), "here": one.here}
 
 
 def _step(change: Change) -> dict[str, Any]:
@@ -102,35 +102,54 @@ def decide(visit: Visit) -> Response:
     return visit.wrote(address, note) if is_shared else visit.then(address, note)
 
 
-def _form(visit: Visit, one: Waiting | None, values: dict[str, Any], error: OxError | None = None) -> Response:
+def _form_values(one: Waiting) -> dict[str, str]:
+    fields = one.suggestion.fields
+    return {name: getattr(fields, name) for name in review.EDITABLE} | {"tags": ", ".join(fields.tags)}
+
+
+def _form(visit: Visit, one: Waiting | None, touched: dict[str, str], error: OxError | None = None) -> Response:
+    """The suggestion as it reads now, with what the person changed on top."""
+    shown = _form_values(one) if one else {name: visit.get(name) for name in review.EDITABLE}
     return visit.page(
         "suggestions/edit.html",
         refusal(error) if error else None,
         row=one and _row(one),
-        values=values,
+        shown=shown,
+        values=shown | touched,
         categories=CATEGORIES,
     )
 
 
 def editor(visit: Visit) -> Response:
-    if one := _waiting().get(visit.get("id")):
-        return _form(visit, one, {name: getattr(one.suggestion.fields, name) for name in review.EDITABLE})
+    one = _waiting().get(visit.get("id"))
+    if one:
+        return _form(visit, one, {})
     return visit.then(visit.url("suggestions"), Note(_GONE, "warn"))
 
 
 def edited(visit: Visit) -> Response:
     found = _waiting().get(visit.get("id"))
-    edits: dict[str, Any] = {name: visit.get(name) for name in review.EDITABLE}
-    edits["tags"] = strings.split_commas(edits["tags"])
+    typed = {name: visit.get(name) for name in review.EDITABLE}
+    # The first release's form does not say what it showed.
+    touched = {
+        name: value
+        for name, value in typed.items()
+        if not visit.all(f"was:{name}") or value != visit.get(f"was:{name}")
+    }
+    edits: dict[str, Any] = touched | ({"tags": strings.split_commas(touched["tags"])} if "tags" in touched else {})
     try:
         one = _require_as_shown(found, visit.get("shown"))
         if visit.get("do") != "approve":
             review.edit(one.here, one.suggestion.id, edits)
             return visit.then(visit.url("suggestions"), Note("Saved. It is still waiting."))
+        if one.suggestion.action == "retire" and not touched:
+            raise BadInput(
+                "Nothing is corrected yet.", "Change something to keep it, or approve it in the list to retire it."
+            )
         undo = undoable.approve(one, edits)
     except OxError as error:
-        return _form(visit, found, edits, error)
-    said = f"Approved, as edited: “{wording.shortened(edits['title'] or edits['text'], 60)}”."
+        return _form(visit, found, touched, error)
+    said = f"Approved, as edited: “{wording.shortened(typed['title'] or typed['text'], 60)}”."
     return visit.wrote(visit.url("suggestions"), Note(said, undo=undo, projects=(one.here,)))
 
 

@@ -17,8 +17,20 @@ fetch(`${home}counts`).then((answer) => answer.json()).then((counts) => {
   showCounts(counts);
 }).catch(() => {});
 
-// On a phone the sections and the tabs scroll sideways.
-for (const current of document.querySelectorAll("nav [aria-current]")) {
+// Health that was drawn a while ago says nothing of now, so an open Home loads again, or at least stops being green.
+const drawnAt = Date.now();
+function renewHealth() {
+  const badges = document.querySelectorAll("[data-health]");
+  if (!badges.length || document.hidden || Date.now() - drawnAt < 5 * 60_000) return;
+  for (const badge of badges) [badge.className, badge.textContent] = ["badge", "Not checked lately"];
+  fetch(`${home}counts`).then((answer) => answer.ok && location.reload(), () => {});
+}
+setInterval(renewHealth, 60_000);
+addEventListener("focus", renewHealth);
+document.addEventListener("visibilitychange", renewHealth);
+
+// On a phone the sections scroll sideways.
+for (const current of document.querySelectorAll(".side nav [aria-current]")) {
   const row = current.closest("nav");
   row.scrollLeft = current.getBoundingClientRect().left - row.clientWidth / 3;
 }

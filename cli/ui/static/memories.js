@@ -11,8 +11,8 @@ if (all) {
     detail.hidden = !["tag", "untag", "stale", "retire"].includes(action.value);
   };
   all.parentElement.hidden = false;
-  all.addEventListener("change", () => boxes.forEach((box) => (box.checked = all.checked)));
-  form.addEventListener("change", show);
+  all.addEventListener("input", () => boxes.forEach((box) => (box.checked = all.checked)));
+  for (const kind of ["change", "restored"]) form.addEventListener(kind, show);
   show();
 }
 

@@ -27,7 +27,7 @@ def button(page, name):
 def type_text(page, label, text):
     """Returns once the server has kept it."""
     with page.expect_response(lambda answer: answer.url.endswith("/unsaved") and answer.request.method == "POST"):
-        page.get_by_label(label, exact=True).fill(text)
+        page.get_by_role("textbox", name=label, exact=True).fill(text)
 
 
 def test_back_after_a_save_does_not_overwrite_a_later_edit(ana):
@@ -185,7 +185,7 @@ def test_a_remote_that_refuses_the_credentials(team):
             home = page.url
             for _ in range(3):
                 with page.expect_navigation():
-                    button(page, "Sync now").click()
+                    button(page, "Sync now").press("Enter")
             text = page.inner_text("main")
             assert "Sync is failing" in text and "next automatic try is in" in text and "right-password" not in text
             page.goto(f"{home}memories/{name}")
@@ -233,3 +233,41 @@ def test_a_page_that_must_wait_says_so_and_then_opens(ana):
             page.goto(f"{page.url}memories")
             page.get_by_role("progressbar", name="Building the search index").wait_for()
         page.get_by_text("2 memories").wait_for()
+
+
+def test_the_second_click_of_a_double_click_does_nothing_on_the_next_page(ana):
+    for text in ("Drawers stick", "Rolls run out", "Labels curl"):
+        suggest(ana, "add", text=text)
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}suggestions")
+        page.clock.set_fixed_time(1000)  # however long the next page takes
+        approve = page.get_by_role("button", name="Approve:").first
+        with page.expect_navigation():
+            approve.press("Enter")  # its note moves the buttons down
+        with page.expect_navigation():
+            approve.click()
+        approve.click()
+        page.wait_for_timeout(500)
+    assert len(ana.ox("suggestions", "list", "--json").json["suggestions"]) == 1
+
+
+def test_a_refusal_is_not_shown_again_once_it_is_out_of_date(ana):
+    slug = ana.ox("plan", "save", "--json", stdin="# Push jobs\n\nTen shops\n").json["slug"]
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}browse/plans/{slug}")
+        ana.ox("plan", "save", stdin="# Push jobs\n\nForty shops\n")
+        page.get_by_label("Kind").select_option("approve")
+        button(page, "Add feedback").click()
+        page.get_by_text("The plan has changed since").wait_for()
+        ana.ox("plan", "save", stdin="# Push jobs\n\nNinety shops\n")
+        page.reload()
+        assert "Ninety shops" in page.inner_text("article") and not page.get_by_role("alert").count()
+
+
+def test_an_open_home_does_not_stay_green(ana):
+    ana.sync()
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        assert page.locator("[data-health].good").count()
+        served.stop()
+        page.evaluate("later = Date.now() + 3_600_000; Date.now = () => later; dispatchEvent(new Event('focus'))")
+        assert not page.locator("[data-health].good").count()

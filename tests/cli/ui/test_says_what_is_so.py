@@ -147,6 +147,12 @@ def test_an_old_sync_is_not_green(ana):
         assert "Up to date" not in served.get() and "May be out of date" in served.get()
 
 
+def test_the_command_warns_of_a_second_title_too(ana):
+    remember(ana, "Use 80 mm rolls", "--title", "Paper")
+    remember(ana, "See [[paper]]")
+    assert "[[paper]] now leads to neither" in ana.ox("remember", "Order on Mondays", "--title", "Paper").err
+
+
 def test_a_second_title_warns_of_the_links_that_it_breaks(ana):
     remember(ana, "Three tries", "--title", "Retries")
     remember(ana, "See [[retries]]")
@@ -162,3 +168,82 @@ def test_names_in_code_and_task_lists_read_as_written():
 
 def test_every_setting_has_a_label():
     assert setting_labels.LABELS.keys() == settings.SETTINGS.keys()
+
+
+def hidden_fields(page):
+    found = re.findall(r'type="hidden" name="(shown|was:\w+)" value="([^"]*)"', page)
+    return {name: html.unescape(value) for name, value in found}
+
+
+def test_editing_a_suggestion_sends_only_what_was_changed(ana):
+    at = f"suggestions/{suggest(ana, 'add', text='Drawers stick')}"
+    with ui.serving(ana) as served:
+        form = hidden_fields(served.get(at)) | {"text": "Drawers stick", "category": "note"}
+        served.post(at, **form | {"text": "Drawers jam", "do": "save"})
+        page = served.post(at, 409, **form | {"tags": "till", "do": "approve"})
+        assert "Drawers jam</textarea>" in page and 'name="tags" value="till"' in page
+
+
+def test_a_correction_that_corrects_nothing_does_not_retire(ana):
+    name = remember(ana, "Printers poll")
+    at = f"suggestions/{suggest(ana, 'retire', name, state='retired')}"
+    with ui.serving(ana) as served:
+        form = hidden_fields(served.get(at)) | {"text": "Printers poll", "category": "note", "do": "approve"}
+        assert "Nothing is corrected" in served.post(at, 400, **form)
+    assert shown(ana, name)["state"] == "active"
+
+
+def test_paging_repeats_no_row_when_new_ones_arrive(ana, tmp_path):
+    (tmp_path / "notes.md").write_text("".join(f"- Shop {number} has a till\n" for number in range(60)))
+    ana.ox("memory", "import", tmp_path / "notes.md")
+    seen = []
+    with ui.serving(ana) as served:
+        page = served.get("memories")
+        while following := re.search(f'rel="next" href="{served.home}([^"]+)"', page):
+            seen += titles(page)
+            remember(ana, f"Arrived after {len(seen)}")
+            page = served.get(html.unescape(following[1]))
+    assert sorted(seen + titles(page)) == sorted(f"Shop {number} has a till" for number in range(60))
+
+
+def test_every_link_of_a_full_inbox_opens(ana):
+    for number in range(4):
+        ana.ox("plan", "save", "--slug", f"plan-{number}", stdin=f"# Plan {number}\n")
+        suggest(ana, "add", text=f"Fact {number}")
+    with ui.serving(ana) as served:
+        page = served.get()
+        assert page.count("And 1 more") == 2
+        for address in set(re.findall(f'href="{served.home}([^"]+)"', page)):
+            served.get(html.unescape(address))
+
+
+def test_renewing_in_the_editor_follows_lines_that_moved(ana):
+    commit_code(ana, {"queue.py": "a = 1\nRETRIES = 3\nb = 2\n"})
+    name = remember(ana, "Jobs retry", "--cite", "queue.py:2")
+    at = f"memories/{name}/edit"
+    commit_code(ana, {"queue.py": "# one\n# two\na = 1\nRETRIES = 5\nb = 2\n"})
+    with ui.serving(ana) as served:
+        form = form_of(served.get(at)) | {"renew": "on"}
+        assert "changed again" in served.post(at, 400, **form | {"cited": "older"})
+        served.post(at, **form)
+    [citation] = shown(ana, name)["citations"]
+    assert citation["lines"] in ("4", "4-4") and not shown(ana, name)["needs_check"]
+
+
+def test_a_setting_that_the_team_overrules_says_so_and_is_undone(ana):
+    ana.ox("config", "set", "review.required", "true")
+    ana.ox("config", "set", "--team", "review.required", "true")
+    with ui.serving(ana) as served:
+        page = served.post("settings", name="review.required", value="false")
+        assert "still holds" in page
+        undo(served, page)
+    ana.ox("config", "unset", "--team", "review.required")
+    assert ana.ox("config", "get", "review.required").out == "true\n"
+
+
+def test_retiring_keeps_the_successor_and_the_reason_that_it_has(ana):
+    old, new = remember(ana, "Jobs poll"), remember(ana, "Jobs are pushed")
+    ana.ox("memory", "stale", old, "--reason", "Too slow")
+    with ui.serving(ana) as served:
+        served.post("memories/bulk", row=f"retire {old}", detail="typed for other rows", successor=new)
+    assert [shown(ana, old)[each] for each in ("state", "reason", "successor")] == ["retired", "Too slow", new]

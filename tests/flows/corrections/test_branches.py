@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 from core.workspace import branch_work
+from tests.support import ui
 from tests.support.team import bare, git
 from tests.support.told import AGENT, anywhere, at_a_prompt, found, inbox, share
 
@@ -189,3 +190,16 @@ def test_a_worktree_that_is_gone_loses_no_fact(ana, is_merged):
     git(ana.project, "worktree", "remove", "--force", tree)
     git(ana.project, "branch", "-D", "short")
     assert (list(found(ana, WORDS)), inbox(ana)) == (([fact], []) if is_merged else ([], [("abandoned", fact)]))
+
+
+def test_the_page_does_not_confirm_another_branchs_memory_and_restores_what_one_replaced(ana):
+    old = ana.ox("remember", OLD, "--json").json["id"]
+    commit(ana, "postgres.py", "port = 5432\n")
+    flags = ("--branch-only", "--cite", "postgres.py", "--replaces", old, "--json")
+    new = ana.ox("remember", FACT, *flags).json
+    with ui.serving(ana) as served:
+        assert "Restored" in served.post("memories/bulk", ids=old, action="restore")
+        assert not ana.ox("memory", "show", old, "--json").json["superseded_by"]
+        git(ana.project, "switch", "main")
+        assert "Still true" not in served.get(f"memories/{new['id']}")
+        assert "still open" in served.post(f"memories/{new['id']}/confirm", 400, heads=new["version"])
