@@ -85,15 +85,22 @@ def _choose(searcher: Searcher, tree: ProjectTree) -> list[Choice]:
 
 
 def lines(view: View, code: ProjectTree, choices: list[Choice]) -> Iterator[str]:
-    """A line for each memory that may be listed, up to the number that the settings allow."""
+    """A line for each memory that may be listed, up to the number that the settings allow, or until none fits."""
     listed = [each for each in choices if each.group]
-    memories = [each.home.passage(each.number) for each in listed[: int(view.settings["memory.list_lines"])]]
-    recency.mark(memories)
-    for number, (choice, memory) in enumerate(zip(listed, memories, strict=False)):
+    shown: list[tuple[Document, int]] = []  # each with the room for its text
+    size = 0
+    for number, choice in enumerate(listed[: int(view.settings["memory.list_lines"])]):
+        memory = choice.home.passage(choice.number)
         freshness.mark_doubts(code, [memory])
         is_favoured = memory.details.get("forked") or (choice.group == PINNED and number < MOST_PINNED)
         # In a long list, more titles help an agent more than longer ones do.
-        yield _line(memory, _LINE_BYTES if is_favoured or len(listed) <= _LONG_LIST else _LINE_BYTES // 2)
+        room = _LINE_BYTES if is_favoured or len(listed) <= _LONG_LIST else _LINE_BYTES // 2
+        shown.append((memory, room))
+        size += len(_line(memory, room).encode())
+        if size > MOST_BYTES:
+            break
+    recency.mark([memory for memory, _ in shown])
+    return (_line(memory, room) for memory, room in shown)
 
 
 def _line(memory: Document, room: int) -> str:

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -69,12 +70,20 @@ def init(
         output.document(status.document([health.of(checkout) for checkout in here.checkouts()]))
 
 
+def _has_an_agent(root: Path) -> bool:
+    """As when a teammate has committed the hooks."""
+    from cli.agents import table, wiring
+
+    return any(wiring.status(agent, root).installed for agent in table.every())
+
+
 def _next_steps(bound: setup.Bound) -> list[tuple[str, str]]:
     shared = bool(bound.here.binding.team or bound.here.binding.ledger)
     steps = []
     if shared and bound.wrote_file:
         steps.append((f"git add {project.FILE}", "commit it, and a teammate needs only `ox init`"))
-    steps.append(("ox agent install", "let your coding agents read and write it"))
+    if not _has_an_agent(bound.here.root):
+        steps.append(("ox agent install", "let your coding agents read and write it"))
     steps.append(('ox memory put "…"', "record something"))
     if shared:
         steps.append(("ox sync", "exchange records with the team"))

@@ -36,7 +36,7 @@ def send(
     text: Annotated[list[str] | None, typer.Argument(metavar="TEXT|JSON", help="At most 500 bytes.")] = None,
     topic: Annotated[str, typer.Option(metavar="WORD", help="What it is about; `general` by default.")] = "",
     importance: Annotated[str, typer.Option(metavar="LEVEL", help="critical, normal (the default) or ambient.")] = "",
-    scope: Annotated[str, typer.Option(metavar="ledger|team", help="For this project, or all the team's.")] = "ledger",
+    scope: Annotated[str, typer.Option(metavar="project|team", help="For this project, or all the team's.")] = "ledger",
     files: Files = None,
     agent: Sender = "",
     as_json: Json = False,
@@ -61,7 +61,7 @@ def list_murmurs(
     since: Since = "12h",
     until: Until = "",
     topic: Annotated[str, typer.Option(metavar="WORD", help="Only this topic.")] = "",
-    scope: Annotated[str, typer.Option(metavar="ledger|team", help="Only this scope.")] = "",
+    scope: Annotated[str, typer.Option(metavar="project|team", help="Only this scope.")] = "",
     agent: Annotated[str, typer.Option("--agent-id", metavar="ID", help="Only this agent's.")] = "",
     as_json: Json = False,
 ) -> None:

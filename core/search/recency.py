@@ -51,4 +51,5 @@ def _telling_words(document: Document) -> set[str]:
 
 
 def _on_one_subject(one: set[str], other: set[str]) -> bool:
-    return len(one & other) >= max(_LEAST_WORDS, _LEAST_SHARE * min(len(one), len(other)))
+    shared = len(one & other)
+    return shared >= _LEAST_WORDS and shared >= _LEAST_SHARE * min(len(one), len(other))

@@ -13,6 +13,7 @@ from core.search.searcher import Searcher
 from core.workspace import cache
 from core.workspace.scope import View
 from core.workspace.workspace import Workspace
+from flows.corrections import disputes
 from merge import conflicts
 from recall.record_types import SOURCES
 
@@ -48,9 +49,18 @@ def gather(here: Workspace, since: str) -> list[Entry]:
         hits = searcher.each(lambda index: index.newest(Filters(kinds=kinds, since=since, superseded=True), -1))
     documents = sorted((hit.document for hit in hits), key=lambda each: (kinds.index(each.kind), each.time, each.id))
     entries = [*_each_once(documents, since, here.key), *_settled(here, since)]
+    disputed = _disputed(here)
+    entries = [replace(each, change="disputed") if each.id in disputed else each for each in entries]
     entries.sort(key=lambda each: (each.time, each.id), reverse=True)
     sections = list(SECTIONS)
     return sorted(entries, key=lambda it: (it.project != here.key, it.project, sections.index(it.section)))
+
+
+def _disputed(here: Workspace) -> set[str]:
+    """Empty while finding them would first take a minute."""
+    if not disputes.are_ready(here):
+        return set()
+    return {name for sides in disputes.still_open(here) for side in sides for name in side.ids}
 
 
 def _each_once(documents: Sequence[Document], since: str, project: str) -> list[Entry]:

@@ -7,9 +7,10 @@ import sys
 import pytest
 
 from core import clock
+from tests.cli.ui.test_memories import form_of, undo
 from tests.releases.pin import Released
 from tests.releases.support import COMMITS, URLS, checked_out, route_urls, unpack_machine
-from tests.support import agents
+from tests.support import agents, ui
 from tests.support.parking import page, park
 from tests.support.team import Member, git
 from tests.support.told import AGENT
@@ -192,3 +193,26 @@ def test_a_release_keeps_working_beside_replacements_branch_facts_and_drafts(num
     sync_all(ana, cat)
     shown = cat.ox("memory", "show", new, "--json").json
     assert (shown["text"], shown["pinned"], shown["forks"]) == ("Kiln fact seven", True, [])
+
+
+@pytest.mark.slow
+def test_a_release_reads_what_the_page_has_undone(number, team, ana, tmp_path):
+    cat = Released(tmp_path, "cat")
+    cat.command = [sys.executable, str(checked_out(number, tmp_path / "code") / "ox.py")]
+    cat.ox("init", "--team", team.remote, "--ledger", team.ledger)
+    slug = ana.ox("plan", "save", "--json", stdin="# Push jobs\n").json["slug"]
+    name = ana.ox("remember", "Jobs wait 5 minutes", "--json").json["id"]
+    with ui.serving(ana) as served:
+        undo(served, served.post(f"browse/plans/{slug}/status", to="approved"))
+        at = f"memories/{name}/edit"
+        form = form_of(served.get(at))
+        for minutes in (7, 9):
+            served.post(at, **form | {"text": f"Jobs wait {minutes} minutes"})
+        undo(served, served.post(at, **form_of(served.get(at)) | {"text": "Jobs wait 7 minutes"}))
+    sync_all(ana, cat)
+    assert sorted(cat.ox("memory", "show", name, "--json").json["forks"]) == [
+        "Jobs wait 7 minutes",
+        "Jobs wait 9 minutes",
+    ]
+    assert "draft" in cat.ox("plan", "list").out
+    assert cat.ox("doctor", "--json").json["problems"] == []

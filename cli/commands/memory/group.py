@@ -31,6 +31,7 @@ def put(
     as_json: Json = False,
     replaces: Replaces = None,
     branch_only: BranchOnly = False,
+    more: Annotated[list[str] | None, typer.Argument(metavar="", hidden=True)] = None,
 ) -> None:
     """Record observations, from the argument, a file or stdin.
 
@@ -47,6 +48,8 @@ def put(
     """
     from cli.fast import put as fast_put
 
+    if text is not None and more:  # without quotes, as `ox remember` takes it
+        text = " ".join([text, *more])
     raise typer.Exit(fast_put.run(text, file, sync, as_json, tuple(replaces or ()), branch_only))
 
 

@@ -122,3 +122,8 @@ def test_the_fast_path_and_typer_agree(monkeypatch, rest):
 def test_the_fast_path_does_not_load_typer(solo):
     imports = solo.run("memory", "put", "quick", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     assert "teamctx.observations" in imports and "typer" not in imports
+
+
+def test_words_without_quotes_are_one_fact(ana):
+    ana.ox("memory", "put", "The", "kiln", "is", "blue")
+    assert ana.facts() == ["The kiln is blue"]

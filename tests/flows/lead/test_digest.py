@@ -43,3 +43,9 @@ def test_each_thing_is_said_once_with_its_authors(ana, ben, monkeypatch):
     assert "@channel" not in text and r"\<b\>\*this\*" in text
     assert "An old fact" in ana.ox("digest", "--since", "40d").out
     assert "--since" in ana.ox("digest", "--since", "soon", status=2).err
+
+
+def test_a_disputed_fact_is_marked(ana):
+    for number in ("eight", "four"):
+        ana.put(f"The staging printer accepts {number} connections")
+    assert ana.ox("digest").out.count("connections (disputed, Ana)") == 2

@@ -199,3 +199,9 @@ def test_code_one_folder_down_is_refused_too(team, solo):
 def test_a_project_file_with_only_unknown_names_is_an_error(solo):
     (solo.project / ".ox.toml").write_text('[ox]\nteam = "x"\n')
     assert "only ox" in solo.ox("init", status=2).err
+
+
+def test_init_suggests_installing_an_agent_only_where_none_is(solo):
+    assert "ox agent install" in solo.ox("init").out
+    solo.ox("agent", "install", "claude", status=None)
+    assert "ox agent install" not in solo.ox("init").out
