@@ -56,18 +56,16 @@ _ROWS = (
     ),
     Setting("commit.sign", False, "Sign ox's commits with the key that git is set up to use."),
     Setting("commit.prefix", "", "Starts each commit's message, for a host that has a rule for them.", team=True),
-    Setting("memory.enabled", True, "Show agents the memory: at the start, as they work, and murmurs."),
-    Setting("memory.list_lines", 150, "How many curated memories a new session is told of.", bounds=(0, 1000)),
+    Setting("memory.enabled", True, "Show agents the memory: priming, recall on a prompt, and murmurs."),
+    Setting("memory.list_lines", 150, "How many curated memories priming may list.", bounds=(0, 1000)),
     Setting("memory.fade_days", 60, "How long an agent's unused memory stays in that list.", bounds=(1, 36500)),
     Setting("recall.on_start", True, "Prime an agent when its session starts."),
     Setting("recall.on_prompt", True, "Offer the notes that bear on a prompt."),
     Setting("recall.on_file", True, "Offer the notes about a file that an agent reads or edits."),
     Setting("recall.on_failure", True, "Offer the notes about the error of a command that fails."),
-    Setting(
-        "recall.session_bytes", 30_000, "How much a session is offered until its context is cut.", bounds=(0, 10**6)
-    ),
-    Setting("recall.days", 90, "How old a session or plan may be and still be offered.", bounds=(1, 36500)),
-    Setting("recall.murmur_days", 7, "How old a murmur may be and still be offered.", bounds=(1, 36500)),
+    Setting("recall.session_bytes", 30_000, "How much a session is offered until its context is cut.", bounds=(0, 10**6)),
+    Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
+    Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
     Setting("search.meaning", False, "Search by meaning too. It needs the `meaning` extra, and `ox index` once."),
     Setting(
         "search.model",
