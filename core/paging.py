@@ -11,8 +11,9 @@ def window(count: int, number: int, size: int, keys: Sequence[str] = (), after: 
     since do not push it back. A row that has itself moved far up, as after an edit, is no guide.
     """
     start = (number - 1) * size
-    following = keys.index(after) + 1 if after and after in keys else count
-    if start - size // 2 <= following < count:
-        return number, slice(following, following + size)
+    if after and keys:
+        following = keys.index(after) + 1 if after in keys else start - 1  # if it is gone, the rest have moved up
+        if max(start - size // 2, 0) <= following < count:
+            return number, slice(following, following + size)
     number = min(number, max(math.ceil(count / size), 1))
     return number, slice((number - 1) * size, number * size)

@@ -63,7 +63,9 @@ _ROWS = (
     Setting("recall.on_prompt", True, "Offer the notes that bear on a prompt."),
     Setting("recall.on_file", True, "Offer the notes about a file that an agent reads or edits."),
     Setting("recall.on_failure", True, "Offer the notes about the error of a command that fails."),
-    Setting("recall.session_bytes", 30_000, "How much a session is offered until its context is cut.", bounds=(0, 10**6)),
+    Setting(
+        "recall.session_bytes", 30_000, "How much a session is offered until its context is cut.", bounds=(0, 10**6)
+    ),
     Setting("recall.days", 90, "How far back the prompt hook looks in sessions and plans.", bounds=(1, 36500)),
     Setting("recall.murmur_days", 7, "How far back the prompt hook looks in murmurs.", bounds=(1, 36500)),
     Setting("search.meaning", False, "Search by meaning too. It needs the `meaning` extra, and `ox index` once."),

@@ -7,7 +7,7 @@ from typing import Any
 from core import clock, ids
 from teamctx.memories import files
 from teamctx.memories.drafts import Draft
-from teamctx.memories.model import Fields, Memory, Version
+from teamctx.memories.model import PROSE, Fields, Memory, Version
 
 AGENT = "agent"
 
@@ -66,7 +66,9 @@ def of_draft(draft: Draft) -> Suggestion:
         action = {"retired": "retire", "deleted": "delete", "moved": "delete"}.get(memory.now.state, action)
     first = memory.drafts[0]
     origin = f"{draft.author}'s session {first.session}" if first.session else draft.author
-    change = Change(memory.id, memory.now, before, version=draft.id)
+    # Approving publishes every one of concurrent wordings, so all are shown.
+    wordings: dict[str, Any] = {name: memory.said(name) for name in PROSE}
+    change = Change(memory.id, replace(memory.now, **wordings), before, version=draft.id)
     replaced = (Change(each.memory.id, each.memory.now, each.before, version=each.id) for each in draft.replaced)
     return Suggestion(
         AGENT, action, (change, *replaced), origin=origin, model=first.agent, id=draft.id, created_at=first.at

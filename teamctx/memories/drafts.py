@@ -113,6 +113,8 @@ def take_back(here: Workspace, decision: Decision) -> None:
         left_as = draft.memory.now if decision.is_approval else draft.before
         if (shared.now if shared else None) != left_as or (shared and shared.forks):
             raise NeedsPerson(f"“{draft.memory.now.heading}” has changed since, and stays as it is.")
+        if any(each.author == draft.author for each in of_memory(team, draft.memory.id)):
+            raise NeedsPerson(f"“{draft.memory.now.heading}” has a newer draft, so the decision stays.")
         replaces = shared.head_ids if shared else ()
         versions = []
         if decision.is_approval:

@@ -170,9 +170,12 @@ class Editor:
         memory = stored.memory
         self._check_editable(memory)
         versions: list[Version] = []
-        for side in _sides(forked):
-            fields = replace(forked.now, **{name: getattr(side.fields, name) for name in forked.forks})
-            # Only the first builds on the settled version. If all did, the one that won would count as no edit.
+        sides = [
+            (replace(forked.now, **{name: getattr(side.fields, name) for name in forked.forks}), side)
+            for side in _sides(forked)
+        ]
+        # Only one that lost builds on the settled version. There, the one that won would count as no edit.
+        for fields, side in sorted(sides, key=lambda each: each[0] == memory.now):
             version = self._version(fields, () if versions else _to_replace(memory))
             versions.append(replace(version, author=side.author, agent=side.agent))
         return self._save(memory.id, memory.versions, versions, "undo", stored.checkout.kind)

@@ -23,6 +23,7 @@ function renewHealth() {
   const badges = document.querySelectorAll("[data-health]");
   if (!badges.length || document.hidden || Date.now() - drawnAt < 5 * 60_000) return;
   for (const badge of badges) [badge.className, badge.textContent] = ["badge", "Not checked lately"];
+  if (document.querySelector("[type=search]").value) return;
   fetch(`${home}counts`).then((answer) => answer.ok && location.reload(), () => {});
 }
 setInterval(renewHealth, 60_000);

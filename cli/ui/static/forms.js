@@ -33,6 +33,7 @@ document.addEventListener("submit", async (event) => {
   const answers = await (keepers.get(form)?.flush() ?? tell({ key: field(form, "key").value }));
   checking = null;
   if (!answers) return say(form, "stopped").scrollIntoView({ block: "center" });
+  if (keepers.has(form)) field(form, "tab_id").value = button && "apart" in button.dataset ? "" : tab; // saves no typed text
   checked = form;
   form.requestSubmit(button);
   checked = null;

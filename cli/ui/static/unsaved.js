@@ -3,8 +3,13 @@ const unsavedAt = `${document.body.dataset.home}unsaved`;
 const OF_THIS_PAGE = ["key", "once", "came_from", "form_name", "tab_id", "drawn", "back"];
 const field = (form, name) => form.querySelector(`[name="${name}"]`);
 const hidden = (name, value) => Object.assign(document.createElement("input"), { type: "hidden", name, value });
-if (!sessionStorage.getItem(unsavedAt)) sessionStorage.setItem(unsavedAt, crypto.randomUUID());
+
+// A copied tab starts with the original's storage, in which the original is still marked as open.
+const openMark = `${unsavedAt} open`;
+if (!sessionStorage.getItem(unsavedAt) || sessionStorage.getItem(openMark)) sessionStorage.setItem(unsavedAt, crypto.randomUUID());
 const tab = sessionStorage.getItem(unsavedAt);
+addEventListener("pageshow", () => sessionStorage.setItem(openMark, "yes"));
+addEventListener("pagehide", () => sessionStorage.removeItem(openMark));
 
 // Resolves to whether this `ox ui` still answers.
 function tell(values) {
@@ -18,36 +23,37 @@ function snapshot(form) {
   return fields.toString();
 }
 
-// Only what the person changed comes back, and the hidden fields, which name the versions that it was typed over.
-// Returns the labels of the changed ones.
-function restore(form, kept) {
-  const typed = new URLSearchParams(kept.fields);
-  const before = new URLSearchParams(kept.untouched);
-  const wasChanged = (name) => !kept.untouched || `${typed.getAll(name)}` !== `${before.getAll(name)}`;
-  const visible = new Set();
-  const labels = new Set();
-  for (const control of form.querySelectorAll("input[name], select[name], textarea[name]")) {
+const controlsOf = (form) => [...form.querySelectorAll(":is(input, select, textarea)[name]")].filter(({ name }) => !OF_THIS_PAGE.includes(name));
+
+// The names whose values differ between two snapshots.
+function differences(one, other) {
+  const [first, second] = [new URLSearchParams(one), new URLSearchParams(other)];
+  const differs = (name) => JSON.stringify(first.getAll(name)) !== JSON.stringify(second.getAll(name));
+  return new Set([...first.keys(), ...second.keys()].filter(differs));
+}
+
+function fill(controls, fields) {
+  const values = new URLSearchParams(fields);
+  for (const control of controls) {
     const { name, type } = control;
-    if (OF_THIS_PAGE.includes(name)) continue;
-    if (type === "hidden") {
-      control.remove();
-      continue;
-    }
-    visible.add(name);
-    if (!wasChanged(name)) continue;
-    const shown = snapshot(form);
-    if (type === "checkbox" || type === "radio") control.checked = typed.getAll(name).includes(control.value);
-    else if (typed.has(name)) control.value = typed.get(name);
-    if (snapshot(form) === shown) continue;
-    const label = control.labels[0];
-    if (label && type !== "radio") labels.add((label.querySelector("span") ?? label).textContent.split(/[:,]/)[0].trim());
-    control.closest("details")?.setAttribute("open", "");
+    if (type === "checkbox" || type === "radio") control.checked = values.getAll(name).includes(control.value);
+    else if (values.has(name)) control.value = values.get(name);
   }
-  for (const [name, value] of typed) {
-    if (!visible.has(name) && name !== "ids") form.append(hidden(name, value)); // a ticked row may have left the page
+}
+
+// The hidden fields name the versions that a form shows, so they come back only together with all the others.
+function fillWhole(form, fields) {
+  for (const control of controlsOf(form)) if (control.type === "hidden") control.remove();
+  const visible = controlsOf(form);
+  fill(visible, fields);
+  for (const [name, value] of new URLSearchParams(fields)) {
+    if (!visible.some((control) => control.name === name)) form.append(hidden(name, value));
   }
-  form.dispatchEvent(new Event("restored"));
-  return [...labels];
+}
+
+function labelOf(control) {
+  const label = control.type === "radio" ? null : control.labels[0];
+  return (label?.querySelector("span") ?? label)?.textContent.split(/[:,]/)[0].trim();
 }
 
 function say(form, id) {
@@ -68,6 +74,7 @@ class Keeper {
     form.append(hidden("tab_id", tab));
     form.addEventListener("input", () => {
       this.isTouched = true;
+      this.offered?.remove();
       clearTimeout(this.timer);
       this.timer = setTimeout(async () => (await this.send()) || say(form, "stopped"), 200);
     });
@@ -104,8 +111,9 @@ class Keeper {
 
   // `every` text that is kept for this form, the newest first.
   takeBack(every) {
-    if (this.isTouched) return;
     const own = every.find((each) => each.tab === tab);
+    if (this.isAnswer && own) this.untouched = own.untouched;
+    if (this.isTouched) return;
     if (this.isAnswer) return own?.once.startsWith(this.drawnAs) && this.restore(own);
     if (own) return this.restore(own);
     const other = "ownTab" in this.form.dataset ? null : every[0];
@@ -114,7 +122,7 @@ class Keeper {
   }
 
   offer(kept) {
-    const note = say(this.form, "offered");
+    const note = (this.offered = say(this.form, "offered"));
     const [bring, discard] = note.querySelectorAll("button");
     bring.onclick = () => this.takeOver(kept);
     discard.onclick = () => this.send({ tab_id: kept.tab, fields: "" }).then(() => note.remove());
@@ -128,11 +136,24 @@ class Keeper {
 
   restore(kept) {
     if (kept.fields === snapshot(this.form)) return;
-    const hasChanged = kept.untouched && kept.untouched !== this.untouched;
-    const labels = restore(this.form, kept);
+    const changed = differences(kept.untouched, kept.fields);
+    const typed = controlsOf(this.form).filter(({ name, type }) => type !== "hidden" && changed.has(name));
+    const changedSince = differences(kept.untouched, snapshot(this.form));
+    // The person's changes go onto the page as it is now, unless one of the same fields has changed there too.
+    const isOvertaken = typed.some(({ name }) => changedSince.has(name));
+    if (isOvertaken || !kept.untouched) {
+      fillWhole(this.form, kept.fields);
+      this.untouched = kept.untouched;
+    } else {
+      fill(typed, kept.fields);
+    }
+    for (const control of typed) control.closest("details")?.setAttribute("open", "");
+    this.form.dispatchEvent(new Event("restored"));
+
     const note = say(this.form, "restored");
-    if (labels.length) note.querySelector("[data-labels]").textContent = `: ${labels.join(", ")}`;
-    note.querySelector("[data-changed]").hidden = !hasChanged;
+    const labels = [...new Set(typed.map(labelOf).filter(Boolean))];
+    if (labels.length && kept.untouched) note.querySelector("[data-labels]").textContent = `: ${labels.join(", ")}`;
+    note.querySelector("[data-changed]").hidden = !isOvertaken || this.isAnswer;
     note.querySelector("button").onclick = async () => {
       await this.send({ fields: "" });
       const address = new URL(location);

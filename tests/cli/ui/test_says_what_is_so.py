@@ -96,6 +96,24 @@ def test_settling_concurrent_edits_is_undone(ana, settled_on):
     assert shown(ana, name)["pinned"]
 
 
+@pytest.mark.parametrize("kept", [0, 1])
+def test_concurrent_edits_come_back_under_their_writers_names(ana, ben, kept):
+    name = remember(ana, "Jobs wait")
+    ana.sync(), ben.sync()
+    for member in (ana, ben):
+        member.ox("memory", "edit", name, "--text", f"{member.name} says")
+    ben.sync(), ana.sync()
+
+    def rivals():
+        return sorted((each["author"], each["value"]) for each in shown(ana, name)["forked_fields"]["text"])
+
+    before = rivals()
+    versions = [each["version"] for each in shown(ana, name)["forked_fields"]["text"]]
+    with ui.serving(ana) as served:
+        undo(served, served.post(f"memories/{name}/keep", version=versions[kept], heads=versions))
+    assert rivals() == before
+
+
 def test_a_plans_status_is_undone_unless_it_has_moved_again(ana):
     slug = ana.ox("plan", "save", "--json", stdin="# Push jobs\n").json["slug"]
     at = f"browse/plans/{slug}/status"

@@ -1,5 +1,9 @@
 """Text that is typed and not saved comes back where it was typed, and nowhere else, in Chromium."""
 
+import json
+
+import pytest
+
 from tests.cli.ui.busy_team import remember
 from tests.cli.ui.test_deciding import VERSIONS
 from tests.cli.ui.test_nothing_lost import button, shown, type_text
@@ -68,18 +72,81 @@ def test_a_refused_text_does_not_come_back_after_a_save(ana):
         assert not page.get_by_role("alert").count() and served.get("unsaved") == "[]"
 
 
-def test_only_what_was_changed_comes_back(ana):
+@pytest.mark.parametrize("was_refused", [False, True])
+def test_only_what_was_changed_comes_back_onto_what_is_there_now(ana, was_refused):
     name = remember(ana, "Jobs wait 5 minutes")
     with ui.serving(ana) as served, ui.browsing(served) as page:
-        page.goto(f"{page.url}memories/{name}/edit")
+        address = f"{page.url}memories/{name}/edit"
+        page.goto(address)
+        if was_refused:
+            page.get_by_label("Cited code").fill("nowhere.py")
+            once_restored(page, button(page, "Save").click)
+            page.get_by_label("Cited code").fill("")
         type_text(page, "Tags, with commas between", "queue")
         ana.ox("memory", "edit", name, "--text", "Jobs wait 7 minutes")
-        page.reload()
-        page.get_by_text("has changed since").wait_for()
+        ana.ox("memory", "pin", name)
+        page.goto(address)
+        page.get_by_text("what you typed earlier: Tags.").wait_for()
         assert page.get_by_label("Text", exact=True).input_value() == "Jobs wait 7 minutes"
+        page.get_by_label("Text", exact=True).fill("Jobs wait 5 minutes")
+        page.get_by_label("Pinned").uncheck()
+        button(page, "Save").press("Enter")
+        page.get_by_text("Saved “Jobs wait 5").wait_for()
+    saved = shown(ana, name)
+    assert [saved[each] for each in ("text", "tags", "pinned", "forks")] == [
+        "Jobs wait 5 minutes",
+        ["queue"],
+        False,
+        [],
+    ]
+
+
+def test_restored_settings_save_only_what_was_changed(ana):
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}settings?scope=project")
+        with page.expect_response(lambda answer: answer.request.method == "POST"):
+            page.get_by_label("Days of murmurs").fill("3")
+        ana.ox("config", "set", "sessions.record", "shared")
+        page.reload()
+        page.get_by_text("what you typed earlier").wait_for()
         button(page, "Save").click()
-        page.get_by_text("Saved “Jobs wait 7").wait_for()
-    assert [shown(ana, name)[each] for each in ("tags", "forks")] == [["queue"], []]
+        page.get_by_text("Saved “Days of murmurs” for").wait_for()
+
+
+def test_a_restored_reason_is_saved(ana):
+    name = remember(ana, "Jobs wait")
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}memories/{name}")
+        page.get_by_text("No longer true?").click()
+        type_text(page, "Reason", "They no longer do")
+        page.reload()
+        page.get_by_text("what you typed earlier").wait_for()
+        button(page, "Mark stale").click()
+        page.get_by_text("Stale: They no longer do").wait_for()
+
+
+def test_a_copied_tab_has_its_own_text(ana):
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}memories/new")
+        type_text(page, "Text", "Drawers stick")
+        with page.expect_popup() as popup:
+            page.evaluate("window.open(location.href)")
+        copy = popup.value
+        copy.get_by_text("Another tab left").wait_for()
+        type_text(copy, "Text", "Rolls run out")
+        assert not button(copy, "Bring it here").count()
+        assert len(json.loads(served.get("unsaved"))) == 2
+
+
+def test_a_rows_button_leaves_the_ticks(ana):
+    for text in ("One", "Two"):
+        remember(ana, text)
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}attention?tab=unused")
+        page.get_by_label("Select One").check()
+        button(page, "Retire Two").click()
+        page.get_by_text("Retired “Two”").wait_for()
+        page.get_by_text("1 selected").wait_for()
 
 
 def test_ticks_outlive_a_refusal(ana):

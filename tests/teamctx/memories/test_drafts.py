@@ -132,3 +132,15 @@ def test_the_page_rewords_and_approves_a_draft(ana, ben):
         token = page.get(address).partition('name="shown" value="')[2].partition('"')[0]
         assert "Approved" in page.post(address, shown=token, text=OLD, category="note", do="approve")
     assert reaches(ben) == [OLD]
+
+
+@VERDICTS
+def test_a_decision_is_not_undone_beside_a_newer_draft(ana, verdict):
+    name = ana.ox("remember", OLD, "--json").json["id"]
+    ana.ox("memory", "edit", name, "--text", "The kiln fires on Fridays", env=AGENT)
+    with ana.machine():
+        undo = getattr(undoable, verdict)(review.waiting(workspace.current())[0])
+        ana.ox("memory", "edit", name, "--text", NEW, env=AGENT)
+        with pytest.raises(NeedsPerson, match="newer draft"):
+            undo()
+    assert [each["text"] for each in waiting(ana)] == [NEW]
