@@ -152,26 +152,33 @@ def save(visit: Visit) -> Response:
         after = writer.change(opened, **changes | ({name: typed[name] for name in PROSE} if is_settling else {}))
     except OxError as error:
         return _form(visit, opened, typed, error)
-    address = visit.url("memories", stored.memory.id)
     if after is opened:
-        return visit.then(address, Note("Nothing had changed."))
-    saved = f"Saved {titles([after.memory.now.heading])}."
-    if after.memory.now.scope != opened.memory.now.scope:
-        saved += f" It is now seen by {_AUDIENCES[after.memory.now.scope]}."
-    if is_settling:
-        saved += " This text replaces both of the concurrent edits."
-    if (lookup.by_id(visit.here, stored.memory.id) or after).memory.forks:
+        return visit.then(visit.url("memories", stored.memory.id), Note("Nothing had changed."))
+    return _saved(visit, opened, after, stored.memory, is_settling)
+
+
+def _saved(visit: Visit, opened: Stored, saved: Stored, found: Memory, is_settling: bool) -> Response:
+    """`found` is the memory as it stood just before the save, which may be newer than what was opened."""
+    before = opened.memory
+    after = saved.memory
+    current = (lookup.by_id(visit.here, after.id) or saved).memory
+    has_changed = before.heads != found.heads
+    address = visit.url("memories", after.id)
+    said = f"Saved {titles([after.now.heading if current.forks else current.now.heading])}."
+    if after.now.scope != before.now.scope:
+        said += f" It is now seen by {_AUDIENCES[after.now.scope]}."
+    if current.forks:
         why = "It had changed meanwhile." if has_changed else "It is still edited two ways."
-        return visit.wrote(address, Note(f"{saved} {why} Both edits are kept below.", "warn"))
-    if stored.memory.now.state in GONE:
-        return visit.wrote(
-            address, Note(f"{saved} It had been deleted meanwhile, and your edit brings it back.", "warn")
-        )
+        return visit.wrote(address, Note(f"{said} {why} Both edits are kept below.", "warn"))
+    if found.now.state in GONE:
+        return visit.wrote(address, Note(f"{said} It had been deleted meanwhile, and is back now.", "warn"))
+    if is_settling:
+        said += " This text replaces both of the concurrent edits."
     if has_changed:
-        saved += " It had changed meanwhile, and both edits are in it."
-    if stored.memory.now.state != opened.memory.now.state:
-        saved += f" It is {stored.memory.now.state} now."
-    return changed(visit, address, saved, [undo.Change(opened, after)])
+        said += " It had changed meanwhile, and both edits are in it."
+    if found.now.state != before.now.state:
+        said += f" It is {found.now.state} now."
+    return changed(visit, address, said, [undo.Change(opened, saved)])
 
 
 ROUTES: Routes = (
