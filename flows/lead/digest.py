@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
 
 from core import wording
 from core.search import similarity
@@ -121,14 +120,22 @@ def _settled(here: Workspace, since: str) -> Iterator[Entry]:
                 yield Entry("conflict", "settled", conflict.id, title, last.by, last.at, project, "conflict")
 
 
+def grouped(entries: Sequence[Entry]) -> dict[str, dict[str, list[Entry]]]:
+    """Under the headings of their projects, and then of their sections."""
+    groups: dict[str, dict[str, list[Entry]]] = {}
+    for entry in entries:
+        sections = groups.setdefault(entry.project or "The whole team", {})
+        sections.setdefault(SECTIONS[entry.section], []).append(entry)
+    return groups
+
+
 def markdown(entries: Sequence[Entry], since: str, limit: int) -> str:
     """`limit` is for each section, and 0 shows all."""
     lines = [f"# What the team learnt since {since[:10]}"]
-    for project, of_project in groupby(entries, lambda each: each.project):
-        lines += ["", f"## {_literal(project) or 'The whole team'}"]
-        for section, group in groupby(of_project, lambda each: each.section):
-            rows = list(group)
-            lines += ["", f"**{SECTIONS[section]}**", "", *map(_row, rows[: limit or None])]
+    for project, sections in grouped(entries).items():
+        lines += ["", f"## {_literal(project)}"]
+        for section, rows in sections.items():
+            lines += ["", f"**{section}**", "", *map(_row, rows[: limit or None])]
             if limit and rows[limit:]:
                 lines.append(f"- and {len(rows) - limit:,} more")
     return "\n".join(lines if entries else [*lines, "", "Nothing new."])

@@ -15,6 +15,7 @@ def start(visit: Visit, template: str = "agent/start.html") -> Response:
     view = cache.of_workspace(visit.here)
     found = notice.primed(view)
     shown = {"shown": (True,), "left": (False,)}.get(visit.get("only"), (True, False))
+    rows = [each for each in session_start.reasons(found) if each["shown"] in shown]
     return visit.page(
         template,
         enabled=view.settings["memory.enabled"],
@@ -22,7 +23,7 @@ def start(visit: Visit, template: str = "agent/start.html") -> Response:
         size=len(found.text.encode(errors="replace")),
         list_lines=view.settings["memory.list_lines"],
         budget=quoting.MOST_BYTES,
-        page=paged.of(visit, [each for each in session_start.reasons(found) if each["shown"] in shown]),
+        page=paged.of(visit, rows, key=lambda each: str(each["id"])),
     )
 
 

@@ -1,6 +1,6 @@
 """Browse: a search over everything, sessions, discussions, and summaries with their sources."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -18,7 +18,6 @@ from core.workspace import cache
 from core.workspace.scope import View
 from flows.sync import large_files
 from flows.sync.runner import Mode
-from ledger.listing import Page, T
 from ledger.sessions import lookup as sessions
 from recall import query, trace
 from recall.record_types import KINDS
@@ -88,15 +87,9 @@ def search(visit: Visit) -> Response:
     )
 
 
-def page_of(visit: Visit, listed: Callable[[int, int], Page[T]]) -> paged.Paged[T]:
-    """Reads only the page that is asked for. `listed` takes a limit and an offset."""
-    positions = paged.of(visit, range(listed(1, 0).total))
-    rows = listed(paged.SIZE, (positions.number - 1) * paged.SIZE)
-    return paged.Paged(rows, positions.number, positions.more, positions.total)
-
-
 def session_list(visit: Visit) -> Response:
-    return visit.page("browse/sessions.html", page=page_of(visit, partial(sessions.listed, visit.here, "")))
+    page = paged.read(visit, partial(sessions.listed, visit.here, ""), lambda each: each.session.name)
+    return visit.page("browse/sessions.html", page=page)
 
 
 def session(visit: Visit) -> Response:
@@ -131,7 +124,7 @@ def discussion(visit: Visit) -> Response:
 
 def summary_list(visit: Visit) -> Response:
     period = visit.get("period") if visit.get("period") in summaries.PERIODS else summaries.PERIODS[0]
-    page = paged.of(visit, summaries.listed(visit.here, period))
+    page = paged.of(visit, summaries.listed(visit.here, period), key=str)
     return visit.page("browse/summaries.html", periods=summaries.PERIODS, period=period, page=page)
 
 

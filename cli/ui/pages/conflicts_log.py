@@ -16,7 +16,7 @@ from merge.deciding import today
 def listing(visit: Visit) -> Response:
     every = flow.resolutions(flow.of_project(visit.here))
     entries = [each for each in every if each.resolved.lost or not visit.get("lost")]
-    page = paged.of(visit, entries, paged.CARDS)
+    page = paged.of(visit, entries, paged.CARDS, lambda each: each.resolved.id)
     rows = flow.with_losses(list(page.rows))
     return visit.page("conflicts/log.html", page=page, rows=rows, total=len(every), change=hunks.change)
 

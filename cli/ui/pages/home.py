@@ -4,6 +4,7 @@ import heapq
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 from itertools import accumulate
 
 from starlette.responses import Response
@@ -63,6 +64,7 @@ def _activity(here: Workspace) -> tuple[list[Bar], int]:
 class _Week:
     newest: list[digest.Entry]
     counts: Counter[str]  # by section
+    groups: dict[str, dict[str, list[digest.Entry]]]
     markdown: str
 
 
@@ -73,6 +75,7 @@ def _week(here: Workspace) -> _Week:
         return _Week(
             heapq.nlargest(_NEWEST, learnt, lambda each: each.time),
             Counter(digest.SECTIONS[each.section] for each in learnt),
+            digest.grouped(learnt),
             digest.markdown(learnt, since, _MOST_IN_A_SECTION),
         )
 
@@ -89,7 +92,8 @@ def home(visit: Visit) -> Response:
         inbox=waiting_list.groups(visit, waiting, _FEW),
         gaps=waiting.gaps,
         states=[(each, sync_state.badge(each), sync_state.next_try(each.sync)) for each in waiting.states],
-        learnt=[(each, addresses.of_record(visit, each.kind, each.id)) for each in learnt.newest],
+        learnt=learnt.newest,
+        address_of=partial(addresses.of_record, visit),
         learnt_counts=learnt.counts,
         team=members.of(here).members,
         bars=bars,
@@ -99,7 +103,9 @@ def home(visit: Visit) -> Response:
 
 
 def week(visit: Visit) -> Response:
-    return visit.page("digest.html", text=_week(visit.here).markdown)
+    return visit.page(
+        "digest.html", week=_week(visit.here), most=_MOST_IN_A_SECTION, address_of=partial(addresses.of_record, visit)
+    )
 
 
 def sync_now(visit: Visit) -> Response:

@@ -177,7 +177,7 @@ def links(visit: Visit) -> Response:
     every = caches.cached(here, "links", lambda: graph.read(here))
     centre = every.nodes.get(visit.get("around"))
     groups = [(centre.id, 0)] if centre else caches.cached(here, "groups of links", every.groups)
-    page = paged.of(visit, groups, _GROUPS)
+    page = paged.of(visit, groups, _GROUPS, lambda group: group[0])
     return visit.page(
         "memories/graph.html",
         graph=every,

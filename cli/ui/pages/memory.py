@@ -71,7 +71,7 @@ def history(visit: Visit) -> Response:
     memory = named(visit).memory
     versions = lookup.versions(visit.here, memory.id)
     fields = {each.id: each.fields for each in versions}
-    page = paged.of(visit, render.history(versions)[::-1], paged.CARDS)
+    page = paged.of(visit, render.history(versions)[::-1], paged.CARDS, lambda each: each["id"])
     for row in page.rows:
         after = fields[row["id"]]
         before = next((fields[each] for each in row["replaces"] if each in fields), None)

@@ -6,7 +6,6 @@ from functools import partial
 from starlette.responses import Response
 
 from cli.ui import drawn, hunks, paged
-from cli.ui.pages.browse import page_of
 from cli.ui.request import Note, Page, Routes, Visit, refusal
 from core import json_values, wording
 from core.errors import BadInput, OxError
@@ -20,7 +19,7 @@ _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",),
 
 def listing(visit: Visit) -> Response:
     statuses = [visit.get("status")] if visit.get("status") else []
-    page = page_of(visit, partial(lookup.listed, visit.here, statuses))
+    page = paged.read(visit, partial(lookup.listed, visit.here, statuses), lambda each: each.name)
     rows = [render.fields(visit.here, each) for each in page.rows]
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 

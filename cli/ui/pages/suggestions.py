@@ -67,7 +67,7 @@ def _require_as_shown(one: Waiting | None, token: str) -> Waiting:
 
 
 def listing(visit: Visit) -> Response:
-    page = paged.of(visit, review.everywhere(), paged.CARDS)
+    page = paged.of(visit, review.everywhere(), paged.CARDS, lambda each: each.suggestion.id)
     return visit.page("suggestions/list.html", page=page, rows=[_row(each) for each in page.rows])
 
 

@@ -271,3 +271,14 @@ def test_an_open_home_does_not_stay_green(ana):
         served.stop()
         page.evaluate("later = Date.now() + 3_600_000; Date.now = () => later; dispatchEvent(new Event('focus'))")
         assert not page.locator("[data-health].good").count()
+
+
+def test_no_retire_button_leaves_a_typed_reason_behind(ana):
+    name = remember(ana, "Printers poll")
+    with ui.serving(ana) as served, ui.browsing(served) as page:
+        page.goto(f"{page.url}memories/{name}")
+        page.get_by_text("No longer true? Say why").click()
+        type_text(page, "Reason", "They are pushed to now")
+        button(page, "Retire").click()
+        page.get_by_text("Retired “Printers poll”").wait_for()
+    assert shown(ana, name)["reason"] == "They are pushed to now"

@@ -211,17 +211,14 @@ def test_a_correction_that_corrects_nothing_does_not_retire(ana):
     assert shown(ana, name)["state"] == "active"
 
 
-def test_paging_repeats_no_row_when_new_ones_arrive(ana, tmp_path):
-    (tmp_path / "notes.md").write_text("".join(f"- Shop {number} has a till\n" for number in range(60)))
-    ana.ox("memory", "import", tmp_path / "notes.md")
-    seen = []
+def test_the_digest_leads_to_each_record(ana):
+    name = remember(ana, "Drawers stick")
+    ana.put("Rolls run <out>")
     with ui.serving(ana) as served:
-        page = served.get("memories")
-        while following := re.search(f'rel="next" href="{served.home}([^"]+)"', page):
-            seen += titles(page)
-            remember(ana, f"Arrived after {len(seen)}")
-            page = served.get(html.unescape(following[1]))
-    assert sorted(seen + titles(page)) == sorted(f"Shop {number} has a till" for number in range(60))
+        page = served.get("digest")
+        links = {title: path for path, title in re.findall(f'<a href="{served.home}([^"]+)">([^<]+)</a>', page)}
+        assert links["Drawers stick"] == f"memories/{name}"
+        assert "Rolls run &lt;out&gt;" in served.get(links["Rolls run &lt;out&gt;"])
 
 
 def test_every_link_of_a_full_inbox_opens(ana):
