@@ -14,7 +14,7 @@ from core.repo.snapshot import Snapshot
 from core.workspace.workspace import Workspace
 from flows.suggestions import storage
 from flows.suggestions.storage import DECIDED, WAITING
-from flows.suggestions.suggestion import AGENT, Change, Suggestion, of_draft
+from flows.suggestions.suggestion import Change, Suggestion, of_draft
 from teamctx.memories import drafts, folding, render
 from teamctx.memories.drafts import Draft
 from teamctx.memories.editor import Editor, Proposal
@@ -62,10 +62,9 @@ class Waiting:
 def waiting(here: Workspace) -> list[Waiting]:
     """Oldest first."""
     team = Snapshot.of(here.checkout("team"))
-    return [
-        Waiting(here, each, each.source != AGENT and _is_out_of_date(each, _memories(team, each)))
-        for each in suggestions(here)
-    ]
+    own = [Waiting(here, each, _is_out_of_date(each, _memories(team, each))) for each in storage.every(here)]
+    drafted = [Waiting(here, of_draft(each), each.is_out_of_date) for each in drafts.waiting(here)]
+    return sorted(own + drafted, key=lambda each: each.suggestion.id)
 
 
 def suggestions(here: Workspace) -> list[Suggestion]:
@@ -130,7 +129,7 @@ def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, 
     if draft:
         if not reviewed:
             raise NeedsPerson("Only a person can approve what an agent wrote.", "Ask your user to review it.")
-        drafts.approve(here, reworded(here, draft, edits) if edits else draft)
+        approve_draft(here, draft, edits)
         return draft.memory.id
     with storage.locked(storage.folder(here)):
         one = _read(here, name)
@@ -140,6 +139,12 @@ def approve(here: Workspace, name: str, edits: Mapping[str, Any] | None = None, 
             _write(here, _edited(here, one, edits) if edits else one, reviewed)
         storage.decide(here, one, "approved")
     return one.changes[0].memory
+
+
+def approve_draft(here: Workspace, draft: Draft, edits: Mapping[str, Any] | None) -> drafts.Decision:
+    if draft.is_out_of_date:
+        raise _out_of_date(of_draft(draft))
+    return drafts.approve(here, reworded(here, draft, edits) if edits else draft)
 
 
 def reject(here: Workspace, name: str) -> None:
@@ -178,6 +183,13 @@ def _read(here: Workspace, name: str) -> Suggestion:
 def _decided(one: Suggestion) -> BadInput:
     hint = "`ox memory` changes what was saved." if one.state == "approved" else "`ox remember` writes a memory."
     return BadInput(f"The suggestion {ids.short(one.id)} was {one.state} already.", hint)
+
+
+def _out_of_date(one: Suggestion) -> OutOfDate:
+    return OutOfDate(
+        f"The suggestion “{wording.shortened(one.heading, 60)}” is out of date: its memory has changed since.",
+        "Nothing was written. Reject it, or make the change yourself with `ox memory edit`.",
+    )
 
 
 def _memories(team: Snapshot, one: Suggestion) -> list[Memory | None]:
@@ -241,10 +253,7 @@ def _write(here: Workspace, one: Suggestion, reviewed: bool) -> None:
     if _is_written(one, memories):
         return
     if _is_out_of_date(one, memories):
-        raise OutOfDate(
-            f"The suggestion “{wording.shortened(one.heading, 60)}” is out of date: its memory has changed since.",
-            "Nothing was written. Reject it, or make the change yourself with `ox memory edit`.",
-        )
+        raise _out_of_date(one)
     proposals = []
     for change, memory in zip(one.changes, memories, strict=True):
         fields = _rebased(change, memory.now if memory else None, here.key)

@@ -17,8 +17,7 @@ def approve(one: Waiting, edits: Mapping[str, Any] | None = None) -> Undo:
     here = one.here
     draft = review.draft_named(here, one.suggestion.id)
     if draft:
-        decision = drafts.approve(here, review.reworded(here, draft, edits) if edits else draft)
-        return partial(_take_back, here, decision)
+        return partial(_take_back, here, review.approve_draft(here, draft, edits))
     names = [each.memory for each in one.suggestion.changes]
     before = [lookup.by_id(here, name) for name in names]
     review.approve(here, one.suggestion.id, edits)

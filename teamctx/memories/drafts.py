@@ -17,8 +17,10 @@ from core.search.standing import Effect
 from core.workspace.workspace import Workspace
 from teamctx import rulings
 from teamctx.memories import editor, files, folding, lookup, rules
-from teamctx.memories.model import GONE, REJECTED, Fields, Memory, Version, path_of
+from teamctx.memories.model import GONE, PROSE, REJECTED, Fields, Memory, Version, path_of
 from teamctx.rulings import Ruling
+
+_STANDING = ("state", "enabled", "expires")  # the fields that say whether agents are to believe a memory
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,16 @@ class Draft:
         if self.is_new:
             return self.memory.now.state not in (*GONE, "retired")
         return self.memory.now != self.before
+
+    @property
+    def is_out_of_date(self) -> bool:
+        """Whether it would hide or doubt words that a teammate has written since. Any other change loses nothing."""
+        if any(each.is_out_of_date for each in self.replaced):
+            return True
+        if not self.before or all(getattr(self.before, name) == getattr(self.memory.now, name) for name in _STANDING):
+            return False
+        drafted = folding.at_heads(self.memory, [each.id for each in self.memory.drafts]) or self.memory
+        return any(drafted.said(name) != self.memory.said(name) for name in PROSE)
 
 
 @dataclass(frozen=True)

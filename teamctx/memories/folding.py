@@ -1,7 +1,7 @@
 """Reads a memory from its versions. Order comes from `replaces` alone, so every clone gets the same answer."""
 
 import heapq
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -114,6 +114,15 @@ def fold(identifier: str, versions: Sequence[Version]) -> Memory | None:
 def as_of(memory: Memory, stamp: str) -> Memory | None:
     """What was believed at that time, by the writers' clocks."""
     return fold(memory.id, [version for version in memory.versions if version.at <= stamp])
+
+
+def at_heads(memory: Memory, heads: Collection[str]) -> Memory | None:
+    """As it stood when these versions were its heads."""
+    wanted = set(heads)
+    for version in reversed(memory.versions):
+        if version.id in wanted:
+            wanted.update(version.replaces)
+    return fold(memory.id, [each for each in memory.versions if each.id in wanted])
 
 
 def last_alive(memory: Memory) -> Memory | None:

@@ -27,11 +27,7 @@ def as_opened(stored: Stored, seen: Collection[str]) -> Stored | None:
 
     None if they are not here, as when it has moved to another repository.
     """
-    wanted = set(seen)
-    for version in reversed(stored.memory.versions):
-        if version.id in wanted:
-            wanted.update(version.replaces)
-    memory = folding.fold(stored.memory.id, [each for each in stored.memory.versions if each.id in wanted])
+    memory = folding.at_heads(stored.memory, seen)
     return replace(stored, memory=memory) if memory else None
 
 

@@ -144,3 +144,39 @@ def test_a_decision_is_not_undone_beside_a_newer_draft(ana, verdict):
         with pytest.raises(NeedsPerson, match="newer draft"):
             undo()
     assert [each["text"] for each in waiting(ana)] == [NEW]
+
+
+WITHDRAWALS = [
+    ("memory", "retire"),
+    ("memory", "stale", "--reason", "It moved"),
+    ("memory", "edit", "--expires", "2020-01-01"),
+    ("remember", "The kiln is sold", "--replaces"),
+]
+
+
+@pytest.mark.parametrize("command", WITHDRAWALS, ids=" ".join)
+def test_an_approval_withdraws_no_correction_that_arrived_since(ana, ben, command):
+    name = ana.ox("remember", OLD, "--json").json["id"]
+    ana.ox(*command, name, env=AGENT)
+    share(ana, ben)
+    [draft] = waiting(ben)
+    assert not draft["out_of_date"]
+    ben.ox("memory", "edit", name, "--text", NEW)
+    assert waiting(ben)[0]["out_of_date"]
+    assert "has changed since" in ben.ox("suggestions", "approve", draft["id"], status=3).err
+    ben.ox("suggestions", "reject", draft["id"])
+    share(ben, ana)
+    assert reaches(ana) == reaches(ben) == [NEW]
+
+
+@pytest.mark.parametrize(
+    ("agents", "teammates", "after"),
+    [(("retire",), ("pin",), []), (("pin",), ("edit", "--text", NEW), [NEW])],
+)
+def test_a_draft_that_loses_nothing_is_approved_beside_a_later_change(ana, ben, agents, teammates, after):
+    name = ana.ox("remember", OLD, "--json").json["id"]
+    ana.ox("memory", *agents, name, env=AGENT)
+    share(ana, ben)
+    ben.ox("memory", *teammates, name)
+    ben.ox("suggestions", "approve", waiting(ben)[0]["id"])
+    assert reaches(ben) == after
