@@ -19,7 +19,7 @@ from core.search.holds import Holds
 from core.workspace import cache
 from core.workspace.scope import CODE, Repo, View
 
-VERSION = 12  # raise it when the schema, the tokens or a source's output change
+VERSION = 13  # raise it when the schema, the tokens or a source's output change
 HEAD_WEIGHT = 3
 OTHER_PROJECTS = 0.4  # what is left of the score of another project's record
 COLUMNS = (

@@ -38,6 +38,7 @@ class Entry:
     time: str
     project: str  # empty for the whole team
     section: str
+    discussion: str = ""  # the folder of the one in which it was decided
 
 
 def gather(here: Workspace, since: str) -> list[Entry]:
@@ -102,10 +103,11 @@ def _entry(document: Document, since: str, project: str) -> Entry | None:
         return None
     if details.get("category") in ("decision", "direction_change"):
         section = "decision"
-    kind = "decision" if kind == "atom" else kind
-    return Entry(
-        kind, change, document.id, wording.shortened(title, _LONGEST_TITLE), author, document.time, project, section
-    )
+    title = wording.shortened(title, _LONGEST_TITLE)
+    entry = Entry(kind, change, document.id, title, author, document.time, project, section)
+    if kind == "atom":
+        return replace(entry, kind="decision", discussion=document.path.split("/")[1])
+    return entry
 
 
 def _settled(here: Workspace, since: str) -> Iterator[Entry]:

@@ -42,7 +42,7 @@ def document(memory: Memory) -> Document:
         "length": len(now.text),
         "text_key": text_key(now.text),
         "created": memory.versions[0].at,
-        "edited_by": memory.heads[-1].author,
+        "edited_by": _last_editor(memory),
     }
     state = STALE if now.state == "stale" else ""
     row = Document(
@@ -67,6 +67,12 @@ def document(memory: Memory) -> Document:
             ("former_successor", each.successor) for each in before if each.state == "retired" and each.successor
         ]
     return row
+
+
+def _last_editor(memory: Memory) -> str:
+    """After concurrent edits, one who left it in its present state."""
+    in_that_state = [each for each in memory.heads if each.fields.state == memory.now.state]
+    return (in_that_state or memory.heads)[-1].author
 
 
 def text_key(text: str) -> str:

@@ -62,6 +62,7 @@ def _activity(here: Workspace) -> tuple[list[Bar], int]:
 
 @dataclass(frozen=True)
 class _Week:
+    since: str
     newest: list[digest.Entry]
     counts: Counter[str]  # by section
     groups: dict[str, dict[str, list[digest.Entry]]]
@@ -73,6 +74,7 @@ def _week(here: Workspace) -> _Week:
         since = clock.stamp(clock.now() - timedelta(_DIGEST_DAYS))
         learnt = digest.gather(here, since)
         return _Week(
+            since,
             heapq.nlargest(_NEWEST, learnt, lambda each: each.time),
             Counter(digest.SECTIONS[each.section] for each in learnt),
             digest.grouped(learnt),
@@ -80,6 +82,12 @@ def _week(here: Workspace) -> _Week:
         )
 
     return caches.cached(here, "week", work_out)
+
+
+def _address(visit: Visit, entry: digest.Entry) -> str:
+    if entry.discussion:
+        return visit.url("browse", "discussions", entry.discussion)
+    return addresses.of_record(visit, entry.kind, entry.id)
 
 
 def home(visit: Visit) -> Response:
@@ -93,7 +101,7 @@ def home(visit: Visit) -> Response:
         gaps=waiting.gaps,
         states=[(each, sync_state.badge(each), sync_state.next_try(each.sync)) for each in waiting.states],
         learnt=learnt.newest,
-        address_of=partial(addresses.of_record, visit),
+        address_of=partial(_address, visit),
         learnt_counts=learnt.counts,
         team=members.of(here).members,
         bars=bars,
@@ -104,7 +112,7 @@ def home(visit: Visit) -> Response:
 
 def week(visit: Visit) -> Response:
     return visit.page(
-        "digest.html", week=_week(visit.here), most=_MOST_IN_A_SECTION, address_of=partial(addresses.of_record, visit)
+        "digest.html", week=_week(visit.here), most=_MOST_IN_A_SECTION, address_of=partial(_address, visit)
     )
 
 

@@ -212,11 +212,15 @@ def test_a_correction_that_corrects_nothing_does_not_retire(ana):
 
 
 def test_the_digest_leads_to_each_record(ana):
+    (meeting := ana.home / "meeting.txt").write_text("Ana: The Leeds printer jams daily.\nBen: Let us replace it.\n")
+    talk = ana.ox("conversation", "import", meeting, "--no-extract", "--json").json["data"]["recording_id"]
+    ana.ox("conversation", "add", talk, "Replace the Leeds printer", "--topic", "Printers", "--cue", "2")
     name = remember(ana, "Drawers stick")
     ana.put("Rolls run <out>")
     with ui.serving(ana) as served:
         page = served.get("digest")
         links = {title: path for path, title in re.findall(f'<a href="{served.home}([^"]+)">([^<]+)</a>', page)}
+        assert "jams daily" in served.get(links["Replace the Leeds printer"])
         assert links["Drawers stick"] == f"memories/{name}"
         assert "Rolls run &lt;out&gt;" in served.get(links["Rolls run &lt;out&gt;"])
 

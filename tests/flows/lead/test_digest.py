@@ -49,3 +49,14 @@ def test_a_disputed_fact_is_marked(ana):
     for number in ("eight", "four"):
         ana.put(f"The staging printer accepts {number} connections")
     assert ana.ox("digest").out.count("connections (disputed, Ana)") == 2
+
+
+def test_a_retirement_beside_an_edit_is_credited_to_whoever_retired_it(ana, ben):
+    name = ana.ox("remember", "The port is 9100", "--json").json["id"]
+    for member in (ana, ben):
+        member.sync()
+    ben.ox("memory", "retire", name)
+    ana.ox("memory", "edit", name, "--text", "The port is 9200")
+    for member in (ben, ana):
+        member.sync()
+    assert "The port is 9200 (retired, Ben)" in ana.ox("digest").out
