@@ -41,7 +41,9 @@ def list_(everything: Everything = False, as_json: Json = False) -> None:
         return output.document({"suggestions": [each.data() for each in waiting]})
     for each in waiting:
         _show(each, everything)
-    return output.message("To decide: `ox suggestions review`, or `approve ID` and `reject ID`." if waiting else _NONE)
+    return output.message(
+        "To decide: `ox suggestions review` in a terminal, or `approve ID` and `reject ID`." if waiting else _NONE
+    )
 
 
 @app.command("review")
@@ -51,6 +53,7 @@ def review_(everything: Everything = False) -> None:
     Example: `ox suggestions review`
     """
     if not output.has_terminal():
+        output.message("There is no terminal to ask at, so this only lists them.")
         return list_(everything)
     waiting = review.everywhere() if everything else review.waiting(workspace.current())
     for number, each in enumerate(waiting, 1):

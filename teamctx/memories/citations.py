@@ -151,8 +151,8 @@ class ProjectTree:
                 break
         else:
             raise BadInput(
-                f"{name} cannot be cited: it names no file inside {self.root}, or more than {MOST_FILES:,}.",
-                "Give a file, FILE:10-20, a folder or a quoted glob.",
+                f"{name} cannot be cited: it names no file inside {self.root}, or too many.",
+                f"Give a file, FILE:10-20, or a folder or quoted glob of at most {MOST_FILES:,} files.",
             )
         span = ""
         if ranged:

@@ -9,7 +9,7 @@ from cli import diffs, output, syncing, writing
 from cli.options import Json
 from core import wording
 from core.repo.snapshot import Snapshot
-from core.search import marks
+from core.search import marks, quoting
 from core.workspace import workspace
 from flows.corrections import disputes as disputing
 from flows.sync import distill as distill_flow
@@ -172,5 +172,8 @@ def settle(
     here = workspace.current()
     wrong = disputing.settle(here, identifier, both=both, reason=reason)
     line = "Settled; all sides stand" if both else f"Settled; retracted {wording.count(len(wrong), 'observation')}"
+    if wrong:
+        line += f": {quoting.quoted(wrong[0].text, 200)}"
+        line += f"\nTo undo {'it' if len(wrong) == 1 else 'one'}: ox memory restore {wrong[0].id}"
     report: dict[str, object] = {"retracted": len(wrong), "ids": [each.id for each in wrong]}
     raise typer.Exit(writing.finish(here, "team", report, line, as_json))

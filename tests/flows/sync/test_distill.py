@@ -68,9 +68,12 @@ def test_the_losing_side_leaves_recall_though_a_later_day_disputed_it(solo):
     put(solo, EIGHT)
     (four,) = put(solo, FOUR, day="2026-03-05")
     distill(solo)
-    solo.ox("memory", "settle", four)
+    said = solo.ox("memory", "settle", four).out
     found = solo.ox("query", "staging printer", "-k", "20").out + solo.ox("agent", "prime").out
     assert FOUR in found and EIGHT not in found
+    assert EIGHT in said
+    solo.ox(*said.partition("To undo it: ox ")[2].split())
+    assert EIGHT in solo.ox("query", "staging printer", "-k", "20").out
 
 
 def test_headings_paragraphs_and_pasted_lines_are_a_persons_too(solo):
