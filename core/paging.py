@@ -1,24 +1,34 @@
-"""Which rows of a list are on a page."""
+"""Which rows of a list are on a page.
+
+Rows come, go and move while a person reads. So the next page is the first rows that they have not been shown, and its
+number decides only where nothing is known of that, as after a bookmark.
+"""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+Shown = frozenset[Hashable]  # the keys of the rows on earlier pages
 
 
-def window(
-    count: int, number: int, size: int, keys: Sequence[str] = (), after: str = "", first: int = 0
-) -> tuple[int, slice]:
-    """A page's number and its rows. One past the end is the last, since a list may shrink after its link was made.
+class Window(NamedTuple):
+    number: int
+    positions: Sequence[int]
+    more: bool
+    shown: Shown  # with this page's rows
 
-    `after` is the key of the last row on the page before. The page follows that row, so that rows which have arrived
-    since do not push it back. A row that has itself moved far up, as after an edit, is no guide. `keys` are
-    those of the rows from position `first` on.
-    """
-    start = (number - 1) * size
-    if after and keys:
-        following = start - 1  # if that row is gone, the rest have moved up
-        if after in keys:
-            following = first + keys.index(after) + 1
-        if max(start - size // 2, 0) <= following < count:
-            return number, slice(following, following + size)
-    number = min(number, max(math.ceil(count / size), 1))
-    return number, slice((number - 1) * size, number * size)
+
+def needed(number: int, size: int, shown: Shown) -> int:
+    """How many of a list's first rows `window` has to be given."""
+    return max(len(shown), (number - 1) * size) + size + 1
+
+
+def window(keys: Sequence[Hashable], number: int, size: int, shown: Shown) -> Window:
+    """A page past the end is the last one, since a list may shrink after its link was made."""
+    rest: Sequence[int] = [position for position, key in enumerate(keys) if key not in shown]
+    if not (shown and rest):
+        number = min(number, max(math.ceil(len(keys) / size), 1))
+        rest = range((number - 1) * size, len(keys))
+    positions = rest[:size]
+    end = positions[-1] + 1 if positions else 0
+    return Window(number, positions, len(rest) > size, shown.union(keys[:end]))

@@ -13,7 +13,9 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from cli.ui import sync_state
 from cli.ui.guard import Keys
+from cli.ui.recent import Recent
 from cli.ui.rendering import TEMPLATES
+from core import paging
 from core.errors import NeedsPerson, OxError
 from core.workspace import background, project
 from core.workspace.workspace import Workspace
@@ -33,6 +35,7 @@ NAVIGATION = {
 }
 _NOTE_SECONDS = 5  # for which a note is shown again, since a double click fetches its page twice
 _KEPT_NOTES = 200
+_KEPT_PAGES = 200
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class Site:
     projects: dict[str, Workspace] = field(default_factory=dict)  # by their name in an address
     notes: dict[str, Note] = field(default_factory=dict)
     first_shown: dict[str, float] = field(default_factory=dict)  # by a note's name
+    shown_rows: Recent[paging.Shown] = field(default_factory=lambda: Recent(_KEPT_PAGES))  # by `after` in an address
     started: float = field(default_factory=time.time)
 
 
@@ -128,6 +132,8 @@ class Visit:
     def current(self) -> str:
         """Its entry in the side bar, if it has one."""
         path = "/".join(self.request.url.path.split("/")[3:5])
+        if self.section == "digest":
+            return ""
         if self.section != "browse" or path in NAVIGATION:
             return path if path in NAVIGATION else self.section
         return {"browse/plans": "browse", "browse/summary": "browse/summaries"}.get(path, path)
@@ -136,6 +142,16 @@ class Visit:
         """This page's address, with its filters and without its note."""
         own = self.url(*self.request.scope["path"].split("/")[3:]) + _query(self.request.query_params)
         return with_query(self.came_from or own, **{"note": "", "token": "", "answered": ""} | changes)
+
+    @property
+    def shown_rows(self) -> paging.Shown:
+        """Those of this list's earlier pages, if Next led here."""
+        return self.site.shown_rows.get(self.get("after")) or frozenset()
+
+    def next_page(self, number: int, shown: paging.Shown) -> str:
+        name = f"{abs(hash(shown)):x}"
+        self.site.shown_rows.add(name, shown)
+        return self.again(page=number + 1, after=name)
 
     def new_id(self) -> str:
         return secrets.token_hex(8)

@@ -35,11 +35,20 @@ def every(snapshot: Snapshot) -> list[Plan]:
 
 def listed(here: Workspace, statuses: Sequence[str] = (), limit: int = 0, offset: int = 0) -> Page[Plan]:
     """The last updated first."""
+    names = newest(here, statuses, offset + limit if limit else 0)
+    return Page(load(here, names[offset:]), names.total)
+
+
+def newest(here: Workspace, statuses: Sequence[str] = (), limit: int = 0) -> Page[str]:
+    """As `listed`, but only their folders' names."""
     wanted = [one_of(STATUSES, each, "status") for each in statuses]
     query = records.Query("plan", {"status": wanted} if wanted else {})
     with records.opened(here, SOURCE, "ledger") as searcher:
-        names = records.ids(searcher, query, "order", offset + limit if limit else 0)[offset:]
-        return Page(_load(Snapshot.of(here.checkout("ledger")), names), records.count(searcher, query))
+        return Page(records.ids(searcher, query, "order", limit), records.count(searcher, query))
+
+
+def load(here: Workspace, names: Iterable[str]) -> list[Plan]:
+    return list(_load(Snapshot.of(here.checkout("ledger")), names))
 
 
 def candidates(here: Workspace, typed: str) -> list[Plan]:
@@ -49,7 +58,7 @@ def candidates(here: Workspace, typed: str) -> list[Plan]:
         names = records.ids(searcher, records.Query("plan", {"name": [wanted]}))
     if wanted and wanted.isprintable() and "/" not in wanted and wanted not in names:
         names.append(wanted)  # the index leaves out a folder that holds only LFS pointers
-    return list(_load(Snapshot.of(here.checkout("ledger")), names))
+    return load(here, names)
 
 
 def match(saved: Sequence[Plan], typed: str) -> Plan | None:

@@ -51,15 +51,15 @@ class Found:
         }
 
 
-def _folder(hit: Hit) -> str:
+def folder_of(hit: Hit) -> str:
     return hit.document.path.split("/")[1]
 
 
-def _load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
+def load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
     """A session that began shared and went on privately is in two checkouts, and the private copy counts."""
     snapshots = [Snapshot.of(checkout) for checkout in (*reversed(here.private()), here.checkout("ledger"))]
     found: dict[str, Found] = {}
-    for name, snapshot in product(map(_folder, hits), snapshots):
+    for name, snapshot in product(map(folder_of, hits), snapshots):
         session = reading.parse(snapshot.shown, name)
         if session:
             found.setdefault(name, Found(snapshot.checkout, session))
@@ -68,8 +68,13 @@ def _load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
 
 def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) -> Page[Found]:
     """Newest first: those that began or ended at `since` or later."""
+    hits = newest(here, since, offset + limit if limit else 0)
+    return Page(load(here, hits[offset:]), hits.total)
+
+
+def newest(here: Workspace, since: str = "", limit: int = 0) -> Page[Hit]:
+    """As `listed`, without reading the sessions."""
     query = records.Query("session", since=since)
-    end = offset + limit if limit else None
     with (
         records.opened(here, SOURCE, "ledger") as shared,
         records.opened(here, SOURCE, "local") as private,
@@ -78,22 +83,22 @@ def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) ->
         smaller, larger = sorted((shared, private), key=lambda searcher: records.count(searcher, query))
         hits = records.find(smaller, query)
         if hits:
-            query = query._replace(without={"folder": [_folder(hit) for hit in hits]})
+            query = query._replace(without={"folder": [folder_of(hit) for hit in hits]})
         total = len(hits) + records.count(larger, query)
-        hits += records.find(larger, query, "order", end or 0)
-    hits.sort(key=lambda hit: (hit.document.details["started"], _folder(hit)), reverse=True)
-    return Page(_load(here, hits[offset:end]), total)
+        hits += records.find(larger, query, "order", limit)
+    hits.sort(key=lambda hit: (hit.document.details["started"], folder_of(hit)), reverse=True)
+    return Page(hits[: limit or None], total)
 
 
 def find(here: Workspace, typed: str) -> Found:
     """By its id or its folder's name, or by the start or the end of either. Failing that, by its agent's own id."""
     with records.opened(here, SOURCE, "ledger", "local") as searcher:
-        candidates = _load(here, records.by_id(searcher, "session", typed))
+        candidates = load(here, records.by_id(searcher, "session", typed))
         agents_ids = [] if candidates else records.key_values(searcher, "session", "native")
         by_its_agent = [name for name in agents_ids if name.startswith(typed)]
         if len(typed) >= records.SHORTEST_ID and len(by_its_agent) == 1:
             hits = records.find(searcher, records.Query("session", {"native": by_its_agent}), limit=1)
-            for found in _load(here, hits):
+            for found in load(here, hits):
                 return found
     spellings = [(name, each) for each in candidates for name in {each.session.id, each.session.name}]
     _, found = ids.pick(spellings, typed, lambda pair: pair[0], "session", "ox session list --all")
@@ -105,5 +110,5 @@ def by_name(here: Workspace, names: Collection[str]) -> dict[str, Session]:
     wanted = {"id": [name.lower() for name in names if name], "native": [name for name in names if name]}
     with records.opened(here, SOURCE, "ledger", "local") as searcher:
         hits = [hit for key in wanted for hit in records.find(searcher, records.Query("session", {key: wanted[key]}))]
-    sessions = (found.session for found in _load(here, hits))
+    sessions = (found.session for found in load(here, hits))
     return {name: each for each in sessions for name in (each.id, each.name, each.native) if name}

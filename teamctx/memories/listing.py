@@ -45,10 +45,7 @@ class Page:
     more: bool
     projects: list[str]  # all that have a memory
     loose: bool = False  # no memory has all the words, so these have some
-
-    @property
-    def last(self) -> str:
-        return self.documents[-1].id if self.documents else ""
+    shown: paging.Shown = frozenset()
 
 
 def listed(
@@ -118,23 +115,23 @@ def count(here: Workspace, wanted: Wanted) -> int:
         return len(_search(searcher, wanted, MOST_RANKED + 1)[0])
 
 
-def page(here: Workspace, wanted: Wanted, number: int = 1, after: str = "") -> Page:
+def page(here: Workspace, wanted: Wanted, number: int = 1, shown: paging.Shown = frozenset()) -> Page:
     """From the whole team context and the personal repository; past the end, the last. It does not count as a use."""
     with lookup.open_index(here) as searcher:
         projects = [name for name in records.key_values(searcher, "memory", "project") if name]
         if wanted.state == "deleted":
             deleted = _deleted(here, searcher, wanted)
-            number, shown = paging.window(len(deleted), number, SIZE)
-            return Page(deleted[shown], number, len(deleted) > shown.stop, projects)
-        names, loose = _search(searcher, wanted, number * SIZE + 1)
-        if after and after not in names[: (number - 1) * SIZE]:  # rows have arrived before it
-            names, loose = _search(searcher, wanted, number * SIZE + MOST_RANKED)
+            window = paging.window([each.id for each in deleted], number, SIZE, shown)
+            documents = [deleted[position] for position in window.positions]
+            return Page(documents, window.number, window.more, projects, shown=window.shown)
+        names, loose = _search(searcher, wanted, paging.needed(number, SIZE, shown))
         if wanted.words.strip() and (loose or not names):
             near = _near_in_meaning(here, searcher, wanted)
             names, loose = list(dict.fromkeys([*near, *names])), loose or bool(near)
-        number, shown = paging.window(len(names), number, SIZE, names, after)
-        by_id = {each.id: each for each in lookup.select(searcher, _among(Query("memory"), names[shown]))}
-    return Page([by_id[name] for name in names[shown]], number, len(names) > shown.stop, projects, loose)
+        window = paging.window(names, number, SIZE, shown)
+        on_page = [names[position] for position in window.positions]
+        by_id = {each.id: each for each in lookup.select(searcher, _among(Query("memory"), on_page))}
+    return Page([by_id[name] for name in on_page], window.number, window.more, projects, loose, window.shown)
 
 
 def _among(query: Query, names: Sequence[str]) -> Query:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 from starlette.responses import Response
 
@@ -50,6 +49,10 @@ def _excerpt(hit: Hit) -> str:
     return bare.removeprefix(excerpts.line(hit.document.heading)).lstrip(": ")
 
 
+def _key(hit: Hit) -> tuple[str, str]:
+    return hit.repo.kind, hit.document.id
+
+
 def _ranked(view: View, text: str, wanted: Filters, needed: int) -> tuple[list[Hit], bool]:
     """At least `needed` hits, and whether those are all.
 
@@ -61,7 +64,7 @@ def _ranked(view: View, text: str, wanted: Filters, needed: int) -> tuple[list[H
     for depth in _DEPTHS:
         by_words = query.find(view, text, wanted, depth, counted=False)
         for hit in (*hits, *by_words):
-            found.setdefault((hit.repo.kind, hit.document.id), hit)
+            found.setdefault(_key(hit), hit)
         is_all = len(by_words) < depth
         if is_all or len(found) >= needed:
             break
@@ -72,8 +75,8 @@ def search(visit: Visit) -> Response:
     view = cache.of_workspace(visit.here)
     text = visit.get("q").strip()
     wanted = query.filters(view, [visit.get("kind")], superseded=bool(visit.get("superseded")))
-    hits, is_all = _ranked(view, text, wanted, (paged.asked(visit) + 1) * _RESULTS) if text else ([], True)
-    page = paged.of(visit, hits, _RESULTS, lambda hit: hit.document.id)
+    hits, is_all = _ranked(view, text, wanted, paged.needed(visit, _RESULTS)) if text else ([], True)
+    page = paged.of(visit, hits, _RESULTS, _key)
     obstacle = meaning.obstacle(view) if text else ""
     note = Note(obstacle, "warn") if obstacle else None
     return visit.page(
@@ -88,8 +91,8 @@ def search(visit: Visit) -> Response:
 
 
 def session_list(visit: Visit) -> Response:
-    page = paged.read(visit, partial(sessions.listed, visit.here, ""), lambda each: each.session.name)
-    return visit.page("browse/sessions.html", page=page)
+    page = paged.of(visit, sessions.newest(visit.here, limit=paged.needed(visit)), key=sessions.folder_of)
+    return visit.page("browse/sessions.html", page=page, rows=sessions.load(visit.here, page.rows))
 
 
 def session(visit: Visit) -> Response:

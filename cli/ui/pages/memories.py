@@ -34,7 +34,9 @@ def _moving(scope: str) -> _Act:
 
 
 def _retire(writer: Editor, stored: Stored, visit: Visit) -> Stored:
-    reason = "" if visit.get("row") else visit.get("detail")  # a row's button has nothing to do with the bar
+    reason = visit.get("detail") or visit.get("default_reason")
+    if visit.get("row"):  # a row's button has nothing to do with the bar
+        reason = ""
     typed = visit.get("successor").strip()
     if typed in ("", stored.memory.now.successor):
         return writer.retire(stored, reason)
@@ -124,13 +126,14 @@ def listed(visit: Visit) -> Response:
         **{name: visit.get(name).strip() for name in ("scope", "category", "tag", "sort")},
     )
     number = paged.asked(visit)
+    shown = visit.shown_rows
     if state == "deleted":  # the index lacks them, so finding them goes through every memory
-        found = caches.cached(here, (wanted, number), lambda: listing.page(here, wanted, number))
+        found = caches.cached(here, (wanted, number, shown), lambda: listing.page(here, wanted, number, shown))
     else:
-        found = listing.page(here, wanted, number, visit.get("after"))
+        found = listing.page(here, wanted, number, shown)
         freshness.mark_doubts(Editor(here).code, found.documents)
     total = (found.number - 1) * listing.SIZE + len(found.documents)
-    if found.more or visit.get("after"):
+    if found.more or shown:
         total = caches.cached(here, wanted, lambda: listing.count(here, wanted))
     return visit.page(
         "memories/list.html",

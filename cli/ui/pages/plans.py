@@ -19,8 +19,8 @@ _DETAILS = {"approved": (), "realized": ("produced",), "abandoned": ("reason",),
 
 def listing(visit: Visit) -> Response:
     statuses = [visit.get("status")] if visit.get("status") else []
-    page = paged.read(visit, partial(lookup.listed, visit.here, statuses), lambda each: each.name)
-    rows = [render.fields(visit.here, each) for each in page.rows]
+    page = paged.of(visit, lookup.newest(visit.here, statuses, paged.needed(visit)), key=str)
+    rows = [render.fields(visit.here, each) for each in lookup.load(visit.here, page.rows)]
     return visit.page("browse/plans.html", page=page, rows=rows, statuses=STATUSES)
 
 

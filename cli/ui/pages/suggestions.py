@@ -15,6 +15,7 @@ from flows.suggestions.suggestion import AGENT, Change
 from flows.suggestions.undoable import Undo
 from teamctx.memories.model import CATEGORIES, GONE
 
+_LONGEST_TITLE = 90
 _GONE = "That suggestion is no longer waiting."
 
 
@@ -25,8 +26,16 @@ def _token(one: Waiting) -> str:
 
 def _row(one: Waiting) -> dict[str, Any]:
     suggestion = one.suggestion
+    title = excerpts.title(suggestion.heading)
     steps = [_step(each) for each in suggestion.changes]
-    shown = {"title": excerpts.title(suggestion.heading), "steps": steps, "is_draft": suggestion.source == AGENT}
+    if suggestion.action == "add" and steps[0]["text"] == title and len(title) <= _LONGEST_TITLE:
+        del steps[0]  # the heading says it all
+    shown = {
+        "title": title,
+        "heading": wording.shortened(title, _LONGEST_TITLE),
+        "steps": steps,
+        "is_draft": suggestion.source == AGENT,
+    }
     return one.data() | shown | {"scope": suggestion.fields.scope, "token": _token(one), "here": one.here}
 
 
@@ -92,7 +101,7 @@ def decide(visit: Visit) -> Response:
     reasons = list(dict.fromkeys(refused))[:3]
     if len(refused) > 1:
         reasons.append(f"In all, {len(refused)} were left.")
-    address = visit.url("suggestions", page=visit.number("page", 0))
+    address = visit.url("suggestions", page=visit.number("page", 0), after=visit.get("after"))
     if refused and not done:
         return visit.then(address, Note(" ".join(reasons), "bad"))
     undo = partial(_undo_all, undoing) if done else None

@@ -60,6 +60,7 @@ function say(form, id) {
   form.querySelector(".note[data-from-script]")?.remove();
   const note = document.getElementById(id).content.firstElementChild.cloneNode(true);
   form.prepend(note);
+  form.closest("details")?.setAttribute("open", "");
   return note;
 }
 

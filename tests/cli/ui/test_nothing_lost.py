@@ -5,7 +5,7 @@ from contextlib import closing
 
 from core.search import index
 from core.workspace import cache, workspace
-from tests.cli.ui.busy_team import give_feedback, remember, suggest
+from tests.cli.ui.busy_team import commit_code, give_feedback, remember, suggest
 from tests.support import servers, ui
 from tests.support.models import stand_in
 
@@ -86,6 +86,7 @@ def test_ticks_never_move_to_other_memories_and_an_edited_one_is_left(ana):
         page.get_by_label("Action for").select_option("retire")
         button(page, "Apply").click()
         page.get_by_text("Retired “Two”. “One, corrected”: It has changed").wait_for()
+        page.wait_for_load_state()
         page.reload()
         assert "Retired" not in page.inner_text("main .note, main h1")
     assert [shown(ana, each)["state"] for each in (one, two)] == ["active", "retired"]
@@ -274,11 +275,28 @@ def test_an_open_home_does_not_stay_green(ana):
 
 
 def test_no_retire_button_leaves_a_typed_reason_behind(ana):
-    name = remember(ana, "Printers poll")
+    commit_code(ana, {"queue.py": "RETRIES = 3\n"})
+    names = [remember(ana, f"Shop {number} retries", "--cite", "queue.py") for number in range(5)]
+    commit_code(ana, {"queue.py": "RETRIES = 5\n"})
     with ui.serving(ana) as served, ui.browsing(served) as page:
-        page.goto(f"{page.url}memories/{name}")
-        page.get_by_text("No longer true? Say why").click()
-        type_text(page, "Reason", "They are pushed to now")
-        button(page, "Retire").click()
-        page.get_by_text("Retired “Printers poll”").wait_for()
-    assert shown(ana, name)["reason"] == "They are pushed to now"
+        home = page.url
+        fold = page.get_by_text("No longer true? Say why")
+        buttons = page.get_by_role("button", name="Retire")
+        for number, name in enumerate(names[:3]):
+            page.goto(f"{home}memories/{name}")
+            fold.click()
+            assert buttons.count() == 3
+            type_text(page, "Reason", "Five times now")
+            if number == 0:
+                fold.click()
+            buttons.nth(number).click()
+            page.get_by_text("Retired: Five times now").wait_for()
+            assert not page.get_by_text("Is it still true?").count()
+        page.goto(f"{home}memories/{names[3]}")
+        button(page, "Retire it").click()
+        page.get_by_text("Retired: its code has changed").wait_for()
+        page.goto(f"{home}memories/{names[4]}")
+        fold.click()
+        type_text(page, "Reason", "Five times now")
+        page.keyboard.press("Enter")
+        page.get_by_text("Stale: Five times now").wait_for()

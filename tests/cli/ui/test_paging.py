@@ -39,11 +39,12 @@ def save_session(member, title):
 def test_memories_that_arrive_repeat_none(ana, tmp_path):
     (tmp_path / "notes.md").write_text("".join(f"- Shop {number} has a till\n" for number in range(60)))
     ana.ox("memory", "import", tmp_path / "notes.md")
-    arriving = iter(("Drawers stick", "Rolls run out"))
+    late = ["Drawers stick", "Rolls run out"]
+    arriving = iter(late)
     with ui.serving(ana) as served:
         every_page = pages(served, "memories", lambda: remember(ana, next(arriving)))
         seen = [title for page in every_page for title in titles(page)]
-    assert sorted(seen) == sorted(f"Shop {number} has a till" for number in range(60))
+    assert sorted(seen) == sorted([*late, *(f"Shop {number} has a till" for number in range(60))])
 
 
 @pytest.mark.parametrize(("address", "save"), [("browse", save_plan), ("browse/sessions", save_session)])
@@ -56,12 +57,11 @@ def test_ledger_records_that_arrive_repeat_none(ana, address, save):
         assert shops(pages(served, address, lambda: save(ana, "The newest"))) == list(range(count))
 
 
-def test_suggestions_that_are_decided_skip_none(ana):
+@pytest.mark.parametrize("decided", [slice(2), slice(paged.CARDS - 3, paged.CARDS), slice(paged.CARDS)], ids=str)
+def test_suggestions_that_are_decided_skip_none(ana, decided):
     made = [suggest(ana, "add", text=f"Shop {number}") for number in range(paged.CARDS + 3)]
 
-    def reject_two():
-        for name in made[:2]:
-            ana.ox("suggestions", "reject", name)
-
     with ui.serving(ana) as served:
-        assert shops(pages(served, "suggestions", reject_two)) == list(range(len(made)))
+        assert shops(pages(served, "suggestions", lambda: ana.ox("suggestions", "reject", *made[decided]))) == list(
+            range(len(made))
+        )
