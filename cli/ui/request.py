@@ -63,6 +63,14 @@ def refusal(error: OxError, outcome: str = "") -> Note:
     return Note(text, "bad", status=409 if isinstance(error, NeedsPerson) else 400)
 
 
+@dataclass(frozen=True)
+class PagesBefore:
+    """What a person has seen of a list by the time that they press Next."""
+
+    rows: paging.Shown = frozenset()
+    after: str = ""  # in the address of the last of those pages
+
+
 @dataclass
 class Site:
     keys: Keys
@@ -70,7 +78,7 @@ class Site:
     projects: dict[str, Workspace] = field(default_factory=dict)  # by their name in an address
     notes: dict[str, Note] = field(default_factory=dict)
     first_shown: dict[str, float] = field(default_factory=dict)  # by a note's name
-    shown_rows: Recent[paging.Shown] = field(default_factory=lambda: Recent(_KEPT_PAGES))  # by `after` in an address
+    pages_before: Recent[PagesBefore] = field(default_factory=lambda: Recent(_KEPT_PAGES))  # by `after` in an address
     started: float = field(default_factory=time.time)
 
 
@@ -146,11 +154,19 @@ class Visit:
     @property
     def shown_rows(self) -> paging.Shown:
         """Those of this list's earlier pages, if Next led here."""
-        return self.site.shown_rows.get(self.get("after")) or frozenset()
+        return self._pages_before.rows
+
+    @property
+    def _pages_before(self) -> PagesBefore:
+        return self.site.pages_before.get(self.get("after")) or PagesBefore()
+
+    def previous_page(self, number: int) -> str:
+        return self.again(page=number - 1, after=self._pages_before.after if number > 2 else "")
 
     def next_page(self, number: int, shown: paging.Shown) -> str:
-        name = f"{abs(hash(shown)):x}"
-        self.site.shown_rows.add(name, shown)
+        before = PagesBefore(shown, self.get("after"))
+        name = f"{abs(hash(before)):x}"
+        self.site.pages_before.add(name, before)
         return self.again(page=number + 1, after=name)
 
     def new_id(self) -> str:

@@ -33,10 +33,10 @@ def every(snapshot: Snapshot) -> list[Plan]:
     return sorted(_load(snapshot, snapshot.names(FOLDER)), key=lambda plan: (plan.updated, plan.name), reverse=True)
 
 
-def listed(here: Workspace, statuses: Sequence[str] = (), limit: int = 0, offset: int = 0) -> Page[Plan]:
+def listed(here: Workspace, statuses: Sequence[str] = (), limit: int = 0) -> Page[Plan]:
     """The last updated first."""
-    names = newest(here, statuses, offset + limit if limit else 0)
-    return Page(load(here, names[offset:]), names.total)
+    names = newest(here, statuses, limit)
+    return Page(load(here, names), names.total)
 
 
 def newest(here: Workspace, statuses: Sequence[str] = (), limit: int = 0) -> Page[str]:

@@ -66,10 +66,10 @@ def load(here: Workspace, hits: Iterable[Hit]) -> list[Found]:
     return list(found.values())
 
 
-def listed(here: Workspace, since: str = "", limit: int = 0, offset: int = 0) -> Page[Found]:
+def listed(here: Workspace, since: str = "", limit: int = 0) -> Page[Found]:
     """Newest first: those that began or ended at `since` or later."""
-    hits = newest(here, since, offset + limit if limit else 0)
-    return Page(load(here, hits[offset:]), hits.total)
+    hits = newest(here, since, limit)
+    return Page(load(here, hits), hits.total)
 
 
 def newest(here: Workspace, since: str = "", limit: int = 0) -> Page[Hit]:

@@ -65,3 +65,12 @@ def test_suggestions_that_are_decided_skip_none(ana, decided):
         assert shops(pages(served, "suggestions", lambda: ana.ox("suggestions", "reject", *made[decided]))) == list(
             range(len(made))
         )
+
+
+def test_previous_leads_back_to_the_same_rows(ana):
+    made = [suggest(ana, "add", text=f"Shop {number}") for number in range(2 * paged.CARDS + 6)]
+    rejected = iter(made)
+    with ui.serving(ana) as served:
+        _, second, third = pages(served, "suggestions", lambda: ana.ox("suggestions", "reject", next(rejected)))
+        previous = re.search(f'rel="prev" href="{served.home}([^"]+)"', third)[1]
+        assert shops([served.get(html.unescape(previous))]) == shops([second])
