@@ -59,7 +59,7 @@ def change_of(memory: Memory, **changes: Any) -> Change:
 
 
 def of_draft(draft: Draft) -> Suggestion:
-    memory = draft.memory
+    memory = draft.as_drafted if draft.is_overruled_deletion else draft.memory
     before = None if draft.is_new else draft.before
     action = "edit" if before else "add"
     if before and before.state != memory.now.state:

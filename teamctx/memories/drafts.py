@@ -45,17 +45,27 @@ class Draft:
     def changes_anything(self) -> bool:
         if self.is_new:
             return self.memory.now.state not in (*GONE, "retired")
-        return self.memory.now != self.before
+        clashes = any(version.is_draft for rivals in self.memory.forks.values() for version in rivals)
+        return self.memory.now != self.before or clashes or self.is_overruled_deletion
+
+    @property
+    def as_drafted(self) -> Memory:
+        """Without what teammates have changed since."""
+        return folding.at_heads(self.memory, [each.id for each in self.memory.drafts]) or self.memory
+
+    @property
+    def is_overruled_deletion(self) -> bool:
+        """An edit beats a deletion that was made without it in view."""
+        return self.as_drafted.now.state in GONE and self.memory.now.state not in GONE
 
     @property
     def is_out_of_date(self) -> bool:
         """Whether it would hide or doubt words that a teammate has written since. Any other change loses nothing."""
-        if any(each.is_out_of_date for each in self.replaced):
+        if self.is_overruled_deletion or any(each.is_out_of_date for each in self.replaced):
             return True
         if not self.before or all(getattr(self.before, name) == getattr(self.memory.now, name) for name in _STANDING):
             return False
-        drafted = folding.at_heads(self.memory, [each.id for each in self.memory.drafts]) or self.memory
-        return any(drafted.said(name) != self.memory.said(name) for name in PROSE)
+        return any(self.as_drafted.said(name) != self.memory.said(name) for name in ("title", *PROSE))
 
 
 @dataclass(frozen=True)
@@ -127,17 +137,25 @@ def take_back(here: Workspace, decision: Decision) -> None:
             raise NeedsPerson(f"“{draft.memory.now.heading}” has changed since, and stays as it is.")
         if any(each.author == draft.author for each in of_memory(team, draft.memory.id)):
             raise NeedsPerson(f"“{draft.memory.now.heading}” has a newer draft, so the decision stays.")
-        replaces = shared.head_ids if shared else ()
-        versions = []
         if decision.is_approval:
             now = draft.memory.now
             before = draft.before or Fields(state="deleted", scope=now.scope, project=now.project)
-            versions.append(Version(ids.new(), before, replaces, clock.stamp(), here.author.name))
-            replaces = (versions[0].id,)
-        first = draft.memory.drafts[0]
-        versions.append(replace(first, id=ids.new(), fields=draft.memory.now, replaces=replaces))
+            reverted = Version(ids.new(), before, shared.head_ids if shared else (), clock.stamp(), here.author.name)
+            versions = [reverted, _copy(draft, now, (reverted.id,))]
+        else:
+            versions = [_copy(draft, draft.as_drafted.now, _made_on(draft))]
         writes += editor.writes(draft.memory.id, versions)
     _save(here, decision.draft, "undo", writes, decision.effects)
+
+
+def _copy(draft: Draft, fields: Fields, replaces: tuple[str, ...]) -> Version:
+    return replace(draft.memory.drafts[0], id=ids.new(), fields=fields, replaces=replaces)
+
+
+def _made_on(draft: Draft) -> tuple[str, ...]:
+    """The shared versions that its author had read."""
+    read = folding.fold(draft.memory.id, [each for each in draft.as_drafted.versions if not each.is_draft])
+    return read.head_ids if read else ()
 
 
 def _save(here: Workspace, draft: Draft, verb: str, writes: list[Write], undone: list[Effect]) -> list[Effect]:

@@ -70,9 +70,13 @@ def document(memory: Memory) -> Document:
 
 
 def _last_editor(memory: Memory) -> str:
-    """After concurrent edits, one who left it in its present state."""
-    in_that_state = [each for each in memory.heads if each.fields.state == memory.now.state]
-    return (in_that_state or memory.heads)[-1].author
+    """Of one that is retired or stale, whoever made it so."""
+    state = memory.now.state
+    if state == "active":
+        return memory.heads[-1].author
+    in_that_state = {each.id: each for each in memory.versions if each.fields.state == state}
+    changers = [each for each in in_that_state.values() if in_that_state.keys().isdisjoint(each.replaces)]
+    return (changers or memory.heads)[-1].author
 
 
 def text_key(text: str) -> str:

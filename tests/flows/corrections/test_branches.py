@@ -203,3 +203,18 @@ def test_the_page_does_not_confirm_another_branchs_memory_and_restores_what_one_
         git(ana.project, "switch", "main")
         assert "Still true" not in served.get(f"memories/{new['id']}")
         assert "still open" in served.post(f"memories/{new['id']}/confirm", 400, heads=new["version"])
+
+
+def test_a_teammate_who_squashes_and_syncs_may_then_delete_the_branch(ana, ben):
+    put(ana)
+    commit(ana, "queue.py", "backend = postgres\n")
+    git(ana.project, "push", "origin", "queue")
+    share(ana, ben)
+    git(ben.project, "fetch")
+    git(ben.project, "merge", "--squash", "origin/queue")
+    git(ben.project, "commit", "-m", "Take it")
+    git(ben.project, "push", "origin", "main")
+    ben.sync()
+    git(ben.project, "push", "origin", "--delete", "queue")
+    commit(ben, "other.py", "later = True\n")
+    assert FACT in at_a_prompt(ben, WORDS)

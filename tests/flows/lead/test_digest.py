@@ -60,3 +60,5 @@ def test_a_retirement_beside_an_edit_is_credited_to_whoever_retired_it(ana, ben)
     for member in (ben, ana):
         member.sync()
     assert "The port is 9200 (retired, Ben)" in ana.ox("digest").out
+    ana.ox("memory", "edit", name, "--tag", "network")
+    assert "The port is 9200 (retired, Ben)" in ana.ox("digest").out

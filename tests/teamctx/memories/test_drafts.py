@@ -148,6 +148,7 @@ def test_a_decision_is_not_undone_beside_a_newer_draft(ana, verdict):
 
 WITHDRAWALS = [
     ("memory", "retire"),
+    ("memory", "delete", "--yes"),
     ("memory", "stale", "--reason", "It moved"),
     ("memory", "edit", "--expires", "2020-01-01"),
     ("remember", "The kiln is sold", "--replaces"),
@@ -155,18 +156,33 @@ WITHDRAWALS = [
 
 
 @pytest.mark.parametrize("command", WITHDRAWALS, ids=" ".join)
-def test_an_approval_withdraws_no_correction_that_arrived_since(ana, ben, command):
+@pytest.mark.parametrize("field", ["text", "title"])
+def test_an_approval_withdraws_no_correction_that_arrived_since(ana, ben, command, field):
     name = ana.ox("remember", OLD, "--json").json["id"]
     ana.ox(*command, name, env=AGENT)
     share(ana, ben)
     [draft] = waiting(ben)
     assert not draft["out_of_date"]
-    ben.ox("memory", "edit", name, "--text", NEW)
-    assert waiting(ben)[0]["out_of_date"]
+    ben.ox("memory", "edit", name, f"--{field}", NEW)
+    assert [(each["action"], each["out_of_date"]) for each in waiting(ben)] == [(draft["action"], True)]
     assert "has changed since" in ben.ox("suggestions", "approve", draft["id"], status=3).err
     ben.ox("suggestions", "reject", draft["id"])
     share(ben, ana)
-    assert reaches(ana) == reaches(ben) == [NEW]
+    assert NEW in reaches(ana) and NEW in reaches(ben)
+    assert "waiting for review" not in anywhere(ana, WORDS)
+
+
+@VERDICTS
+def test_a_draft_that_clashes_with_a_later_edit_can_still_be_decided(ana, ben, verdict):
+    name = ana.ox("remember", "The kiln fires on Fridays", "--json").json["id"]
+    ana.ox("memory", "edit", name, "--text", OLD, env=AGENT)
+    share(ana, ben)
+    ben.ox("memory", "edit", name, "--text", NEW)
+    [draft] = waiting(ben)
+    assert OLD in draft["text"] and NEW in draft["text"]
+    ben.ox("suggestions", verdict, draft["id"])
+    share(ben, ana)
+    assert reaches(ana) == reaches(ben) == ([OLD, NEW] if verdict == "approve" else [NEW])
 
 
 @pytest.mark.parametrize(
@@ -180,3 +196,17 @@ def test_a_draft_that_loses_nothing_is_approved_beside_a_later_change(ana, ben, 
     ben.ox("memory", *teammates, name)
     ben.ox("suggestions", "approve", waiting(ben)[0]["id"])
     assert reaches(ben) == after
+
+
+@pytest.mark.parametrize("command", [("retire",), ("delete", "--yes"), ("edit", "--text", OLD)], ids=" ".join)
+def test_a_rejection_that_is_undone_brings_an_overtaken_draft_back_as_it_was(ana, ben, command):
+    name = ana.ox("remember", "The kiln fires on Fridays", "--json").json["id"]
+    ana.ox("memory", *command, name, env=AGENT)
+    share(ana, ben)
+    ben.ox("memory", "edit", name, "--text", NEW)
+    [draft] = waiting(ben)
+    with ben.machine():
+        undoable.reject(review.waiting(workspace.current())[0])()
+    [again] = waiting(ben)
+    assert (again["action"], again["out_of_date"]) == (draft["action"], draft["out_of_date"])
+    assert sorted(again["text"].split("\n")) == sorted(draft["text"].split("\n"))
