@@ -4,7 +4,8 @@ It comes after the write, waits for no index and never fails.
 """
 
 import sqlite3
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
+from typing import TypeVar
 
 from core import log
 from core.errors import OxError
@@ -18,6 +19,7 @@ from core.workspace.scope import View
 from recall import deadline
 from recall.record_types import SOURCES
 
+T = TypeVar("T")
 MOST = 3
 BAR = 0.9  # lower than a hook's, since a reversal is written in other words
 _LEAST_LIKENESS = 0.5
@@ -34,30 +36,38 @@ def to(folder: str, texts: Sequence[str], besides: Collection[str], *, by_meanin
 
     `by_meaning` is for a server, which loads the model only once.
     """
-    found = _near(folder, texts[:_MOST_TEXTS], set(besides), by_meaning)
+    return quickly(folder, lambda searcher: find(searcher, texts, besides, by_meaning)) or []
+
+
+def find(searcher: Searcher, texts: Sequence[str], besides: Collection[str], by_meaning: bool) -> list[Hit]:
+    """As `to`, for a caller that asks `quickly` for more."""
+    skipped = set(besides)
+    found = (hit for text in texts[:_MOST_TEXTS] for hit in _scored(searcher, text, skipped, by_meaning))
     return ranking.distinct(ranking.ordered([hit for hit in found if hit.score >= BAR]), MOST)
 
 
 def repeats(folder: str, text: str, project: str) -> list[str]:
     """The ids of a project's current observations that say the same as the text."""
     same = similarity.normal_form(text)
-    found = (hit for hit in _near(folder, [text], ()) if hit.document.kind == "observation")
+    near = quickly(folder, lambda searcher: _scored(searcher, text, (), by_meaning=False)) or []
+    found = (hit for hit in near if hit.document.kind == "observation")
     return [hit.document.id for hit in found if hit.document.project == project and hit.normal_form == same]
 
 
-def _near(folder: str, texts: Sequence[str], besides: Collection[str], by_meaning: bool = False) -> list[Hit]:
+def quickly(folder: str, ask: Callable[[Searcher], T]) -> T | None:
+    """Asks the index as far as it is built. None if that fails, or memory is switched off."""
     try:
         view = cache.of_folder(folder)
         if not view.settings["memory.enabled"]:
-            return []
+            return None
         with Searcher(view, SOURCES, most=_MOST_INDEXED) as searcher:
             if searcher.behind:
                 background.index_soon(folder)
                 searcher.add_newest(_NEWEST_COMMITS)
-            return [hit for text in texts for hit in _scored(searcher, text, besides, by_meaning)]
+            return ask(searcher)
     except (OxError, OSError, sqlite3.Error) as error:
         log.append(deadline.LOG, [f"Related records could not be looked up, in {folder}: {error}"])
-        return []
+        return None
 
 
 def _scored(searcher: Searcher, text: str, besides: Collection[str], by_meaning: bool) -> list[Hit]:

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from core.search.document import Document
 from core.search.ranking import Hit
+from core.search.searcher import Searcher
 from core.workspace.workspace import Workspace
 from recall import related
 from teamctx import observations
@@ -47,7 +48,8 @@ def put(
         here.open("team"), facts, author=here.author, project=here.key, session=session, along=along
     )
     replaced = terms.finish(ids[0]) if terms else []
-    near = _related(here, [fact.text for fact in facts], ids, replaced, by_meaning)
+    besides = [*ids, *(each.id for each in replaced)]
+    near = related.to(str(here.root), [fact.text for fact in facts], besides, by_meaning=by_meaning)
     return Written(ids, near, replaced, terms.branch if terms else "")
 
 
@@ -69,17 +71,16 @@ def remember(
     kind = kind_of(checked)
     is_draft = kind == "team" and editor.needs_review
     terms = Terms.of_new(editor, kind, replaces, branch_only, is_draft=is_draft)
-    namesake = None if replaces else lookup.namesake(editor.here, checked.slug)
     stored = editor.create(fields, terms.writes)
     name = stored.memory.id
     replaced = terms.finish(name)
-    near = _related(editor.here, [f"{fields.title} {fields.text}"], [name], replaced, by_meaning)
+
+    def look_around(searcher: Searcher) -> tuple[list[Hit], Document | None]:
+        besides = [name, *(each.id for each in replaced)]
+        hits = related.find(searcher, [f"{fields.title} {fields.text}"], besides, by_meaning)
+        return hits, None if replaces else lookup.namesake(searcher, stored.memory)
+
+    near, namesake = related.quickly(str(editor.here.root), look_around) or ([], None)
     memories = (it.document for hit in near for it in (hit, *hit.repeats) if it.document.kind == "memory")
     twin = next((each for each in memories if lookup.says_the_same(each, stored.memory.now.text)), None)
     return stored, Written([name], near, replaced, terms.branch, twin, namesake)
-
-
-def _related(
-    here: Workspace, texts: Sequence[str], ids: Sequence[str], replaced: "Sequence[Record]", by_meaning: bool
-) -> list[Hit]:
-    return related.to(str(here.root), texts, [*ids, *(each.id for each in replaced)], by_meaning=by_meaning)

@@ -142,12 +142,14 @@ def _target(searcher: Searcher, link: str) -> Document | None:
     return named[0] if len(named) == 1 else None
 
 
-def namesake(here: Workspace, slug: str) -> Document | None:
-    """The current memory that `[[slug]]` leads to, if a link names it so."""
-    with open_index(here) as searcher:
-        found = _target(searcher, slug) if slug and _with_key(searcher, "link", [slug]) else None
-    if found and all(preference(found.project, found.details.get("state", ""), here.key)):
-        return found
+def namesake(searcher: Searcher, new: Memory) -> Document | None:
+    """The current memory that links by the new one's title led to until now, if there are such links."""
+    slug = new.now.slug
+    if not (slug and _with_key(searcher, "link", [slug])):
+        return None
+    others = [each for each in _named(searcher, slug) if each.id != new.id]
+    if len(others) == 1 and all(preference(others[0].project, others[0].details.get("state", ""), searcher.view.key)):
+        return others[0]
     return None
 
 

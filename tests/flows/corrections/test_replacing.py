@@ -2,6 +2,7 @@
 
 import random
 import sqlite3
+from contextlib import closing
 
 import pytest
 
@@ -53,6 +54,18 @@ def test_a_write_neither_waits_for_the_index_nor_fails_with_it(solo, trouble):
     assert [each["id"] for each in solo.ox("memory", "put", NEW, "--json").json["related"]] == [old]
     solo.ox("memory", "put", "The staging printer is gone", "--replaces", old)
     holder.close()
+
+
+def test_remembering_leaves_a_large_backlog_of_memories_unindexed(solo, tmp_path):
+    (tmp_path / "notes.md").write_text("".join(f"- Shop {number} has a till\n" for number in range(300)))
+    solo.ox("memory", "import", tmp_path / "notes.md")
+    with solo.machine():
+        team = cache.of_folder(str(solo.project)).repos[0]
+        index.delete(team)
+        path = index.location(team)
+    solo.ox("remember", "Lunch is at noon", env={"OX_BACKGROUND": "0"})
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("SELECT count(*) FROM passages").fetchone() == (0,)
 
 
 @pytest.mark.parametrize("successor", ["observation", "memory"])
