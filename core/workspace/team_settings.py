@@ -39,8 +39,9 @@ def of(checkout: Checkout) -> Shared:
     if not checkout.exists:
         return Shared({}, [])
     try:
-        head, fetched = checkout.head(), checkout.resolve(checkout.tracking_ref)
-        if fetched in (None, head):
+        head = checkout.head()
+        fetched = checkout.resolve(checkout.tracking_ref)
+        if fetched in (None, head) or fetched == checkout.resolve(BASE_REF):  # nothing fetched is missing here
             return parse(_at(checkout, head) if (checkout.path / PATH).exists() else None)
         own = _at(checkout, head)
         return parse(own if own != _at(checkout, checkout.resolve(BASE_REF)) else _at(checkout, fetched))
