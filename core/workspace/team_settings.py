@@ -41,10 +41,11 @@ def of(checkout: Checkout) -> Shared:
     try:
         head = checkout.head()
         fetched = checkout.resolve(checkout.tracking_ref)
-        if fetched in (None, head) or fetched == checkout.resolve(BASE_REF):  # nothing fetched is missing here
+        base = fetched if fetched in (None, head) else checkout.resolve(BASE_REF)
+        if base == fetched:  # nothing fetched is missing here
             return parse(_at(checkout, head) if (checkout.path / PATH).exists() else None)
         own = _at(checkout, head)
-        return parse(own if own != _at(checkout, checkout.resolve(BASE_REF)) else _at(checkout, fetched))
+        return parse(own if own != _at(checkout, base) else _at(checkout, fetched))
     except OxError:
         return Shared({}, [])  # `ox status` reports a damaged checkout
 

@@ -6,6 +6,7 @@ same bytes, so they cannot conflict. If they decide differently, the approval st
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from core import clock, ids
 from core.errors import NeedsPerson
@@ -48,7 +49,7 @@ class Draft:
         clashes = any(version.is_draft for rivals in self.memory.forks.values() for version in rivals)
         return self.memory.now != self.before or clashes or self.is_overruled_deletion
 
-    @property
+    @cached_property
     def as_drafted(self) -> Memory:
         """Without what teammates have changed since."""
         return folding.at_heads(self.memory, [each.id for each in self.memory.drafts]) or self.memory
