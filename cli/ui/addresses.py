@@ -3,6 +3,7 @@
 from cli.ui.request import Visit
 from core.search.ranking import Hit
 from core.workspace.scope import CODE
+from flows.lead import digest
 
 # An inbox item's kind counts as a kind of record here.
 TABS = {"check": "check", "dispute": "disputed", "fork": "concurrent"}  # of Needs attention
@@ -28,6 +29,12 @@ def of_record(visit: Visit, kind: str, name: str) -> str:
         case "conflict":
             return visit.url("conflicts", name)
     return ""
+
+
+def of_entry(visit: Visit, entry: digest.Entry) -> str:
+    if entry.discussion:
+        return visit.url("browse", "discussions", entry.discussion)
+    return of_record(visit, entry.kind, entry.id)
 
 
 def of_hit(visit: Visit, hit: Hit) -> str:

@@ -33,6 +33,7 @@ NAVIGATION = {
     "agent": "What an agent sees",
     "settings": "Settings",
 }
+_LISTED_UNDER = {"digest": "", "browse/plans": "browse", "browse/summary": "browse/summaries"}
 _NOTE_SECONDS = 5  # for which a note is shown again, since a double click fetches its page twice
 _KEPT_NOTES = 200
 _KEPT_PAGES = 200
@@ -140,11 +141,9 @@ class Visit:
     def current(self) -> str:
         """Its entry in the side bar, if it has one."""
         path = "/".join(self.request.url.path.split("/")[3:5])
-        if self.section == "digest":
-            return ""
-        if self.section != "browse" or path in NAVIGATION:
-            return path if path in NAVIGATION else self.section
-        return {"browse/plans": "browse", "browse/summary": "browse/summaries"}.get(path, path)
+        if path in _LISTED_UNDER:
+            return _LISTED_UNDER[path]
+        return path if path in NAVIGATION or self.section == "browse" else self.section
 
     def again(self, **changes: object) -> str:
         """This page's address, with its filters and without its note."""

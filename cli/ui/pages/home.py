@@ -84,12 +84,6 @@ def _week(here: Workspace) -> _Week:
     return caches.cached(here, "week", work_out)
 
 
-def _address(visit: Visit, entry: digest.Entry) -> str:
-    if entry.discussion:
-        return visit.url("browse", "discussions", entry.discussion)
-    return addresses.of_record(visit, entry.kind, entry.id)
-
-
 def home(visit: Visit) -> Response:
     here = visit.here
     bars, most = caches.cached(here, "activity", lambda: _activity(here))
@@ -101,7 +95,7 @@ def home(visit: Visit) -> Response:
         gaps=waiting.gaps,
         states=[(each, sync_state.badge(each), sync_state.next_try(each.sync)) for each in waiting.states],
         learnt=learnt.newest,
-        address_of=partial(_address, visit),
+        address_of=partial(addresses.of_entry, visit),
         learnt_counts=learnt.counts,
         team=members.of(here).members,
         bars=bars,
@@ -112,7 +106,7 @@ def home(visit: Visit) -> Response:
 
 def week(visit: Visit) -> Response:
     return visit.page(
-        "digest.html", week=_week(visit.here), most=_MOST_IN_A_SECTION, address_of=partial(_address, visit)
+        "digest.html", week=_week(visit.here), most=_MOST_IN_A_SECTION, address_of=partial(addresses.of_entry, visit)
     )
 
 
